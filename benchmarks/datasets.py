@@ -1,0 +1,43 @@
+"""Reading the labelled sets that benchmarks and training scripts take as their data folder."""
+
+import json
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+PERSON = 1
+NOTICEABLE = 0.005
+"""The share of a picture that a person's box must cover to be noticeable."""
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """A picture with its COCO-format entry and annotations."""
+
+    path: Path
+    entry: dict[str, Any]
+    annotations: list[dict[str, Any]]
+
+    @property
+    def people(self) -> list[dict[str, Any]]:
+        return [each for each in self.annotations if each["category_id"] == PERSON]
+
+    @property
+    def noticeable(self) -> list[dict[str, Any]]:
+        least = NOTICEABLE * self.entry["width"] * self.entry["height"]
+        return [p for p in self.people if not p["iscrowd"] and p["bbox"][2] * p["bbox"][3] >= least]
+
+
+def load(folder: Path) -> list[Labelled]:
+    """The pictures of one set, such as `data/scenes-test`."""
+    labels = json.loads((folder / "annotations.json").read_bytes())
+    by_picture = defaultdict(list)
+    for annotation in labels["annotations"]:
+        by_picture[annotation["image_id"]].append(annotation)
+    return [Labelled(folder / "images" / e["file_name"], e, by_picture[e["id"]]) for e in labels["images"]]
+
+
+def categories(folder: Path) -> dict[int, str]:
+    labels = json.loads((folder / "annotations.json").read_bytes())
+    return {category["id"]: category["name"] for category in labels["categories"]}

@@ -1,0 +1,5 @@
+"""What can go wrong with an index. Each message is written for the user."""
+
+
+class IndexUnavailable(Exception):
+    """The index is absent, damaged, from a newer version, held by another scan, or cannot be written."""

@@ -1,0 +1,39 @@
+"""The `indexer` command: a thin layer on the Python interface, one module a command."""
+
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+import click
+
+from db.errors import IndexUnavailable
+from detector.errors import DetectorError
+
+COMMANDS = ("scan", "search", "inspect", "status", "serve", "export", "forget", "backup", "restore")
+
+
+class _Commands(click.Group):
+    """Imports a command only when it is called, so that each starts as fast as it can."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for name in COMMANDS if find_spec(f"{__name__}.{name}")]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # Click ends quietly on a closed pipe.
+        except (DetectorError, IndexUnavailable, OSError) as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="people-indexer")
+def main() -> None:
+    """Find pictures of people: scan a folder, then search it."""
