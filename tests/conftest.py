@@ -1,0 +1,11 @@
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _no_default_index(tmp_path, monkeypatch):
+    """A test that forgets to name its index must not touch the developer's own."""
+    monkeypatch.setenv("INDEXER_INDEX", str(tmp_path / "default.index"))
