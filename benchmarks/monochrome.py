@@ -1,0 +1,67 @@
+"""How often toned copies are recognised as monochrome, and how often colour pictures are taken for it.
+
+    python -m benchmarks.monochrome DATA
+
+The set has no such labels, so every original that is not neutral grey counts as colour, toned prints too;
+those called monochrome are listed. Exits with 1 when a figure is short.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.datasets import load
+from benchmarks.pictures import KINDS, Rgb, read_rgb, toned_copy
+from detector.colour import read_colour
+from detector.colour.planes import working_planes
+
+LEAST_RECOGNISED = 97
+MOST_MISTAKEN = 2
+
+
+def _chroma(rgb: Rgb) -> np.ndarray:
+    planes = working_planes(rgb)
+    return (planes.red + 1j * planes.blue).ravel()
+
+
+def is_neutral(rgb: Rgb) -> bool:
+    return bool(np.quantile(np.abs(_chroma(rgb)), 0.999) < 4)
+
+
+def has_one_hue(rgb: Rgb) -> bool:
+    """Whether nine tenths of the picture's chroma lie within 20 degrees of one hue."""
+    chroma = _chroma(rgb)
+    near = np.abs(np.angle(chroma * chroma.sum().conjugate(), deg=True)) <= 20
+    return bool(np.abs(chroma[near]).sum() >= 0.9 * np.abs(chroma).sum())
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    rng = np.random.default_rng(1)
+    called: dict[str, list[bool]] = {kind: [] for kind in (*KINDS, "neutral", "colour", "colour of one hue")}
+    for number, picture in enumerate(load(parser.parse_args().data / "scenes-test")):
+        rgb, kind = read_rgb(picture.path), KINDS[number % len(KINDS)]
+        called[kind].append(read_colour(toned_copy(rgb, kind, rng)).monochrome)
+        monochrome = read_colour(rgb).monochrome
+        if is_neutral(rgb):
+            called["neutral"].append(monochrome)
+            continue
+        called["colour"].append(monochrome)
+        if has_one_hue(rgb):
+            called["colour of one hue"].append(monochrome)
+        if monochrome:
+            print(f"not neutral, but called monochrome: {picture.path.name}")
+    shares = {kind: 100 * np.mean(calls) for kind, calls in called.items()}
+    for kind, calls in called.items():
+        print(f"{kind}: {sum(calls)} of {len(calls)} called monochrome ({shares[kind]:.1f}%)")
+    return int(
+        min(shares[kind] for kind in (*KINDS, "neutral")) < LEAST_RECOGNISED
+        or shares["colour"] > MOST_MISTAKEN
+    )
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,67 @@
+"""The skin filter's recall, by how dark the labelled skin is, and its precision.
+
+    python -m benchmarks.skin DATA
+
+Exits with 1 when the darkest and the lightest quarter of the people differ by more than 5 points of recall.
+"""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from benchmarks.datasets import load
+from benchmarks.pictures import SKIN, Mask, Rgb, category_mask, read_rgb
+from detector.colour import read_colour
+from detector.pixels import resize_mask
+
+LARGEST_GAP = 5
+
+
+def skin_lightness(rgb: Rgb, skin: Mask) -> float:
+    """The median CIE L* of the labelled skin."""
+    return float(np.median(cv2.cvtColor(rgb, cv2.COLOR_RGB2Lab)[skin][:, 0])) / 2.55
+
+
+def quarter_recalls(lightness: Sequence[float], recalls: Sequence[float]) -> list[float]:
+    """The mean recall of each quarter of the people, darkest first."""
+    ordered = np.asarray(recalls)[np.argsort(lightness, kind="stable")]
+    return [float(quarter.mean()) for quarter in np.array_split(ordered, 4)]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    data = parser.parse_args().data
+    rows = []
+    for picture in load(data / "dressed-test"):
+        rgb, skin = read_rgb(picture.path), category_mask(picture, SKIN)
+        if skin.any():
+            found = read_colour(rgb).skin_mask
+            found = np.zeros_like(skin) if found is None else resize_mask(found, skin.shape)
+            on_person = found & category_mask(picture)
+            rows.append(
+                (skin_lightness(rgb, skin), skin.sum(), found[skin].sum(), found.sum(), on_person.sum())
+            )
+    lightness, labelled, hits, marked, marked_on_person = np.array(rows).T
+    quarters = quarter_recalls(lightness, 100 * hits / labelled)
+    gap = quarters[-1] - quarters[0]
+    print(f"people: {len(rows)}")
+    print(f"recall, mean of people: {100 * np.mean(hits / labelled):.1f}")
+    print("recall, darkest to lightest quarter:", ", ".join(f"{recall:.1f}" for recall in quarters))
+    print(f"lightest less darkest: {gap:.1f} (at most {LARGEST_GAP} either way)")
+    print(f"precision, whole picture: {100 * hits.sum() / marked.sum():.1f}")
+    print(f"precision, on the labelled person: {100 * hits.sum() / marked_on_person.sum():.1f}")
+    scenes = [read_colour(read_rgb(p.path)).skin for p in load(data / "scenes-test") if not p.people]
+    shares = [100 * skin.share for skin in scenes if skin]
+    print(
+        f"marked in {len(shares)} peopleless colour scenes: mean {np.mean(shares):.1f}, most {max(shares):.1f}"
+    )
+    return int(abs(gap) > LARGEST_GAP)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,41 @@
+"""A perceptron of a few hundred weights: too small to be worth an inference runtime."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import count, takewhile
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Perceptron:
+    """Each layer is a matrix of shape (inputs + 1, outputs) whose last row is the bias."""
+
+    layers: tuple[Floats, ...]
+
+    def __call__(self, features: Floats) -> Floats:
+        """The log-odds of each row of `features`."""
+        values = features
+        for layer in self.layers:
+            values = values @ layer[:-1]
+            values += layer[-1]
+            if layer is not self.layers[-1]:
+                np.maximum(values, 0, out=values)
+        return values[:, 0]
+
+    def shifted(self, threshold: float) -> "Perceptron":
+        """The same perceptron with its decision moved from `threshold` to 0."""
+        last = self.layers[-1].copy()
+        last[-1] -= threshold
+        return Perceptron((*self.layers[:-1], last))
+
+    def arrays(self) -> dict[str, Floats]:
+        return {f"layer{number}": layer for number, layer in enumerate(self.layers)}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Floats]) -> "Perceptron":
+        names = takewhile(arrays.__contains__, (f"layer{number}" for number in count()))
+        return cls(tuple(arrays[name] for name in names))

@@ -1,0 +1,27 @@
+"""Array helpers for the methods that work on pixels."""
+
+from typing import TypeVar
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+T = TypeVar("T", np.uint8, np.float32)
+
+
+def resize_to_side(image: NDArray[T], side: int) -> NDArray[T]:
+    """Reduce or enlarge a picture until its long side is `side`."""
+    height, width = image.shape[:2]
+    scale = side / max(height, width)
+    size = max(1, round(width * scale)), max(1, round(height * scale))
+    method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
+    return np.asarray(cv2.resize(image, size, interpolation=method), image.dtype)
+
+
+def resize_mask(mask: NDArray[np.bool_], shape: tuple[int, ...]) -> NDArray[np.bool_]:
+    """Stretch a mask over a picture of the given array shape."""
+    return np.asarray(cv2.resize(mask.astype(np.float32), (shape[1], shape[0])) >= 0.5)
+
+
+def local_mean(plane: NDArray[np.float32], side: int) -> NDArray[np.float32]:
+    return np.asarray(cv2.blur(plane, (side, side)), np.float32)
