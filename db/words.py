@@ -1,0 +1,123 @@
+"""The full-text index: a picture's words in two FTS5 tables, one by stem and one as spelt.
+
+Stems answer words and phrases. Spellings answer prefixes, and are the collection's own dictionary.
+Only the tokens of `db.tokens`, which hold no quote, ever stand in a MATCH expression.
+"""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from sqlalchemy import Connection
+
+from db.description import Description
+from db.tokens import field_name, readings, stem
+
+COLUMNS = (
+    "keyword", "title", "caption", "headline", "name", "place", "catalogue", "file",
+    "folder", "creator", "rights", "camera",
+)  # fmt: skip
+
+_TABLES = ("stems", "spellings")
+_GAP = " ¦ "  # A token of its own between two values, so that no phrase runs from one into the next.
+_OF = "§"  # Joins a catalogue column's name to each of its words, in the tables' last column.
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """Folded words that stand side by side in one value."""
+
+    words: tuple[str, ...]
+    columns: tuple[str, ...] = COLUMNS
+    prefix: bool = False
+    """Whether the last word need only begin so."""
+    custom: str | None = None
+    """The one catalogue column to look in, by its field name."""
+
+
+def searchable_texts(description: Description, paths: Sequence[str]) -> dict[str, list[str]]:
+    """A picture's values under each of `COLUMNS`. `paths` are its files, relative to their roots."""
+    values: dict[str, Iterable[str | None]] = {
+        "keyword": [*description.keywords, *"|".join(description.keyword_paths).split("|")],
+        "title": [description.title],
+        "caption": [description.caption],
+        "headline": [description.headline],
+        "name": description.names,
+        "place": [description.city, description.state, description.country],
+        "catalogue": description.custom.values(),
+        "file": map(os.path.basename, paths),
+        "folder": map(os.path.dirname, paths),
+        "creator": description.creator,
+        "rights": [description.copyright, description.credit, description.usage_terms],
+        "camera": [description.camera],
+    }
+    return {column: list(dict.fromkeys(filter(None, values[column]))) for column in COLUMNS}
+
+
+def index_words(connection: Connection, entries: Iterable[tuple[int, Description, Sequence[str]]]) -> None:
+    """Replaces the words of each (picture id, merged description, relative paths)."""
+    rows = [(id_, _cells(description, paths)) for id_, description, paths in entries]
+    if not rows:
+        return
+    names = ", ".join(["rowid", *COLUMNS, "custom"])
+    slots = ", ".join("?" * (len(COLUMNS) + 2))
+    rows.sort(key=lambda row: row[0])  # FTS5 writes a new segment whenever a rowid falls.
+    for form, table in enumerate(_TABLES):
+        connection.exec_driver_sql(
+            f"INSERT OR REPLACE INTO {table}({names}) VALUES ({slots})",
+            [(id_, *[_GAP.join([value[form] for value in cell]) for cell in cells]) for id_, cells in rows],
+        )
+
+
+def remove_words(connection: Connection, ids: Iterable[int]) -> None:
+    if rows := [(id_,) for id_ in sorted(ids)]:
+        for table in _TABLES:
+            connection.exec_driver_sql(f"DELETE FROM {table} WHERE rowid = ?", rows)
+
+
+def holding(connection: Connection, phrases: Sequence[Phrase]) -> str:
+    """The ids of the pictures that hold all the phrases, joined by commas: rows cost five times as much.
+
+    One prefix among them makes every phrase match by spelling.
+    """
+    spelt = any(phrase.prefix for phrase in phrases)
+    table = _TABLES[spelt]
+    expression = " AND ".join(_expression(phrase, spelt) for phrase in phrases)
+    query = f"SELECT group_concat(rowid) FROM {table} WHERE {table} MATCH ?"
+    return connection.exec_driver_sql(query, (expression,)).scalar() or ""
+
+
+def dictionary(connection: Connection, start: str, shortest: int, longest: int) -> list[str]:
+    """The collection's words that begin with `start` and have a length in the range."""
+    query = "SELECT term FROM vocabulary WHERE term >= ? AND term < ? AND length(term) BETWEEN ? AND ?"
+    terms = connection.exec_driver_sql(query, (start, start + "\U0010ffff", shortest, longest)).scalars()
+    return [term for term in terms if _OF not in term]
+
+
+def _expression(phrase: Phrase, spelt: bool) -> str:
+    tokens = _joined(phrase.words if spelt else map(stem, phrase.words), phrase.custom)
+    quoted = f'"{tokens}"' + "*" * phrase.prefix
+    everywhere = phrase.custom is not None or phrase.columns == COLUMNS
+    return quoted if everywhere else f"{{{' '.join(phrase.columns)}}}: {quoted}"
+
+
+def _cells(description: Description, paths: Sequence[str]) -> list[list[tuple[str, str]]]:
+    cells = [[_forms(value) for value in values] for values in searchable_texts(description, paths).values()]
+    return [*cells, [_forms(value, field_name(heading)) for heading, value in description.custom.items()]]
+
+
+@lru_cache(maxsize=1 << 14)
+def _forms(value: str, custom: str | None = None) -> tuple[str, str]:
+    """A value as each of the two tables stores it."""
+    runs = readings(value)
+    return (
+        _GAP.join([_joined(map(stem, run), custom) for run in runs]),
+        _GAP.join([_joined(run, custom) for run in runs]),
+    )
+
+
+def _joined(tokens: Iterable[str], custom: str | None) -> str:
+    if custom is None:
+        return " ".join(tokens)
+    return " ".join(custom.replace("-", _OF) + _OF * 2 + token for token in tokens)
