@@ -1,7 +1,9 @@
 """What people and cameras have written about a picture."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+import calendar
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -28,3 +30,63 @@ class Description:
     """1 to 5, 0 for unrated, -1 for rejected."""
     custom: Mapping[str, str] = field(default_factory=dict)
     """A catalogue's further columns, by field name."""
+
+
+_FIELDS = tuple(each.name for each in fields(Description))
+_LISTS = ("keywords", "keyword_paths", "creator", "names")
+_UNITED = ("keywords", "keyword_paths", "names")
+_FIRST_SECOND = "0000-01-01T00:00:00"
+
+
+def to_json(description: Description) -> dict[str, Any]:
+    """The fields that have a value."""
+    values = ((name, getattr(description, name)) for name in _FIELDS)
+    return {name: dict(value) if name == "custom" else value for name, value in values if _is_given(value)}
+
+
+def from_json(stored: Mapping[str, Any]) -> Description:
+    values: dict[str, Any] = {
+        name: tuple(value) if name in _LISTS or name == "gps" else value for name, value in stored.items()
+    }
+    return Description(**values)
+
+
+def merge(descriptions: Sequence[Description]) -> Description:
+    """All the keywords and names of `descriptions`, and each other value from the first that has it."""
+    if len(descriptions) == 1:
+        return descriptions[0]
+    merged: dict[str, Any] = {}
+    for description in reversed(descriptions):
+        given = to_json(description)
+        if given.get("rating") == 0 and "rating" in merged:
+            del given["rating"]  # Cameras write "unrated" into every file.
+        merged |= given
+    for name in _UNITED:
+        merged[name] = _distinct(word for each in descriptions for word in getattr(each, name))
+    merged["custom"] = {name: text for each in reversed(descriptions) for name, text in each.custom.items()}
+    return Description(**merged)
+
+
+def taken_span(taken: str) -> tuple[str, str]:
+    """The first and the last second that a date may mean.
+
+    >>> taken_span("1930..1932-02")
+    ('1930-01-01T00:00:00', '1932-02-29T23:59:59')
+    """
+    first, _, last = taken.partition("..")
+    last = last or first
+    year, month = int(last[:4]), int(last[5:7] or 12)
+    last_second = f"{year:04}-{month:02}-{calendar.monthrange(year, month)[1]}T23:59:59"
+    return first + _FIRST_SECOND[len(first) :], last + last_second[len(last) :]
+
+
+def _is_given(value: object) -> bool:
+    return bool(value) or value == 0
+
+
+def _distinct(words: Iterable[str]) -> tuple[str, ...]:
+    """Without repeats that differ only in case; the first spelling stays."""
+    spellings: dict[str, str] = {}
+    for word in words:
+        spellings.setdefault(word.casefold(), word)
+    return tuple(spellings.values())

@@ -9,6 +9,7 @@ from sqlalchemy import (
     Dialect,
     Float,
     ForeignKey,
+    Index,
     Integer,
     LargeBinary,
     MetaData,
@@ -16,6 +17,7 @@ from sqlalchemy import (
     Text,
     TypeDecorator,
     UniqueConstraint,
+    text,
 )
 
 
@@ -32,8 +34,8 @@ class FilePath(TypeDecorator[str]):
         return None if value is None else os.fsdecode(value)
 
 
-def _picture_id(*, primary_key: bool = True) -> Column[int]:
-    return Column("picture_id", ForeignKey("pictures.id", ondelete="CASCADE"), primary_key=primary_key)
+def _picture_id() -> Column[int]:
+    return Column("picture_id", ForeignKey("pictures.id", ondelete="CASCADE"), primary_key=True)
 
 
 tables = MetaData()
@@ -55,12 +57,27 @@ roots = Table(
     sqlite_autoincrement=True,
 )
 
+folders = Table(
+    "folders",
+    tables,
+    Column("id", Integer, primary_key=True),
+    Column("root_id", ForeignKey("roots.id", ondelete="CASCADE"), nullable=False),
+    Column("path", FilePath, nullable=False),  # Relative to the root, which is itself "".
+    Column("state", Text, nullable=False),  # As for files.
+    Column("digest", LargeBinary),  # Of the listing that its files' rows agree with; null if they may not.
+    Column("mounted", Boolean, nullable=False),  # It was a mount point or a link when last listed.
+    Column("error", Text),  # Why it is offline.
+    UniqueConstraint("root_id", "path"),
+)
+
 files = Table(
     "files",
     tables,
     Column("id", Integer, primary_key=True),
     Column("root_id", ForeignKey("roots.id", ondelete="CASCADE"), nullable=False),
-    Column("path", FilePath, nullable=False),  # Relative to the root.
+    Column("folder_id", ForeignKey("folders.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("path", FilePath, nullable=False),  # Relative to the root, with `/` between its parts.
+    Column("hash", LargeBinary),  # Its picture's, unless this is the RAW half of a pair.
     Column("picture_id", ForeignKey("pictures.id"), index=True),
     Column("state", Text, nullable=False),  # present, offline (out of reach) or missing (hidden)
     Column("stamp", Text, nullable=False),  # Changes when the file, a sidecar or the reader's version does.
@@ -68,7 +85,25 @@ files = Table(
     Column("description", JSON),  # This file's own metadata, before the picture's files are merged.
     Column("error", Text),
     UniqueConstraint("root_id", "path"),
+    Index("ix_files_error", "error", sqlite_where=text("error IS NOT NULL")),
     sqlite_autoincrement=True,
+)
+
+# A RAW file belongs to the picture of the JPEG that was shot with it, wherever either goes later.
+pairs = Table(
+    "pairs",
+    tables,
+    Column("raw_hash", LargeBinary, primary_key=True),
+    Column("picture_id", ForeignKey("pictures.id", ondelete="CASCADE"), nullable=False, index=True),
+    sqlite_with_rowid=False,
+)
+
+# When each folder of thumbnails was last changed, as of the last time that it was found complete.
+thumbnail_checks = Table(
+    "thumbnail_checks",
+    tables,
+    Column("folder", Text, primary_key=True),
+    Column("modified", Integer, nullable=False),
 )
 
 # Narrow on purpose: filters and sorts read every row.
@@ -79,7 +114,7 @@ pictures = Table(
     Column("hash", LargeBinary, nullable=False, unique=True),
     Column("revision", Integer, nullable=False, index=True),  # The counter at its last change of any kind.
     Column("file_count", Integer, nullable=False),  # Files that are not missing; 0 hides the picture.
-    Column("file_id", Integer),  # The file that stands for it.
+    Column("file_id", Integer),  # The file that stands for it; null when it is hidden.
     Column("offline", Boolean, nullable=False),
     Column("width", Integer),
     Column("height", Integer),
@@ -100,6 +135,14 @@ pictures = Table(
     Column("people_version", Text),
     Column("embedding_version", Text),
     Column("thumbnail_version", Text),
+    Index(
+        "ix_pictures_versions",
+        "colour_version",
+        "people_version",
+        "embedding_version",
+        "thumbnail_version",
+        sqlite_where=text("file_id IS NOT NULL"),
+    ),
     sqlite_autoincrement=True,
 )
 
@@ -151,7 +194,13 @@ corrections = Table(
     Column("count", Integer, nullable=False),
 )
 
-set_members = Table("set_members", tables, Column("name", Text, primary_key=True), _picture_id())
+set_members = Table(
+    "set_members",
+    tables,
+    Column("name", Text, primary_key=True),
+    _picture_id(),
+    Index("ix_set_members_picture_id", "picture_id"),
+)
 
 saved_searches = Table(
     "saved_searches",
@@ -160,5 +209,15 @@ saved_searches = Table(
     Column("query", Text, nullable=False),
 )
 
-# A catalogue's row for the picture, as a `db.description.Description`.
-catalogue_values = Table("catalogue_values", tables, _picture_id(), Column("description", JSON, nullable=False))
+# A catalogue's row for the picture, as a `db.description.Description`. Later rows outrank earlier ones.
+catalogue_values = Table(
+    "catalogue_values",
+    tables,
+    Column("id", Integer, primary_key=True),
+    Column("picture_id", ForeignKey("pictures.id", ondelete="CASCADE"), nullable=False),
+    Column("source", FilePath, nullable=False),  # The catalogue's file name.
+    Column("description", JSON, nullable=False),
+    UniqueConstraint("picture_id", "source"),
+)
+
+PICTURE_USER_DATA = (corrections, set_members, catalogue_values)

@@ -1,0 +1,178 @@
+"""Writes to files: what was read from them, and whether they are still there."""
+
+import posixpath
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, bindparam, insert, select, update
+
+from db import pictures
+from db.description import Description, from_json, to_json
+from db.folders import State, folder_ids
+from db.schema import files, folders, pairs, roots
+from db.schema import pictures as picture_table
+
+RETRY = ""
+"""A stamp that no file has, so that the next scan reads the file again."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What a file holds, known without looking at the picture."""
+
+    path: str
+    stamp: str
+    hash: bytes
+    format: str
+    width: int
+    height: int
+    description: Description = field(default_factory=Description)
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A file that could not be read. With the stamp `RETRY` the cause may pass, so it keeps its picture."""
+
+    path: str
+    stamp: str
+    cause: str
+    state: State = "present"
+
+
+class KnownFile(NamedTuple):
+    id: int
+    stamp: str
+    state: State
+
+
+class Copy(NamedTuple):
+    id: int
+    root_id: int
+    root: str
+    path: str
+
+
+def known_files(connection: Connection, folder_id: int) -> dict[str, KnownFile]:
+    query = select(files.c.path, files.c.id, files.c.stamp, files.c.state).where(
+        files.c.folder_id == folder_id
+    )
+    return {path: KnownFile(*rest) for path, *rest in connection.execute(query)}
+
+
+def stored_readings(connection: Connection, root_id: int, paths: Iterable[str]) -> list[Reading]:
+    """What was last read from those of these files that hold a picture."""
+    query = select(files, picture_table.c.width, picture_table.c.height).join(picture_table)
+    return [
+        Reading(row.path, row.stamp, row.hash, row.format, row.width, row.height, from_json(row.description))
+        for batch in pictures.batches(paths)
+        for row in connection.execute(query.where(files.c.root_id == root_id, files.c.path.in_(batch)))
+    ]
+
+
+def copies(connection: Connection, hashes: Iterable[bytes]) -> list[Copy]:
+    """The files, other than missing ones, that are known to hold this very image data."""
+    found = pictures.find(connection, hashes)
+    query = select(files.c.hash, files.c.id, files.c.root_id, roots.c.path, files.c.path).join(roots)
+    query = query.where(files.c.state != "missing")
+    return [
+        Copy(*rest)
+        for batch in pictures.batches(set(found.values()))
+        for own_hash, *rest in connection.execute(query.where(files.c.picture_id.in_(batch)))
+        if own_hash in found
+    ]
+
+
+def record_files(
+    connection: Connection,
+    root_id: int,
+    outcomes: Sequence[Reading | Failure],
+    partners: Mapping[bytes, Reading] | None = None,
+) -> None:
+    """Store what was read from files. `partners` maps a RAW file's hash to the JPEG that was shot with it."""
+    partners = partners or {}
+    readings = [each for each in outcomes if isinstance(each, Reading)]
+    shown = [partners.get(each.hash, each) for each in readings] + list(partners.values())
+    ids = pictures.find_or_add(connection, {each.hash: (each.width, each.height) for each in shown})
+    changed: set[int | None] = set(ids.values())
+    for raw_hash, partner in partners.items():
+        ids[raw_hash] = ids[partner.hash]
+        changed.add(_pair(connection, raw_hash, ids[partner.hash]))
+
+    for batch in pictures.batches(outcomes):
+        changed |= _write_rows(connection, root_id, batch, ids)
+    pictures.refresh(connection, {each for each in changed if each is not None})
+
+
+def set_state(connection: Connection, ids: Collection[int], state: State) -> None:
+    """Mark files as back, out of reach or gone. Their folders are compared file by file at the next scan."""
+    for batch in pictures.batches(ids):
+        chosen = files.c.id.in_(batch)
+        connection.execute(update(files).where(chosen).values(state=state))
+        _doubt_folders(connection, chosen)
+        pictures.refresh(connection, pictures_of(connection, chosen))
+
+
+def pictures_of(connection: Connection, chosen: ColumnElement[bool]) -> set[int]:
+    """The ids of the pictures in the files that meet a condition."""
+    return {each for each in connection.scalars(select(files.c.picture_id).where(chosen)) if each is not None}
+
+
+def _doubt_folders(connection: Connection, chosen: ColumnElement[bool]) -> None:
+    holders = select(files.c.folder_id).where(chosen)
+    connection.execute(update(folders).where(folders.c.id.in_(holders)).values(digest=None))
+
+
+def _pair(connection: Connection, raw_hash: bytes, picture_id: int) -> int | None:
+    """Give a RAW file and its copies to a picture; returns the picture that had them."""
+    former = pictures.find(connection, [raw_hash]).get(raw_hash)
+    if former != picture_id:
+        connection.execute(
+            insert(pairs).prefix_with("OR REPLACE").values(raw_hash=raw_hash, picture_id=picture_id)
+        )
+        if former is not None:
+            moving = update(files).where(files.c.picture_id == former, files.c.hash == raw_hash)
+            connection.execute(moving.values(picture_id=picture_id))
+            if not pictures_of(connection, files.c.picture_id == former):
+                pictures.hand_over_user_data(connection, former, picture_id)
+    return former
+
+
+def _write_rows(
+    connection: Connection, root_id: int, outcomes: Sequence[Reading | Failure], ids: Mapping[bytes, int]
+) -> set[int | None]:
+    """Returns the pictures that the files held before."""
+    chosen = (files.c.root_id == root_id) & files.c.path.in_([each.path for each in outcomes])
+    before = {row.path: row for row in connection.execute(select(files).where(chosen))}
+    holders = folder_ids(connection, root_id, {posixpath.dirname(each.path) for each in outcomes})
+    added, altered = [], []
+    for outcome in outcomes:
+        old = before.get(outcome.path)
+        row = _row(outcome, old._asdict() if old else {}, ids)
+        if old:
+            altered.append({"file": old.id, **row})
+        else:
+            folder_id = holders[posixpath.dirname(outcome.path)]
+            added.append({"root_id": root_id, "folder_id": folder_id, "path": outcome.path, **row})
+    if added:
+        connection.execute(insert(files), added)
+    if altered:
+        connection.execute(update(files).where(files.c.id == bindparam("file")), altered)
+    _doubt_folders(connection, chosen)
+    return {row.picture_id for row in before.values()}
+
+
+def _row(outcome: Reading | Failure, old: Mapping[str, Any], ids: Mapping[bytes, int]) -> dict[str, Any]:
+    if isinstance(outcome, Failure):
+        kept = old if outcome.stamp == RETRY else {}
+        content = {name: kept.get(name) for name in ("hash", "picture_id", "format", "description")}
+        return {"stamp": outcome.stamp, "state": outcome.state, "error": outcome.cause, **content}
+    return {
+        "stamp": outcome.stamp,
+        "state": "present",
+        "error": None,
+        "hash": outcome.hash,
+        "picture_id": ids[outcome.hash],
+        "format": outcome.format,
+        "description": to_json(outcome.description),
+    }

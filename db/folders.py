@@ -1,0 +1,65 @@
+"""What a scan last saw of each folder, so that it can pass over those that have not changed."""
+
+import os
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from sqlalchemy import Column, ColumnElement, Connection, and_, or_, select, true, update
+from sqlalchemy.dialects.sqlite import insert
+
+from db.schema import folders
+
+State = Literal["present", "offline", "missing"]
+
+
+@dataclass(frozen=True)
+class Place:
+    """A folder or a file in a root, with all that lies under it. The root itself has the path ""."""
+
+    root_id: int
+    root: str
+    path: str = ""
+
+    def absolute(self, path: str | None = None) -> str:
+        """The full path of this place, or of another `path` in the same root."""
+        path = self.path if path is None else path
+        return os.path.join(self.root, *path.split("/")) if path else self.root
+
+    def holds(self, path: Column[Any]) -> ColumnElement[bool]:
+        """The condition that a row of `files` or `folders`, given by its path column, lies here."""
+        # "0" follows "/", and a range can use the index where LIKE cannot.
+        within = and_(
+            path >= self.path, path < self.path + "0", or_(path == self.path, path > self.path + "/")
+        )
+        return and_(path.table.c.root_id == self.root_id, within if self.path else true())
+
+
+class KnownFolder(NamedTuple):
+    id: int
+    state: State
+    digest: bytes | None
+    mounted: bool
+
+
+def known_folders(connection: Connection, place: Place) -> dict[str, KnownFolder]:
+    query = select(folders.c.path, folders.c.id, folders.c.state, folders.c.digest, folders.c.mounted)
+    rows = connection.execute(query.where(place.holds(folders.c.path)))
+    return {path: KnownFolder(*rest) for path, *rest in rows}
+
+
+def folder_ids(connection: Connection, root_id: int, paths: set[str]) -> dict[str, int]:
+    """The folders' ids by path; those that are new are added."""
+    if not paths:
+        return {}
+    new = [{"root_id": root_id, "path": path, "state": "present", "mounted": False} for path in sorted(paths)]
+    connection.execute(insert(folders).on_conflict_do_nothing(), new)
+    query = select(folders.c.path, folders.c.id).where(
+        folders.c.root_id == root_id, folders.c.path.in_(paths)
+    )
+    return dict(connection.execute(query).all())
+
+
+def record_folder(connection: Connection, root_id: int, path: str, **values: Any) -> None:
+    """Set columns of a folder's row, adding the row if need be."""
+    [folder_id] = folder_ids(connection, root_id, {path}).values()
+    connection.execute(update(folders).where(folders.c.id == folder_id), values)

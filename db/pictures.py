@@ -1,0 +1,139 @@
+"""Writes to pictures: creating them, and keeping what they show in step with their files."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any, TypeVar
+
+from sqlalchemy import Connection, Row, bindparam, delete, insert, select, update
+
+from db.description import Description, from_json, merge, taken_span, to_json
+from db.schema import PICTURE_USER_DATA, catalogue_values, counters, descriptions, files, pairs, pictures
+from db.words import index_words, remove_words
+
+T = TypeVar("T")
+
+BATCH = 500
+"""Rows in one statement or transaction: few enough that another writer hardly waits."""
+
+
+def batches(items: Iterable[T]) -> Iterator[list[T]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, BATCH)):
+        yield batch
+
+
+def count_up(connection: Connection, counter: str) -> int:
+    raising = update(counters).where(counters.c.name == counter).values(value=counters.c.value + 1)
+    connection.execute(raising)
+    return int(connection.execute(select(counters.c.value).where(counters.c.name == counter)).scalar_one())
+
+
+def touch(connection: Connection, ids: Iterable[int]) -> None:
+    """Tell the caches that these pictures have changed."""
+    change(connection, [{"picture": each} for each in ids])
+
+
+def change(connection: Connection, rows: Sequence[Mapping[str, Any]]) -> None:
+    """Set the same columns of several pictures, and touch them. Each row has its id under `picture`."""
+    if rows:
+        revision = count_up(connection, "revision")
+        statement = update(pictures).where(pictures.c.id == bindparam("picture"))
+        connection.execute(statement, [{**row, "revision": revision} for row in rows])
+
+
+def find(connection: Connection, hashes: Iterable[bytes]) -> dict[bytes, int]:
+    """The ids of the pictures that are known by these hashes, their own or their RAW files'."""
+    found: dict[bytes, int] = {}
+    for batch in batches(hashes):
+        for key, picture_id in ((pictures.c.hash, pictures.c.id), (pairs.c.raw_hash, pairs.c.picture_id)):
+            found.update(connection.execute(select(key, picture_id).where(key.in_(batch))).all())
+    return found
+
+
+def find_or_add(connection: Connection, sizes: Mapping[bytes, tuple[int, int]]) -> dict[bytes, int]:
+    """The pictures' ids by hash. New ones are numbered in the given order, and hidden until refreshed."""
+    known = find(connection, sizes)
+    new = [
+        {"hash": each, "width": width, "height": height, "revision": 0, "file_count": 0, "offline": False}
+        for each, (width, height) in sizes.items()
+        if each not in known
+    ]
+    if new:
+        connection.execute(insert(pictures), new)
+    return known | find(connection, sizes.keys() - known.keys())
+
+
+def hand_over_user_data(connection: Connection, giver: int, taker: int) -> None:
+    """Move corrections and the like to another picture; where both have one, the taker's stays."""
+    for table in PICTURE_USER_DATA:
+        given = table.c.picture_id == giver
+        connection.execute(update(table).prefix_with("OR IGNORE").where(given).values(picture_id=taker))
+        connection.execute(delete(table).where(given))
+
+
+def refresh(connection: Connection, ids: Collection[int]) -> None:
+    """Work out these pictures' descriptions, words and visibility again from their files and catalogues."""
+    for batch in batches(sorted(ids)):
+        _refresh(connection, batch)
+
+
+def _refresh(connection: Connection, ids: Sequence[int]) -> None:
+    own_files = _visible_files(connection, ids)
+    sources = _catalogue_rows(connection, ids)
+    for picture_id, rows in own_files.items():
+        sources[picture_id] += [from_json(row.description) for row in rows]
+    merged = {each: merge(sources[each]) for each in ids}
+
+    change(connection, [{"picture": each, **_columns(own_files.get(each, []), merged[each])} for each in ids])
+    connection.execute(
+        insert(descriptions).prefix_with("OR REPLACE"),
+        [{"picture_id": each, "description": to_json(merged[each])} for each in ids],
+    )
+    if hidden := [each for each in ids if each not in own_files]:
+        remove_words(connection, hidden)
+    if own_files:
+        entries = [(each, merged[each], [row.path for row in rows]) for each, rows in own_files.items()]
+        index_words(connection, entries)
+
+
+def _visible_files(connection: Connection, ids: Sequence[int]) -> dict[int, list[Row[Any]]]:
+    """Each picture's files, a JPEG before its RAW file and otherwise as they were first seen."""
+    query = (
+        select(files.c.picture_id, files.c.id, files.c.path, files.c.state, files.c.description)
+        .join(pictures, pictures.c.id == files.c.picture_id)
+        .where(files.c.picture_id.in_(ids), files.c.state != "missing")
+        .order_by(files.c.picture_id, files.c.hash != pictures.c.hash, files.c.id)
+    )
+    found = defaultdict(list)
+    for row in connection.execute(query).all():
+        found[row.picture_id].append(row)
+    return dict(found)
+
+
+def _catalogue_rows(connection: Connection, ids: Sequence[int]) -> defaultdict[int, list[Description]]:
+    query = (
+        select(catalogue_values.c.picture_id, catalogue_values.c.description)
+        .where(catalogue_values.c.picture_id.in_(ids))
+        .order_by(catalogue_values.c.id.desc())
+    )
+    found = defaultdict(list)
+    for picture_id, stored in connection.execute(query):
+        found[picture_id].append(from_json(stored))
+    return found
+
+
+def _columns(own_files: Sequence[Row[Any]], description: Description) -> dict[str, Any]:
+    in_reach = [row for row in own_files if row.state == "present"]
+    taken_from, taken_to = taken_span(description.taken) if description.taken else (None, None)
+    latitude, longitude = description.gps or (None, None)
+    return {
+        "file_count": len(own_files),
+        "file_id": (in_reach or own_files)[0].id if own_files else None,
+        "offline": bool(own_files) and not in_reach,
+        "taken_from": taken_from,
+        "taken_to": taken_to,
+        "latitude": latitude,
+        "longitude": longitude,
+        "rating": description.rating,
+    }

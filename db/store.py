@@ -1,0 +1,147 @@
+"""An index folder: finding it, creating it, and transactions on its database."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+from sqlalchemy import Connection, QueuePool, create_engine, event
+from sqlalchemy.exc import DBAPIError
+
+from db import migrations
+from db.errors import IndexUnavailable
+
+DATABASE = "index.sqlite"
+THUMBNAILS = "thumbnails"
+
+_WAIT_SECONDS = 30
+_LITTER = {"lost+found", ".DS_Store", "desktop.ini", "Thumbs.db"}
+_TROUBLES = {
+    sqlite3.SQLITE_FULL: "cannot grow: the disk is full. Free some space and try again",
+    sqlite3.SQLITE_IOERR: "cannot be read or written: the disk is full or failing",
+    sqlite3.SQLITE_BUSY: "is held by another program",
+    sqlite3.SQLITE_READONLY: "cannot be written: it is read-only",
+    sqlite3.SQLITE_CANTOPEN: "cannot be opened: check its permissions and the disk's free space",
+    sqlite3.SQLITE_CORRUPT: "is damaged. Scan into a new index, and `indexer restore` your backup there",
+    sqlite3.SQLITE_NOTADB: f"is damaged: {DATABASE} is not a database",
+}
+
+
+def index_folder(folder: str | os.PathLike[str] | None) -> Path:
+    """The absolute path of `folder`, or else of INDEXER_INDEX, or else of the default index."""
+    chosen = folder or os.environ.get("INDEXER_INDEX")
+    if not chosen:
+        from platformdirs import user_data_path
+
+        chosen = user_data_path("people-indexer", appauthor=False) / "index"
+    return Path(os.path.realpath(os.path.expanduser(chosen)))
+
+
+class Store:
+    """An open index. Threads may share it; readers never wait for the writer."""
+
+    def __init__(self, folder: str | os.PathLike[str] | None = None, *, create: bool = False) -> None:
+        self.folder = index_folder(folder)
+        if not (self.folder / DATABASE).exists():
+            if not create:
+                raise IndexUnavailable(f"There is no index in {self.folder}. Run `indexer scan FOLDER`.")
+            self._claim_folder()
+        self.engine = create_engine(
+            "sqlite://",
+            creator=self._connect,
+            poolclass=QueuePool,
+            max_overflow=-1,
+            json_serializer=partial(json.dumps, separators=(",", ":")),
+        )
+        event.listen(self.engine, "begin", _begin)
+        try:
+            self._bring_up_to_date()
+        except BaseException:
+            self.close()
+            raise
+
+    def read(self) -> AbstractContextManager[Connection]:
+        """One consistent view of the index."""
+        return self._transaction("BEGIN")
+
+    def write(self) -> AbstractContextManager[Connection]:
+        """A transaction that holds the write lock from its start. Keep it short: other writers wait."""
+        return self._transaction("BEGIN IMMEDIATE")
+
+    def thumbnail_path(self, picture_hash: bytes) -> Path:
+        name = picture_hash.hex()
+        return self.folder.joinpath(THUMBNAILS, name[:2], f"{name}.jpg")
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[Connection]:
+        try:
+            with self.engine.connect() as connection, connection.execution_options(begin=begin).begin():
+                yield connection
+        except (DBAPIError, sqlite3.Error) as error:
+            cause = error.orig if isinstance(error, DBAPIError) else error
+            trouble = _TROUBLES.get(getattr(cause, "sqlite_errorcode", 0) & 0xFF)
+            if trouble is None:
+                raise
+            raise IndexUnavailable(f"The index in {self.folder} {trouble}.") from error
+
+    def _connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(
+            self.folder / DATABASE, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
+        )
+        if connection.execute("PRAGMA page_count").fetchone() == (0,):
+            connection.execute("PRAGMA journal_mode = WAL")  # It lasts, so no existing file is altered.
+        connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute("PRAGMA synchronous = NORMAL")
+        connection.execute("PRAGMA journal_size_limit = 67108864")
+        return connection
+
+    def _claim_folder(self) -> None:
+        """An index gets a folder to itself, so that nothing it writes, protects or purges is the user's."""
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        names = set(os.listdir(self.folder)) - _LITTER
+        if names and DATABASE not in names:
+            raise IndexUnavailable(
+                f"{self.folder} holds other files and no index. "
+                f"Name a new or empty folder for the index, such as {self.folder / 'index'}."
+            )
+        with suppress(PermissionError):  # Not every file system has permissions.
+            self.folder.chmod(0o700)
+        (self.folder / DATABASE).touch(mode=0o600)
+
+    def _bring_up_to_date(self) -> None:
+        with self.read() as connection:
+            revision = self._revision(connection)
+        known = migrations.revisions()
+        if revision is not None and revision not in known:
+            raise IndexUnavailable(
+                f"The index in {self.folder} was made by a newer version of indexer (its format is "
+                f"{revision}; this version reads up to {known[-1]}). Upgrade indexer to use it."
+            )
+        if revision != known[-1]:
+            with self.write() as connection:
+                migrations.upgrade(connection)
+
+    def _revision(self, connection: Connection) -> str | None:
+        names = set(connection.exec_driver_sql("SELECT name FROM sqlite_master").scalars())
+        if not names:
+            return None
+        if "alembic_version" not in names:
+            raise IndexUnavailable(f"{self.folder / DATABASE} belongs to another program.")
+        return str(connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar())
+
+
+def _begin(connection: Connection) -> None:
+    connection.exec_driver_sql(connection.get_execution_options().get("begin", "BEGIN"))

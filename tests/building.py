@@ -1,0 +1,111 @@
+"""Real indexes of made-up pictures, built through the scan's own writes with no files and no networks.
+
+    store = build_index(tmp_path / "index", [
+        Made("beach/a.jpg", Description(keywords=("sea",)), found(people=2, objects=["dog"])),
+        Made("b.jpg"),                         # Not yet analysed.
+        Made("copy of b.jpg", same_as="b.jpg"),
+    ])
+
+Pictures are numbered from 1 in the order given.
+"""
+
+import hashlib
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from sqlalchemy import select
+
+from db import analyses, files, pictures, roots, schema
+from db.description import Description
+from db.store import Store
+from detector.findings import Box, Candidate, Findings, Person, Thing
+from detector.steps import VERSIONS
+from indexer.scanning.rows import as_analysis
+
+_FORMATS = {"JPG": "JPEG", "TIF": "TIFF"}
+
+
+class Made(NamedTuple):
+    path: str
+    description: Description = Description()
+    findings: Findings | None = None
+    same_as: str | None = None
+    """The path of the file that this one is a copy of."""
+    state: str = "present"
+
+
+def found(people=0, *, presence=None, objects=(), width=640, height=480, **others):
+    """Findings with so many people side by side, and objects of these names."""
+    presence = presence or ("person" if people else "clear")
+    step = width / max(people, 1)
+    return Findings(
+        width,
+        height,
+        presence=presence,
+        people=tuple(
+            Person(Box(n * step, height / 8, step * 0.8, height * 0.75), 0.95) for n in range(people)
+        ),
+        candidates=(Candidate(Box(5, 5, 20, 50), 0.4),) if presence == "unsure" else (),
+        objects=tuple(Thing(name, Box(10 * n, 10, 100, 80), 0.9) for n, name in enumerate(objects)),
+        **{"monochrome": False, **others},
+    )
+
+
+def build_index(folder, entries, *, root="/photos", thumbnails=False):
+    """Add `entries`, an iterable of `Made` or plain tuples, to the index in `folder`; returns its Store."""
+    store = Store(folder, create=True)
+    place = roots.enter(store, str(root))
+    for batch in pictures.batches(Made(*entry) for entry in entries):
+        readings = [_reading(place, made) for made in batch]
+        with store.write() as connection:
+            files.record_files(connection, place.root_id, readings)
+            ids = pictures.find(connection, [reading.hash for reading in readings])
+            done = {
+                ids[r.hash]: made.findings for made, r in zip(batch, readings, strict=True) if made.findings
+            }
+            analyses.record_analyses(
+                connection, [as_analysis(n, _versioned(each)) for n, each in done.items()]
+            )
+            for state in ("offline", "missing"):
+                paths = [r.path for made, r in zip(batch, readings, strict=True) if made.state == state]
+                chosen = (schema.files.c.root_id == place.root_id) & schema.files.c.path.in_(paths)
+                files.set_state(
+                    connection, connection.scalars(select(schema.files.c.id).where(chosen)).all(), state
+                )
+            if thumbnails:
+                pictures.change(
+                    connection, [{"picture": n, "thumbnail_version": "made-up"} for n in ids.values()]
+                )
+        if thumbnails:
+            for reading in readings:
+                _draw_thumbnail(store.thumbnail_path(reading.hash), reading)
+    return store
+
+
+def _reading(place, made):
+    identity = hashlib.blake2b(ascii((place.absolute(), made.same_as or made.path)).encode(), digest_size=16)
+    suffix = PurePosixPath(made.path).suffix[1:].upper()
+    size = (made.findings.width, made.findings.height) if made.findings else (640, 480)
+    path = str(PurePosixPath(place.path, made.path))
+    return files.Reading(
+        path, "made-up", identity.digest(), _FORMATS.get(suffix, suffix), *size, made.description
+    )
+
+
+def _versioned(findings):
+    if findings.versions:
+        return findings
+    versions = dict(VERSIONS["neural"])
+    if findings.embedding is None:
+        del versions["embedding"]
+    return replace(findings, versions=versions)
+
+
+def _draw_thumbnail(path: Path, reading):
+    from PIL import Image
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scale = 400 / max(reading.width, reading.height)
+    size = (max(1, round(reading.width * scale)), max(1, round(reading.height * scale)))
+    Image.new("RGB", size, tuple(reading.hash[:3])).save(path)
