@@ -1,0 +1,54 @@
+"""Splits a file into its coded pixels and its blocks of metadata, without decoding either.
+
+Pillow cannot do this job: it does not say where the pixels lie, and one broken block of metadata makes it
+refuse the whole picture.
+"""
+
+from collections.abc import Callable
+
+from detector.decoding.containers import bmp, cameras, gif, heif, jp2, jpeg, jxl, png, tiff, webp
+from detector.decoding.containers.container import Container
+from detector.decoding.failures import as_unreadable
+from detector.decoding.formats import RAW_FORMATS, check_size, family
+
+__all__ = ["Container", "measure", "split"]
+
+_READERS: dict[str, Callable[[memoryview, Container], None]] = {
+    "JPEG": jpeg.read,
+    "PNG": png.read,
+    "WEBP": webp.read,
+    "GIF": gif.read,
+    "BMP": bmp.read,
+    "TIFF": tiff.read,
+    "HEIC": heif.read,
+    "AVIF": heif.read,
+    "JP2": jp2.read,
+    "JXL": jxl.read,
+    "ORF": tiff.read,
+    "RW2": cameras.read_rw2,
+    "CR3": cameras.read_cr3,
+    "RAF": cameras.read_raf,
+    "MRW": cameras.read_mrw,
+    "CRW": cameras.read_whole,
+    "X3F": cameras.read_whole,
+}
+
+
+def split(data: bytes) -> Container:
+    """The parts of a file. A RAW file's size is left to `measure`."""
+    container = Container(family(data))
+    with as_unreadable(container.format):
+        _READERS[container.format](memoryview(data), container)
+    return container
+
+
+def measure(data: bytes) -> Container:
+    """The parts of a file, with a size that is within the limit."""
+    container = split(data)
+    if container.format in RAW_FORMATS:
+        from detector.decoding.raw import measure_sensor
+
+        with as_unreadable(container.format):
+            measure_sensor(data, container)
+    check_size(*container.size)
+    return container

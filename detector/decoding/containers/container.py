@@ -1,0 +1,39 @@
+"""What every format's reader fills in."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from detector.decoding.containers.directories import Exif
+
+Bytes = bytes | memoryview
+
+
+@dataclass
+class Container:
+    format: str
+    size: tuple[int, int] = (0, 0)
+    """As stored, before `orientation`."""
+    orientation: int = 1
+    """What makes the stored picture upright, as an EXIF orientation from 1 to 8."""
+    turned_by_decoder: bool = False
+    coded: Iterable[Bytes] = ()
+    """The image data without the metadata. May be lazy: iterate once."""
+    stream: list[Bytes] = field(default_factory=list)
+    """The file without its metadata, for a decoder that would trip over that; empty for the others."""
+
+    profile: bytes | None = None
+    colour_space: tuple[int, int] | None = None
+    """Without an ICC `profile`: the code points of ITU-T H.273 for the primaries and the transfer curve."""
+
+    exif: Exif = field(default_factory=Exif)
+    xmp: list[bytes] = field(default_factory=list)
+    iptc: bytes = b""
+    photoshop: bytes = b""
+    """Photoshop's image resources, which wrap IPTC."""
+    texts: dict[str, bytes] = field(default_factory=dict)
+    """A PNG file's plain texts, by keyword."""
+
+    @property
+    def upright_size(self) -> tuple[int, int]:
+        width, height = self.size
+        return (height, width) if self.orientation > 4 else (width, height)

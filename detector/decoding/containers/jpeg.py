@@ -1,0 +1,80 @@
+"""JPEG: marked segments, then the scans."""
+
+import re
+import struct
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import chain
+
+from detector.decoding.containers.container import Bytes, Container
+from detector.decoding.containers.directories import Exif
+from detector.errors import UnreadablePicture
+
+_END, _SCAN, _APP0, _APP1, _APP2, _APP13 = 0xD9, 0xDA, 0xE0, 0xE1, 0xE2, 0xED
+_FRAMES = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
+_MARKER = re.compile(rb"\xff[^\x00\x01\xd0-\xd8\xff]")
+
+_XMP = b"http://ns.adobe.com/xap/1.0/\0"
+_EXTENDED_XMP = b"http://ns.adobe.com/xmp/extension/\0"
+_PROFILE = b"ICC_PROFILE\0"
+_PHOTOSHOP = b"Photoshop 3.0\0"
+
+
+def read(data: memoryview, container: Container) -> None:
+    tables: list[Bytes] = []
+    colour_hints: list[Bytes] = []
+    blocks: list[tuple[int, bytes]] = []
+    for marker, start, end in _segments(data, 2):
+        if marker == _SCAN:
+            break
+        if marker in _FRAMES:
+            height, width = struct.unpack_from(">HH", data, start + 5)
+            container.size = width, height
+        if marker < _APP0:
+            tables.append(data[start:end])
+        elif data[start + 4 : start + 9] in (b"JFIF\0", b"Adobe") and end - start >= 16:
+            colour_hints.append(data[start:end])
+        else:
+            blocks.append((marker, bytes(data[start + 4 : end])))
+    else:
+        raise UnreadablePicture("the JPEG file ends before its pixels begin")
+    _read_blocks(blocks, container)
+    container.orientation = container.exif.orientation
+    container.coded = chain(tables, _scans(data, start))
+    # A second end marker does no harm, and stands in for one that was lost.
+    container.stream = [data[:2], *colour_hints, *tables, data[start:], b"\xff\xd9"]
+
+
+def _segments(data: memoryview, position: int) -> Iterator[tuple[int, int, int]]:
+    """Each segment's marker, start and end. What lies between segments is passed over."""
+    while match := _MARKER.search(data, position):
+        start = match.start()
+        marker = data[start + 1]
+        position = start + 2 + int.from_bytes(data[start + 2 : start + 4])
+        yield marker, start, position
+
+
+def _scans(data: memoryview, start: int) -> Iterator[Bytes]:
+    """Up to the end marker: after it come gain maps, videos and some editors' metadata."""
+    ends = (at for marker, at, _ in _segments(data, start) if marker == _END)
+    yield data[start : next(ends, len(data))]
+
+
+def _read_blocks(blocks: list[tuple[int, bytes]], container: Container) -> None:
+    profile, photoshop = [], []
+    extensions = defaultdict(list)
+    for marker, block in blocks:
+        if marker == _APP1 and block.startswith(b"Exif\0") and not container.exif.main:
+            container.exif = Exif.parse(block)
+        elif marker == _APP1 and block.startswith(_XMP):
+            container.xmp.append(block.removeprefix(_XMP))
+        elif marker == _APP1 and block.startswith(_EXTENDED_XMP):
+            piece = block.removeprefix(_EXTENDED_XMP)  # The packet's id and length, an offset, the text.
+            extensions[piece[:32]].append(piece[36:])
+        elif marker == _APP2 and block.startswith(_PROFILE):
+            profile.append(block.removeprefix(_PROFILE))  # Its number, the count, the data.
+        elif marker == _APP13 and block.startswith(_PHOTOSHOP):
+            photoshop.append(block.removeprefix(_PHOTOSHOP))
+    container.xmp += [b"".join(piece[4:] for piece in sorted(pieces)) for pieces in extensions.values()]
+    container.profile = b"".join(piece[2:] for piece in sorted(profile)) or None
+    container.photoshop = b"".join(photoshop)

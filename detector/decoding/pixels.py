@@ -1,0 +1,106 @@
+"""Decoding: read, reduce, and only then turn upright and convert the colours."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+from PIL import ExifTags, Image
+
+from detector.decoding import codecs
+from detector.decoding.containers import Container, measure
+from detector.decoding.failures import as_unreadable
+from detector.decoding.formats import HEAD, check_size, family
+from detector.decoding.profiles import to_srgb
+from detector.decoding.reduction import reduce, reduction
+from detector.errors import UnreadablePicture
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+Source: TypeAlias = "str | os.PathLike[str] | bytes | bytearray | memoryview | Image.Image | NDArray[Any]"
+
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+
+class Decoded(NamedTuple):
+    image: Image.Image
+    """Upright 8-bit sRGB, reduced, with no metadata."""
+    width: int
+    """Of the upright picture at full size, as is `height`."""
+    height: int
+    format: str
+
+
+def decode(source: Source, side: int = 512) -> Decoded:
+    """The picture, reduced by a whole factor, with no resampling beyond that.
+
+    Unless the original is smaller, its long side is at least 0.95 `side` and its area at least 0.9 of
+    `side` by 3/4 `side`, so a panorama keeps its detail.
+    An array is rows of grey, RGB or RGBA values: booleans, 8 or 16 bits, or floats from 0 to 1.
+    """
+    if isinstance(source, str | os.PathLike):
+        source = _read(source)
+    if isinstance(source, bytes | bytearray | memoryview):
+        data = bytes(source)
+        container = measure(data)
+        with as_unreadable(container.format):
+            return _finish(codecs.load(data, container, side), container, side)
+    image = source if isinstance(source, Image.Image) else _from_array(source)
+    check_size(*image.size)
+    with as_unreadable(image.format or "image"):
+        image.load()
+        orientation = image.getexif().get(ExifTags.Base.Orientation)
+        container = Container(image.format or "", image.size, orientation if orientation in _TURNS else 1)
+        container.profile = image.info.get("icc_profile")
+        return _finish(image, container, side, borrowed=True)
+
+
+def _finish(loaded: Image.Image, container: Container, side: int, *, borrowed: bool = False) -> Decoded:
+    image = to_srgb(reduce(loaded, reduction(loaded.size, side)), container)
+    if container.orientation in _TURNS and not container.turned_by_decoder:
+        image = image.transpose(_TURNS[container.orientation])
+    if image is loaded and (borrowed or type(image) is not Image.Image):
+        image = image.copy()  # Neither the caller's own image, nor one that keeps the file's bytes alive.
+    image.info = {}
+    return Decoded(image, *container.upright_size, container.format)
+
+
+def _read(path: str | os.PathLike[str]) -> bytes:
+    try:
+        with open(path, "rb", buffering=0) as file:
+            if file.seekable():
+                family(file.read(HEAD))  # Refuses a video before reading it all.
+                file.seek(0)
+            return file.readall()
+    except OSError as error:
+        raise UnreadablePicture(error.strerror or str(error)) from error
+
+
+def _from_array(array: NDArray[Any]) -> Image.Image:
+    import numpy as np
+
+    if not isinstance(array, np.ndarray):
+        raise UnreadablePicture(
+            f"expected a path, bytes, a Pillow image or an array, not {type(array).__name__}"
+        )
+    if array.ndim == 3 and array.shape[2] == 1:
+        array = array[..., 0]
+    if array.ndim < 2 or array.shape[2:] not in ((), (3,), (4,)) or array.dtype.kind not in "buif":
+        raise UnreadablePicture(
+            f"expected rows of grey, RGB or RGBA numbers, not {array.dtype} {array.shape}"
+        )
+    check_size(array.shape[1], array.shape[0])
+    if array.dtype != np.uint8:
+        from detector.decoding.depth import eight_bits, white_level
+
+        array = eight_bits(array, white_level(array))
+    return Image.fromarray(array)

@@ -1,0 +1,83 @@
+"""Camera RAW, through LibRaw: the embedded preview where it will do, else the sensor's data."""
+
+from contextlib import suppress
+from io import BytesIO
+
+import rawpy
+from PIL import Image
+
+from detector.decoding import codecs
+from detector.decoding.containers import Container, split
+from detector.decoding.containers.directories import Exif
+from detector.decoding.reduction import is_enough, reduction
+from detector.errors import UnreadablePicture
+
+_ORIENTATIONS = (1, 2, 4, 3, 5, 8, 6, 7)  # By LibRaw's `flip`.
+_SAME_SHAPE = 0.03
+
+
+def measure_sensor(data: bytes, container: Container) -> None:
+    """Fills in the size without the sensor's margins, and the orientation."""
+    with _open(data) as raw:
+        sizes = raw.sizes
+    size = sizes.width, sizes.height
+    if 0 < sizes.crop_width <= sizes.width and 0 < sizes.crop_height <= sizes.height:
+        size = sizes.crop_width, sizes.crop_height
+    elif all(0.9 * full < tagged <= full for tagged, full in zip(container.size, size, strict=True)):
+        size = container.size
+    aspect = sizes.pixel_aspect
+    container.size = round(size[0] * max(aspect, 1)), round(size[1] / min(aspect, 1))
+    container.orientation = _ORIENTATIONS[sizes.flip & 7]
+
+
+def load_raw(data: bytes, container: Container, side: int) -> Image.Image:
+    with _open(data) as raw:
+        preview = _preview(raw, container, side)
+    if preview and _will_do(preview.size, container.size, side):
+        return _trim(preview, container)
+    try:
+        with _open(data) as raw:
+            halved = reduction(container.size, side) > 1
+            developed = Image.fromarray(raw.postprocess(half_size=halved, use_camera_wb=True, user_flip=0))
+    except rawpy.LibRawError:
+        if preview is None:
+            raise
+        return _trim(preview, container)  # A camera too new for LibRaw, or a file that is cut off.
+    container.profile, container.exif, container.turned_by_decoder = None, Exif(), False
+    return _trim(developed, container)
+
+
+def _open(data: bytes) -> rawpy.RawPy:
+    raw = rawpy.RawPy()
+    raw.open_buffer(BytesIO(data))
+    return raw
+
+
+def _preview(raw: rawpy.RawPy, container: Container, side: int) -> Image.Image | None:
+    with suppress(rawpy.LibRawError, UnreadablePicture, OSError, SyntaxError):
+        thumb = raw.extract_thumb()
+        if thumb.format == rawpy.ThumbFormat.JPEG:
+            jpeg = split(thumb.data)
+            image = codecs.load(thumb.data, jpeg, side)
+            container.profile = jpeg.profile
+        else:
+            image = Image.fromarray(thumb.data.squeeze())
+        # Previews lie as the sensor does, except those of a few phones and converters.
+        lies_across = (image.width - image.height) * (container.size[0] - container.size[1]) < 0
+        container.turned_by_decoder = container.orientation > 4 and lies_across
+        return image
+    return None
+
+
+def _will_do(preview: tuple[int, int], sensor: tuple[int, int], side: int) -> bool:
+    """A preview of another shape is cropped or has bars, and would put the boxes in the wrong place."""
+    same_shape = abs(max(preview) / min(preview) * min(sensor) / max(sensor) - 1) < _SAME_SHAPE
+    return same_shape and (is_enough(preview, side) or max(preview) >= (1 - _SAME_SHAPE) * max(sensor))
+
+
+def _trim(image: Image.Image, container: Container) -> Image.Image:
+    """The middle of `image` in the picture's shape, without margins or bars."""
+    width, height = container.upright_size if container.turned_by_decoder else container.size
+    scale = min(image.width / width, image.height / height)
+    left, top = int(image.width - width * scale) // 2, int(image.height - height * scale) // 2
+    return image.crop((left, top, image.width - left, image.height - top)) if left or top else image

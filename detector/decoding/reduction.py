@@ -1,0 +1,79 @@
+"""Any Pillow mode to a small, opaque, 8-bit picture."""
+
+import math
+from collections.abc import Callable
+
+from PIL import Image
+
+_PLAIN = ("L", "RGB", "CMYK", "LAB")
+_BAND_PIXELS = 4_000_000
+
+# A 12-megapixel JPEG decodes to 500 x 375 at an eighth, which is near enough to 512 x 384.
+_SIDE_SLACK = 0.95
+_AREA_SLACK = 0.9 * 3 / 4
+
+
+def reduction(size: tuple[int, int], side: int) -> int:
+    """The greatest whole factor that leaves about the long side and area of a 4:3 picture `side` wide."""
+    return max(1, _room(size, side))
+
+
+def is_enough(size: tuple[int, int], side: int) -> bool:
+    return _room(size, side) > 0
+
+
+def _room(size: tuple[int, int], side: int) -> int:
+    return int(min(max(size) / _SIDE_SLACK, math.sqrt(size[0] * size[1] / _AREA_SLACK)) / side)
+
+
+def reduce(image: Image.Image, factor: int) -> Image.Image:
+    """`image` at 1/`factor` of its size, on white, in one of the modes L, RGB, CMYK and LAB."""
+    if image.mode in _PLAIN and not image.has_transparency_data:
+        return Image.Image.reduce(image, factor) if factor > 1 else image  # JPEG 2000 shadows the method.
+    flatten = _deep_grey(image) if image.mode[0] in "IF" else _on_white
+    return reduce_in_bands(
+        image.size, factor, lambda top, end: flatten(image.crop((0, top, image.width, end)))
+    )
+
+
+def reduce_in_bands(
+    size: tuple[int, int], factor: int, rows: Callable[[int, int], Image.Image]
+) -> Image.Image:
+    """Reduces a picture whose `rows` are made on demand, so that it is never held a second time."""
+    width, height = size
+    step = factor * max(1, _BAND_PIXELS // (width * factor))
+    bands = [rows(top, min(top + step, height)).reduce(factor) for top in range(0, height, step)]
+    whole = Image.new(bands[0].mode, (bands[0].width, sum(band.height for band in bands)))
+    for number, band in enumerate(bands):
+        whole.paste(band, (0, number * step // factor))
+    return whole
+
+
+def _on_white(band: Image.Image) -> Image.Image:
+    mode = "L" if band.mode in ("1", "L", "LA", "La") else "RGB"
+    if not band.has_transparency_data:
+        return band.convert(mode)
+    band = band.convert(mode + "A")
+    paper = Image.new(mode, band.size, "white")
+    paper.paste(band.convert(mode), mask=band.getchannel("A"))
+    return paper
+
+
+def _deep_grey(image: Image.Image) -> Callable[[Image.Image], Image.Image]:
+    import numpy as np
+
+    from detector.decoding.depth import eight_bits, white_level
+
+    sample = image.crop((0, 0, 1, 1)) if image.mode.startswith("I;16") else image
+    white = image.info.get("white_level") or white_level(np.asarray(sample))
+
+    def flatten(band: Image.Image) -> Image.Image:
+        samples = np.asarray(band)
+        grey = eight_bits(samples, white)
+        if image.info.get("white_is_zero"):
+            grey = 255 - grey
+        if "transparency" in image.info:
+            grey[samples == image.info["transparency"]] = 255
+        return Image.fromarray(grey)
+
+    return flatten

@@ -1,0 +1,107 @@
+"""XMP's RDF/XML as properties named by namespace, whichever of its many spellings a writer chose."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import lru_cache
+from io import BytesIO
+from xml.etree.ElementTree import Element, ParseError
+
+from defusedxml.ElementTree import iterparse
+
+from indexer.metadata.values import clean_all, first
+
+_RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
+_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
+_LISTS = (f"{_RDF}Bag", f"{_RDF}Seq", f"{_RDF}Alt")
+
+# Our own short names: a file may bind any prefix to any of these.
+_PREFIXES = {
+    "http://purl.org/dc/elements/1.1": "dc",
+    "http://ns.adobe.com/xap/1.0": "xmp",
+    "http://ns.adobe.com/xap/1.0/rights": "rights",
+    "http://ns.adobe.com/photoshop/1.0": "photoshop",
+    "http://ns.adobe.com/exif/1.0": "exif",
+    "http://ns.adobe.com/tiff/1.0": "tiff",
+    "http://ns.adobe.com/lightroom/1.0": "lightroom",
+    "http://www.digikam.org/ns/1.0": "digikam",
+    "http://iptc.org/std/Iptc4xmpExt/2008-02-29": "iptc",
+    "http://www.metadataworkinggroup.com/schemas/regions": "mwg",
+    "http://ns.microsoft.com/photo/1.0": "windows",
+    "http://ns.microsoft.com/photo/1.2": "windows",
+    "http://ns.microsoft.com/photo/1.2/t/RegionInfo": "windows",
+    "http://ns.microsoft.com/photo/1.2/t/Region": "windows",
+}
+
+_FORBIDDEN = re.compile(
+    r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(?:x0*1?[\da-f]|0*[12]?\d|0*3[01]);", re.I
+)
+_BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)")
+
+
+class Properties:
+    """The properties of a packet, or the fields of a structure in it."""
+
+    def __init__(self, nodes: Iterable[Element]) -> None:
+        self._values: dict[str, list[Element | str]] = {}
+        for node in nodes:
+            for holder in (node, *node.findall(f"{_RDF}Description")):
+                for tag, text in holder.items():
+                    self._values.setdefault(_name(tag), []).append(text)
+                for child in holder:
+                    self._values.setdefault(_name(child.tag), []).extend(_items(child))
+
+    @classmethod
+    def parse(cls, packets: Iterable[bytes]) -> Properties:
+        roots = [root for packet in packets if (root := _parse(packet)) is not None]
+        return cls(node for root in roots for node in root.iter(f"{_RDF}RDF"))
+
+    def texts(self, name: str) -> tuple[str, ...]:
+        return clean_all(
+            value if isinstance(value, str) else _text(value) for value in self._values.get(name, ())
+        )
+
+    def text(self, name: str) -> str | None:
+        return first(self.texts(name))
+
+    def structures(self, name: str) -> list[Properties]:
+        return [Properties([value]) for value in self._values.get(name, ()) if not isinstance(value, str)]
+
+
+@lru_cache(maxsize=4096)
+def _name(tag: str) -> str:
+    namespace, _, local = tag.removeprefix("{").partition("}")
+    return f"{_PREFIXES.get(namespace.rstrip('/'))}:{local}"
+
+
+def _items(element: Element) -> list[Element]:
+    """The members of a list, with the default language first, or else the one value."""
+    if len(element) and element[0].tag in _LISTS:
+        return sorted(element[0], key=lambda item: item.get(_LANGUAGE, "x-default") != "x-default")
+    return [element]
+
+
+def _text(element: Element) -> str | None:
+    return element.findtext(f".//{_RDF}value") if len(element) else element.text
+
+
+def _parse(packet: bytes) -> Element | None:
+    root, whole = _parse_until_fault(packet)
+    if whole:
+        return root
+    # Editors leave padding, control characters and bare ampersands; these must not cost the other fields.
+    text = packet.decode(errors="replace")
+    text = _BARE_AMPERSAND.sub("&amp;", _FORBIDDEN.sub(" ", text[max(0, text.find("<")) :]))
+    return first([_parse_until_fault(text.encode())[0], root])
+
+
+def _parse_until_fault(packet: bytes) -> tuple[Element | None, bool]:
+    """As much of the tree as comes before any fault. Declared entities are a fault, and never expand."""
+    root = None
+    with suppress(ParseError, ValueError, LookupError):
+        for _, element in iterparse(BytesIO(packet), events=("start",)):
+            root = element if root is None else root
+        return root, True
+    return root, False

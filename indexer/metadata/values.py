@@ -1,0 +1,106 @@
+"""Cleans the values that all kinds of metadata share. What is broken or a placeholder becomes None."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from datetime import date, time
+from typing import NamedTuple, TypeVar
+
+from db.description import Description
+
+T = TypeVar("T")
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ufeff\ufffe\uffff]")
+_TIMESTAMP = re.compile(
+    r"(\d{4})(?:[-:/.]?([ \d]?\d)(?:[-:/.]?([ \d]?\d)(?:[T :]+(\d\d?):?(\d\d)(?::?(\d\d))?)?)?)?(?!\d)",
+    re.ASCII,
+)
+_LEAST_PERCENTS = (1, 13, 38, 63, 88)
+
+
+class Source(NamedTuple):
+    """What one block of metadata says."""
+
+    description: Description
+    created: str | None = None
+    """When the file was made, which counts only where no block says when the picture was taken."""
+
+
+def first(values: Iterable[T | None]) -> T | None:
+    return next((value for value in values if value is not None), None)
+
+
+def clean(text: str | None) -> str | None:
+    lines = _CONTROLS.sub("", text or "").replace("\r\n", "\n").replace("\r", "\n")
+    return unicodedata.normalize("NFC", lines).strip() or None
+
+
+def clean_all(texts: Iterable[str | None]) -> tuple[str, ...]:
+    return tuple(filter(None, map(clean, texts)))
+
+
+def legacy_text(raw: bytes) -> str | None:
+    """EXIF and IPTC text: UTF-8 where it is valid as such, else Windows Latin 1, as the MWG advises."""
+    raw = raw.partition(b"\0")[0]
+    try:
+        return clean(raw.decode())
+    except UnicodeDecodeError:
+        return clean(raw.decode("cp1252", errors="replace"))
+
+
+def timestamp(text: str | None) -> str | None:
+    """The wall-clock time in ISO form, as far as it is valid. A time zone is dropped, never applied."""
+    match = _TIMESTAMP.match((text or "").strip())
+    if match is None:
+        return None
+    year, month, day, hour, minute, second = (int(part or 0) for part in match.groups())
+    if year == 0 or month > 12:
+        return None
+    result = f"{year:04}-{month:02}" if month else f"{year:04}"
+    try:
+        result = date(year, month, day).isoformat()
+        return f"{result}T{time(hour, minute, second)}" if match[4] else result
+    except ValueError:
+        return result
+
+
+def place(latitude: float | None, longitude: float | None) -> tuple[float, float] | None:
+    """0, 0 is what a receiver without a fix writes."""
+    if latitude is None or longitude is None or latitude == longitude == 0:
+        return None
+    return (
+        (round(latitude, 6), round(longitude, 6)) if abs(latitude) <= 90 and abs(longitude) <= 180 else None
+    )
+
+
+def degrees(parts: Iterable[float], side: str) -> float:
+    """From degrees, minutes and seconds, and one of N, S, E and W."""
+    value = sum(part / unit for part, unit in zip(parts, (1, 60, 3600), strict=False))
+    return -abs(value) if side.upper() in ("S", "W") else value
+
+
+def stars(value: float | None) -> int | None:
+    return int(value + 1.5) - 1 if value is not None and -1 <= value <= 5 else None
+
+
+def stars_from_percent(value: float | None) -> int | None:
+    """Windows writes 1, 25, 50, 75 and 99."""
+    if value is None or not 0 <= value <= 100:
+        return None
+    return sum(value >= least for least in _LEAST_PERCENTS)
+
+
+def camera(make: str | None, model: str | None) -> str | None:
+    """Make and model, without the make twice."""
+    if make and model and make.split()[0].casefold() not in model.casefold():
+        return f"{make} {model}"
+    return model or make
+
+
+def keyword_trees(paths: Iterable[str], separator: str) -> Description:
+    """The leaves as keywords, and the paths that have more than a leaf."""
+    trees = [tree for path in paths if (tree := clean_all(path.split(separator)))]
+    return Description(
+        keywords=tuple(tree[-1] for tree in trees),
+        keyword_paths=tuple("|".join(tree) for tree in trees if len(tree) > 1),
+    )

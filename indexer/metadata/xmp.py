@@ -1,0 +1,74 @@
+"""XMP, as Adobe's programs, digiKam, darktable and Windows write it."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from db.description import Description, merge
+from indexer.metadata import values
+from indexer.metadata.rdf import Properties
+from indexer.metadata.values import Source, first, keyword_trees, timestamp
+
+_NUMBER = re.compile(r"[-+]?\d+(?:\.\d*)?", re.ASCII)
+_COORDINATE = re.compile(r"([-+\d., ]+)([NSEW]?)", re.IGNORECASE)
+_NOT_PEOPLE = ("Pet", "Focus", "BarCode")
+
+
+def read(packets: Sequence[bytes]) -> Source:
+    if not packets:
+        return Source(Description())
+    xmp = Properties.parse(packets)
+    places = xmp.structures("iptc:LocationShown") + xmp.structures("iptc:LocationCreated")
+
+    def place(name: str, newer_name: str) -> str | None:
+        return xmp.text(name) or first(each.text(newer_name) for each in places)
+
+    def date(*names: str) -> str | None:
+        return first(timestamp(xmp.text(name)) for name in names)
+
+    rating, percent = _number(xmp.text("xmp:Rating")), _number(xmp.text("windows:Rating"))
+    description = Description(
+        title=xmp.text("dc:title"),
+        caption=xmp.text("dc:description"),
+        headline=xmp.text("photoshop:Headline"),
+        keywords=xmp.texts("dc:subject"),
+        creator=xmp.texts("dc:creator"),
+        names=(*_face_names(xmp), *xmp.texts("iptc:PersonInImage")),
+        copyright=xmp.text("dc:rights"),
+        credit=xmp.text("photoshop:Credit"),
+        usage_terms=xmp.text("rights:UsageTerms"),
+        city=place("photoshop:City", "iptc:City"),
+        state=place("photoshop:State", "iptc:ProvinceState"),
+        country=place("photoshop:Country", "iptc:CountryName"),
+        camera=values.camera(xmp.text("tiff:Make"), xmp.text("tiff:Model")),
+        taken=date("photoshop:DateCreated", "exif:DateTimeOriginal"),
+        gps=values.place(_coordinate(xmp, "exif:GPSLatitude"), _coordinate(xmp, "exif:GPSLongitude")),
+        rating=first([values.stars(rating), values.stars_from_percent(percent)]),
+    )
+    lightroom = keyword_trees(xmp.texts("lightroom:hierarchicalSubject"), "|")
+    # digiKam's separator may also be part of a name, as in AC/DC. Its other spellings then say so.
+    known = {*description.keywords, *(path.replace("|", "/") for path in lightroom.keyword_paths)}
+    digikam = keyword_trees([path for path in xmp.texts("digikam:TagsList") if path not in known], "/")
+    return Source(merge([description, lightroom, digikam]), date("xmp:CreateDate", "exif:DateTimeDigitized"))
+
+
+def _face_names(xmp: Properties) -> Iterator[str]:
+    for regions in xmp.structures("mwg:Regions"):
+        for region in regions.structures("mwg:RegionList"):
+            if region.text("mwg:Type") not in _NOT_PEOPLE:
+                yield from region.texts("mwg:Name")
+    for regions in xmp.structures("windows:RegionInfo"):
+        for region in regions.structures("windows:Regions"):
+            yield from region.texts("windows:PersonDisplayName")
+
+
+def _number(text: str | None) -> float | None:
+    return float(text) if text and _NUMBER.fullmatch(text) else None
+
+
+def _coordinate(xmp: Properties, name: str) -> float | None:
+    """From `50,6.5N` or `50,6,30N`, or from a decimal whose side is its sign or a property of its own."""
+    match = _COORDINATE.fullmatch(xmp.text(name) or "")
+    parts = [_number(part.strip()) for part in match[1].split(",")] if match else []
+    if match is None or None in parts:
+        return None
+    return values.degrees([part or 0 for part in parts], match[2] or xmp.text(f"{name}Ref") or "")
