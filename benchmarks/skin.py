@@ -57,9 +57,7 @@ def main() -> int:
     print(f"precision, on the labelled person: {100 * hits.sum() / marked_on_person.sum():.1f}")
     scenes = [read_colour(read_rgb(p.path)).skin for p in load(data / "scenes-test") if not p.people]
     shares = [100 * skin.share for skin in scenes if skin]
-    print(
-        f"marked in {len(shares)} peopleless colour scenes: mean {np.mean(shares):.1f}, most {max(shares):.1f}"
-    )
+    print(f"marked in {len(shares)} peopleless scenes: mean {np.mean(shares):.1f}, most {max(shares):.1f}")
     return int(abs(gap) > LARGEST_GAP)
 
 

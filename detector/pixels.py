@@ -18,6 +18,12 @@ def resize_to_side(image: NDArray[T], side: int) -> NDArray[T]:
     return np.asarray(cv2.resize(image, size, interpolation=method), image.dtype)
 
 
+def working_copy(image: NDArray[T], side: int) -> NDArray[T]:
+    """The picture with a long side of `side`; a panorama keeps the area that a 2:1 picture would have."""
+    aspect = max(image.shape[:2]) / min(image.shape[:2])
+    return resize_to_side(image, round(side * max(1, aspect / 2) ** 0.5))
+
+
 def resize_mask(mask: NDArray[np.bool_], shape: tuple[int, ...]) -> NDArray[np.bool_]:
     """Stretch a mask over a picture of the given array shape."""
     return np.asarray(cv2.resize(mask.astype(np.float32), (shape[1], shape[0])) >= 0.5)

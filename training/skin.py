@@ -1,4 +1,4 @@
-"""Learn the skin filter from dressed-train and the peopleless pictures of scenes-train.
+"""Learn the skin filter from dressed-train and scenes-train.
 
     python -m training.skin DATA
 
@@ -7,73 +7,32 @@ threshold.
 """
 
 import argparse
-from dataclasses import dataclass
 from pathlib import Path
 
-import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from benchmarks.datasets import load
-from benchmarks.pictures import SKIN, Mask, category_mask, read_rgb
-from benchmarks.skin import quarter_recalls, skin_lightness
-from detector.colour.planes import Planes, working_planes
+from benchmarks.skin import quarter_recalls
 from detector.colour.skin import TABLE_SHAPE, WEIGHTS, SkinFilter, colour_cells, pixel_features
-from detector.pixels import resize_mask
 from training.fitting import fit_perceptron
+from training.skin_examples import Example, dressed_examples, scene_examples
 
 FOLDS = 3
-TILTS = (1.0, 2.0, 3.0)
+TILTS = (1.0, 2.0)
 """The darkest person's skin weighs e to this power times the lightest's."""
-THRESHOLDS = np.arange(-1, 1.6, 0.25)
-LARGEST_GAP = 1.5
-"""In points of recall: well inside the benchmark's 5, since a quarter of a test set is few people."""
-PIXELS = 200
+THRESHOLDS = np.arange(-1, 1.1, 0.25)
+LARGEST_GAP = 3
+"""In points of recall: inside the benchmark's 5, since a quarter of a test set is few people."""
+PIXELS = 120
 """Drawn from each picture for each class."""
 
 
-@dataclass(frozen=True)
-class Example:
-    planes: Planes
-    skin: Mask
-    known: Mask
-    """Where the label can be trusted: passers-by behind the labelled person have unlabelled skin."""
-    lightness: float = np.nan
-
-
-def dressed_examples(data: Path, rng: np.random.Generator) -> list[tuple[Example, Example]]:
-    """Each picture, and a closer view of it in other light: the set is all full-length street fashion."""
-    examples = []
-    for picture in load(data / "dressed-train"):
-        rgb, skin, person = read_rgb(picture.path), category_mask(picture, SKIN), category_mask(picture)
-        if not skin.any():
-            continue
-        rows, columns = np.nonzero(skin)
-        centre, reach = rng.integers(len(rows)), rng.integers(30, 140)
-        top, left = max(0, rows[centre] - reach), max(0, columns[centre] - reach)
-        view = np.s_[top : top + 2 * reach, left : left + 2 * reach]
-        light = rng.uniform(0.55, 1.15) * rng.normal(1, 0.025, 3)
-        relit = cv2.transform(rgb[view], np.diag(light))
-        examples.append((_example(rgb, skin, person), _example(relit, skin[view], person[view])))
-    return examples
-
-
-def _example(rgb: np.ndarray, skin: Mask, person: Mask) -> Example:
-    planes = working_planes(rgb)
-    masks = (resize_mask(mask, planes.luma.shape) for mask in (skin, person))
-    return Example(planes, *masks, skin_lightness(rgb, skin))
-
-
-def peopleless_examples(data: Path) -> list[Example]:
-    scenes = (working_planes(read_rgb(p.path)) for p in load(data / "scenes-train") if not p.people)
-    return [Example(p, np.zeros(p.luma.shape, bool), np.ones(p.luma.shape, bool)) for p in scenes]
-
-
 def skin_weights(examples: list[Example], tilt: float) -> np.ndarray:
-    """What each picture's skin weighs in all, however little of it shows."""
+    """What each picture's skin weighs in all, however little of it shows. The weights sum to 1."""
     lightness = np.array([example.lightness for example in examples])
     people = np.sort(lightness[~np.isnan(lightness)])
-    weights = np.exp(-tilt * np.searchsorted(people, lightness) / len(people)) * ~np.isnan(lightness)
+    ranks = np.where(np.isnan(lightness), 0.5, np.searchsorted(people, lightness) / len(people))
+    weights = np.exp(-tilt * ranks) * [example.skin.any() for example in examples]
     return np.asarray(weights / weights.sum())
 
 
@@ -83,7 +42,7 @@ def colour_table(examples: list[Example], weights: np.ndarray) -> np.ndarray:
     skin, other = np.zeros((2, np.prod(TABLE_SHAPE)))
     for example, cell, weight in zip(examples, cells, weights, strict=True):
         np.add.at(skin, cell[example.skin], weight / max(1, example.skin.sum()))
-        np.add.at(other, cell[~example.skin][::5], 1.0)
+        np.add.at(other, cell[example.other][::5], 1.0)
     skin, other = (gaussian_filter(h.reshape(TABLE_SHAPE) / h.sum(), (0.6, 0.7, 0.7)) for h in (skin, other))
     # The table ships as float16; rounding it here makes training see what the product will.
     return np.log((skin + 1e-8) / (other + 1e-6)).clip(-4, 4).astype(np.float16).astype(np.float32)
@@ -96,18 +55,17 @@ def fit(examples: list[Example], tilt: float, epochs: int) -> SkinFilter:
     rows, labels, weights = [], [], []
     for example, share in zip(examples, shares, strict=True):
         passed, features = pixel_features(example.planes, table)
-        is_skin = example.skin.take(passed)
-        # Skin fills about a twentieth of these pictures, and a missed pixel costs as much as three false ones.
-        each = np.where(
-            is_skin, 0.15 * share * len(examples) / max(1, example.skin.sum()), 1 / example.skin.size
-        )
-        each[~example.known.take(passed)] *= 0.5
-        for label in (True, False):
-            pool = np.flatnonzero(is_skin == label)
-            drawn = rng.permutation(pool)[: PIXELS // 2 if label else PIXELS]
+        # A missed pixel costs three false ones, and a person counts even if little of their skin shows.
+        skin_pixel = share * len(examples) * (3 / example.skin.size + 0.05 / max(1, example.skin.sum()))
+        for label, mask, each in (
+            (True, example.skin, skin_pixel),
+            (False, example.other, 1 / example.skin.size),
+        ):
+            pool = np.flatnonzero(mask.take(passed))
+            drawn = rng.permutation(pool)[:PIXELS]
             rows.append(features[drawn])
-            labels.append(is_skin[drawn])
-            weights.append(each[drawn] * len(pool) / max(1, len(drawn)))
+            labels.append(np.full(len(drawn), label))
+            weights.append(np.full(len(drawn), each * len(pool) / max(1, len(drawn))))
     return SkinFilter(table, fit_perceptron(*map(np.concatenate, (rows, labels, weights)), (24, 12), epochs))
 
 
@@ -131,14 +89,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     data = parser.parse_args().data
-    people, scenes = dressed_examples(data, np.random.default_rng(0)), peopleless_examples(data)
+    people, scenes = (
+        dressed_examples(data, np.random.default_rng(0)),
+        scene_examples(data, np.random.default_rng(1)),
+    )
     settings = []
     for tilt in TILTS:
         for threshold, (recall, precision, gap) in zip(
             THRESHOLDS, cross_validate(people, scenes, tilt), strict=True
         ):
             print(
-                f"tilt {tilt} threshold {threshold:5}: recall {recall:.1f} precision {precision:.1f} gap {gap:.1f}"
+                f"tilt {tilt} at {threshold:5}: recall {recall:.1f} precision {precision:.1f} gap {gap:.1f}"
             )
             f2 = 5 * recall * precision / (4 * precision + recall)
             settings.append((-max(abs(gap), LARGEST_GAP), f2, tilt, threshold))

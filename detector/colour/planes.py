@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from detector.pixels import resize_to_side
+from detector.pixels import working_copy
 
 WORKING_SIDE = 176
 
@@ -20,6 +20,6 @@ class Planes(NamedTuple):
 
 
 def working_planes(rgb: NDArray[np.uint8]) -> Planes:
-    small = resize_to_side(rgb, WORKING_SIDE)
+    small = working_copy(rgb, WORKING_SIDE)
     luma, red, blue = (p.astype(np.float32) for p in cv2.split(cv2.cvtColor(small, cv2.COLOR_RGB2YCrCb)))
     return Planes(luma, red - np.float32(128), blue - np.float32(128))
