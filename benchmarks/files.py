@@ -66,7 +66,7 @@ def found_fields(path: Path) -> dict[str, Any]:
 
 
 def shape_faults(path: Path, entry: dict[str, Any]) -> Iterator[str]:
-    """Size and shape show a quarter turn. Half turns and mirrors are left to the tests, which know the pixels."""
+    """Size and shape show a quarter turn. Half turns and mirrors are left to the tests."""
     try:
         image, width, height, _ = decode(path)
     except UnreadablePicture as error:

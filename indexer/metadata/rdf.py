@@ -73,7 +73,7 @@ class Properties:
 @lru_cache(maxsize=4096)
 def _name(tag: str) -> str:
     namespace, _, local = tag.removeprefix("{").partition("}")
-    return f"{_PREFIXES.get(namespace.rstrip('/'))}:{local}"
+    return f"{_PREFIXES.get(namespace.rstrip('/#'))}:{local}"
 
 
 def _items(element: Element) -> list[Element]:

@@ -85,7 +85,7 @@ def stars(value: float | None) -> int | None:
 
 def stars_from_percent(value: float | None) -> int | None:
     """Windows writes 1, 25, 50, 75 and 99."""
-    if value is None or not 0 <= value <= 100:
+    if value is None or not 1 <= value <= 100:
         return None
     return sum(value >= least for least in _LEAST_PERCENTS)
 

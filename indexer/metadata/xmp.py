@@ -26,13 +26,14 @@ def read(packets: Sequence[bytes]) -> Source:
         return first(timestamp(xmp.text(name)) for name in names)
 
     rating, percent = _number(xmp.text("xmp:Rating")), _number(xmp.text("windows:Rating"))
+    shown = "; ".join(xmp.texts("iptc:PersonInImage"))
     description = Description(
         title=xmp.text("dc:title"),
         caption=xmp.text("dc:description"),
         headline=xmp.text("photoshop:Headline"),
         keywords=xmp.texts("dc:subject"),
         creator=xmp.texts("dc:creator"),
-        names=(*_face_names(xmp), *xmp.texts("iptc:PersonInImage")),
+        names=tuple(_face_names(xmp)),
         copyright=xmp.text("dc:rights"),
         credit=xmp.text("photoshop:Credit"),
         usage_terms=xmp.text("rights:UsageTerms"),
@@ -43,6 +44,7 @@ def read(packets: Sequence[bytes]) -> Source:
         taken=date("photoshop:DateCreated", "exif:DateTimeOriginal"),
         gps=values.place(_coordinate(xmp, "exif:GPSLatitude"), _coordinate(xmp, "exif:GPSLongitude")),
         rating=first([values.stars(rating), values.stars_from_percent(percent)]),
+        custom={"Person shown": shown} if shown else {},
     )
     lightroom = keyword_trees(xmp.texts("lightroom:hierarchicalSubject"), "|")
     # digiKam's separator may also be part of a name, as in AC/DC. Its other spellings then say so.
