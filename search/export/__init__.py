@@ -1,0 +1,1 @@
+"""Takes results out of the index, as tables, labels, sidecars or pictures."""
