@@ -1,0 +1,91 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sqlalchemy import select
+
+from db import userdata
+from db.schema import corrections, pictures
+from tests.building import Made, build_index, found
+
+
+@pytest.fixture(scope="module")
+def store(tmp_path_factory):
+    entries = [Made(f"{n}.jpg", findings=found(presence="unsure")) for n in range(1, 6)]
+    with build_index(
+        tmp_path_factory.mktemp("index"), [*entries, Made("gone.jpg", state="missing")]
+    ) as store:
+        yield store
+
+
+@pytest.fixture
+def connection(store):
+    with store.write() as connection:
+        yield connection
+        connection.rollback()
+
+
+def test_a_count_decides_the_presence(connection):
+    userdata.correct(connection, {1: 0, 2: 3})
+    assert connection.execute(select(corrections)).all() == [(1, "clear", 0), (2, "person", 3)]
+
+
+def test_a_correction_tells_the_caches(connection):
+    before = dict(connection.execute(select(pictures.c.id, pictures.c.revision)).all())
+    userdata.correct(connection, {2: 1})
+    after = dict(connection.execute(select(pictures.c.id, pictures.c.revision)).all())
+    assert [n for n in after if after[n] > before[n]] == [2]
+
+
+counts = st.dictionaries(st.integers(1, 5), st.none() | st.integers(0, 9))
+
+
+@given(first=counts, second=counts)
+def test_what_a_correction_returns_undoes_it(store, first, second):
+    with store.write() as connection:
+        userdata.correct(connection, first)
+        before = connection.execute(select(corrections)).all()
+        userdata.correct(connection, userdata.correct(connection, second))
+        assert connection.execute(select(corrections)).all() == before
+        connection.rollback()
+
+
+@pytest.mark.parametrize(
+    ("bad", "message"), [({99: 1}, "no picture 99"), ({10**30: 1}, "no picture"), ({2: -1}, "between 0")]
+)
+def test_one_bad_correction_stores_none(connection, bad, message):
+    with pytest.raises(userdata.InvalidUserData, match=message):
+        userdata.correct(connection, {1: 1, **bad})
+    assert connection.execute(select(corrections)).all() == []
+
+
+def test_a_set_is_the_same_however_its_name_is_typed(connection):
+    userdata.add_to_set(connection, "Café  shots", [1, 2])
+    assert userdata.add_to_set(connection, " CAFE\u0301 shots", [2, 3]) == "Café shots"
+    assert userdata.list_sets(connection) == {"Café shots": 3}
+
+
+def test_a_set_counts_only_the_pictures_that_are_shown(connection):
+    userdata.add_to_set(connection, "all", range(100_000))
+    assert userdata.list_sets(connection) == {"all": 5}
+
+
+def test_pictures_leave_one_set_only(connection):
+    for name in ("a", "B", "c"):
+        userdata.add_to_set(connection, name, [1, 2])
+    userdata.remove_from_set(connection, "b", [1])
+    userdata.remove_from_set(connection, "c")
+    assert list(userdata.list_sets(connection).items()) == [("a", 2), ("B", 1)]
+
+
+def test_saving_a_search_again_replaces_it(connection):
+    userdata.save_search(connection, "Crowds", "a group")
+    userdata.save_search(connection, "crowds", "a crowd")
+    assert userdata.list_searches(connection) == {"Crowds": "a crowd"}
+    userdata.delete_search(connection, "CROWDS")
+    assert userdata.list_searches(connection) == {}
+
+
+@pytest.mark.parametrize("name", ["", " \n", "x" * 101, "a\0b", "\udce9"], ids=ascii)
+def test_an_unusable_name_is_refused(connection, name):
+    with pytest.raises(userdata.InvalidUserData, match="A name"):
+        userdata.add_to_set(connection, name, [1])
