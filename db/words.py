@@ -39,7 +39,7 @@ class Phrase:
 def searchable_texts(description: Description, paths: Sequence[str]) -> dict[str, list[str]]:
     """A picture's values under each of `COLUMNS`. `paths` are its files, relative to their roots."""
     values: dict[str, Iterable[str | None]] = {
-        "keyword": [*description.keywords, *"|".join(description.keyword_paths).split("|")],
+        "keyword": [*description.keywords, *description.keyword_paths],
         "title": [description.title],
         "caption": [description.caption],
         "headline": [description.headline],

@@ -1,0 +1,143 @@
+"""`indexer search`."""
+
+import io
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from indexer.cli.options import index_option, models_option
+from search import QueryError
+
+if TYPE_CHECKING:
+    from search import Results
+
+_TABLE_ROWS = 20
+
+
+class BadQuery(click.ClickException):
+    exit_code = 2
+
+
+class _WithFields(click.Command):
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        from search.query.fields import FIELDS
+
+        with formatter.section("Fields"):
+            formatter.write_dl([(field.examples[0], field.help) for field in FIELDS.values()])
+
+
+@click.command("search", cls=_WithFields)
+@click.argument("query", nargs=-1)
+@click.option("--format", "form", type=click.Choice(["table", "paths", "jsonl", "csv"]), show_default="table")
+@click.option(
+    "--sort", type=click.Choice(["best", "newest", "oldest", "path"]), default="best", show_default=True
+)
+@click.option(
+    "--limit", type=click.IntRange(min=0), metavar="N", help=f"[default: {_TABLE_ROWS} in a table, else all]"
+)
+@click.option("--loose", is_flag=True, help="Go on past the point where relevance ends.")
+@click.option(
+    "--explain", is_flag=True, help="Print the query as understood, in field syntax, and no results."
+)
+@click.option("-0", "--null", is_flag=True, help="Print paths that end in a zero byte, for xargs -0.")
+@index_option
+@models_option
+def command(
+    query: tuple[str, ...],
+    form: str | None,
+    sort: str,
+    limit: int | None,
+    loose: bool,
+    explain: bool,
+    null: bool,
+    index: Path | None,
+    models: Path | None,
+) -> None:
+    """Search the index in plain English, by fields, or both.
+
+    \b
+      indexer search "two people on a beach in 2019"
+      indexer search 'people:>=3 keyword:wedding' --format paths
+      indexer search -- -people:any
+    """
+    from search import Index
+
+    form = form or ("paths" if null else "table")
+    if null and form != "paths":
+        raise click.UsageError("-0 goes with --format paths.")
+    with Index(index, models=models) as opened:
+        try:
+            if explain:
+                click.echo(os.fsencode(opened.explain(" ".join(query))))
+                return
+            results = opened.search(" ".join(query), sort=sort, loose=loose)
+        except QueryError as error:
+            raise BadQuery(str(error)) from error
+        shown = results[: _TABLE_ROWS if limit is None and form == "table" else limit]
+        if form == "table":
+            _print_table(shown)
+        elif form == "paths":
+            sys.stdout.buffer.writelines(
+                os.fsencode(each.path) + (b"\0" if null else b"\n") for each in shown
+            )
+        else:
+            _print_records(shown, form)
+        sys.stdout.flush()  # A closed pipe must show here, where Click ends quietly.
+        _print_notes(results, len(shown), form)
+
+
+def _print_records(results: "Results", form: str) -> None:
+    from search.export.tables import write_csv, write_jsonl
+
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", newline="")
+    (write_csv if form == "csv" else write_jsonl)(results, sys.stdout)
+
+
+def _print_table(results: "Results") -> None:
+    if not results:
+        return
+    rows = [("id", "people", "taken", "path", "why")]
+    for picture in results:
+        people = picture.presence if picture.presence == "unsure" else picture.count
+        rows.append(
+            (
+                str(picture.id),
+                "?" if people is None else str(people),
+                (picture.taken or "").partition("T")[0],
+                _visible(picture.path) + " (offline)" * picture.offline,
+                _visible("; ".join(_shortened(reason.text) for reason in picture.why)),
+            )
+        )
+    widths = [max(len(row[column]) for row in rows) for column in range(4)]
+    lines = ["  ".join([*map(str.ljust, row, widths), row[-1]]).rstrip() for row in rows]
+    click.secho(lines[0], bold=not os.environ.get("NO_COLOR") or None)
+    click.echo("\n".join(lines[1:]))
+
+
+def _print_notes(results: "Results", shown: int, form: str) -> None:
+    lines = []
+    if form == "table":
+        total = f"{len(results):,} picture{'s' * (len(results) != 1)}"
+        lines.append(total + f" for {results.explanation}" * bool(results.explanation))
+        if shown < len(results):
+            lines.append(f"The first {shown:,} are shown; --limit N shows more.")
+    for note in results.notes:
+        if note.kind != "loose":
+            lines.append(note.text)
+        elif form == "table":
+            lines.append("--loose adds more, less certain.")
+    for line in lines:
+        click.echo(_visible(line), err=True)
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= 60 else text[:59] + "…"
+
+
+def _visible(text: str) -> str:
+    """Control characters in a name or caption must not reach the terminal."""
+    return "".join(c if c.isprintable() else " " if c.isspace() else "\ufffd" for c in text)

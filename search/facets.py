@@ -1,0 +1,91 @@
+"""Counting results by people, year, keyword and the like. Adding a value's term narrows to its count."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from search.arrays import Ids, mask_of
+from search.caches.columns import YEAR
+from search.caches.tags import Tags
+from search.query import meaning
+from search.query.fields import FIELDS
+from search.query.filters import Span
+from search.query.readers import PEOPLE
+from search.query.values import quote
+from search.scope import Scope
+
+_PEOPLE = (
+    ("No people", "none", PEOPLE["none"]),
+    ("1", "1", Span(1, 1)),
+    ("2", "2", Span(2, 2)),
+    ("3 to 9", "3..9", Span(3, 9)),
+    ("10 or more", ">=10", Span(low=10)),
+    ("Unsure", "unsure", PEOPLE["unsure"]),
+    ("Not yet analysed", "unanalysed", PEOPLE["unanalysed"]),
+)
+
+
+@dataclass(frozen=True)
+class FacetValue:
+    label: str
+    count: int
+    term: str
+
+
+@dataclass(frozen=True)
+class Facet:
+    field: str
+    heading: str
+    values: list[FacetValue]
+
+
+def count_facets(scope: Scope, ids: Ids, limit: int) -> list[Facet]:
+    """People and years are complete and in order. Of the others, the `limit` most common values."""
+    chosen = mask_of(ids, scope.size)
+    facets = []
+    for field in FIELDS.values():
+        if field.facet is None:
+            continue
+        if field.name == "people":
+            values = _people(scope.columns["count"][ids])
+        elif field.name == "taken":
+            values = _years(scope.columns["taken_from"][ids], scope.columns["taken_to"][ids])
+        else:
+            tags = scope.shelf.tags[field.name].current()
+            values = commonest(field.name, tags, tags.counts(chosen), limit)
+        facets.append(Facet(field.name, field.facet, values))
+    return facets
+
+
+def commonest(field: str, tags: Tags, counts: NDArray[np.int64], limit: int) -> list[FacetValue]:
+    present = np.flatnonzero(counts)
+    numbers = present[np.argsort(-counts[present], kind="stable")[:limit]]
+    return [FacetValue(tags.labels[n], int(counts[n]), _term(field, tags.labels[n])) for n in numbers]
+
+
+def _term(field: str, label: str) -> str:
+    if field == "has":
+        return meaning.has(label).term
+    return f"{field}:{'=' * (field != 'type')}{quote(label)}"
+
+
+def _people(counts: NDArray[Any]) -> list[FacetValue]:
+    values = (
+        FacetValue(label, int(np.count_nonzero(span.holds(counts))), f"people:{value}")
+        for label, value, span in _PEOPLE
+    )
+    return [value for value in values if value.count]
+
+
+def _years(first: NDArray[Any], last: NDArray[Any]) -> list[FacetValue]:
+    """A picture that is dated to a range counts in each of its years."""
+    begun = np.bincount(first // YEAR, minlength=10_001)
+    over = np.bincount(last // YEAR + 1, minlength=10_001)
+    counts = np.cumsum(begun - over)
+    return [
+        FacetValue(str(year), int(counts[year]), f"taken:{year:04}")
+        for year in np.flatnonzero(counts)
+        if year
+    ]

@@ -1,0 +1,105 @@
+"""The way into an index."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from db.store import Store
+from search.caches.shelf import Shelf
+from search.content.examples import Examples
+from search.errors import PictureNotFound
+from search.notes import write_notes
+from search.ordering import SORTS, Order, ordered
+from search.picture import Picture, load_pictures
+from search.query.nodes import Ask, Node, as_query
+from search.query.parser import parse
+from search.results import Results, Search
+from search.scope import Scope
+from search.understanding import unsure_query
+
+if TYPE_CHECKING:
+    from search.completion import Completion
+
+
+class Index:
+    """An index folder, open for searching. Threads may share it, and a scan may write meanwhile.
+
+    With `outside_files` false, no query opens or probes a file that is not in the index.
+    """
+
+    def __init__(
+        self,
+        folder: str | os.PathLike[str] | None = None,
+        *,
+        models: str | os.PathLike[str] | None = None,
+        outside_files: bool = True,
+    ) -> None:
+        self.store = Store(folder)
+        self._shelf = Shelf(self.store)
+        self._examples = Examples(self.store, None if models is None else Path(models), outside_files)
+
+    def search(self, query: str = "", *, sort: str = "best", loose: bool = False) -> Results:
+        """`sort` is best, newest, oldest or path. `loose` goes on past the point where relevance ends."""
+        if sort not in SORTS:
+            raise ValueError(f"sort is one of {', '.join(SORTS)}, not {sort!r}.")
+        node = self._parse(query)
+        scope = self._scope(query)
+        verdict = node.select(scope, Ask(scope.visible, loose))
+        order = ordered(scope, np.flatnonzero(verdict.matched & scope.visible), verdict.scores, sort)
+        notes = write_notes(scope, node, verdict)
+        return Results(Search(scope, order, self._parse, node, verdict.reasons, notes))
+
+    def explain(self, query: str) -> str:
+        """The query as understood, in field syntax that gives the same results."""
+        return as_query(self._parse(query))
+
+    def unsure_query(self, query: str) -> str:
+        """A query for the unsure pictures that `query` would match but for its terms about people."""
+        return unsure_query(self._parse(query))
+
+    def picture(self, picture_id: int) -> Picture:
+        for picture in load_pictures(self.store, [int(picture_id)]):
+            return picture
+        raise PictureNotFound(f"There is no picture {picture_id} in this index.")
+
+    def pictures(self, ids: Iterable[int]) -> Results:
+        """These pictures in this order, without repeats and unknown ids."""
+        scope = self._scope()
+        known = [each for each in dict.fromkeys(ids) if 0 < each < scope.size and scope.visible[each]]
+        return Results(Search(scope, Order(np.array(known, np.int64)), self._parse))
+
+    def complete(self, text: str, limit: int = 10) -> "list[Completion]":
+        """Ways to finish the last term of a query."""
+        from search.completion import complete
+
+        return complete(self._scope(), text, limit)
+
+    def add_example(self, data: bytes) -> str:
+        """Takes a picture file's bytes, and returns a name for it that `like:` accepts for a while."""
+        return self._examples.add(data)
+
+    def warm(self) -> None:
+        """Read or build what searches and facets need, so that the first of them is as quick as the rest."""
+        scope = self._scope()
+        self.search().facets()
+        if scope.has_embeddings:
+            self._shelf.vectors.current()
+            self._examples.of_text("people")
+
+    def close(self) -> None:
+        self.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _parse(self, query: str) -> Node:
+        return parse(query, lambda: self._shelf.tags["column"].current().numbers)
+
+    def _scope(self, query: str = "") -> Scope:
+        return Scope(self.store, self._shelf, self._examples, query)

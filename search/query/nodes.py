@@ -1,0 +1,208 @@
+"""What every node of a query can do, and the nodes that combine others."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from search.arrays import Mask, Scores
+from search.reasons import Reason
+
+if TYPE_CHECKING:
+    from search.picture import Picture
+    from search.scope import Scope
+
+Doubts = NDArray[np.uint8]
+UNSURE_PEOPLE = np.uint8(1)
+NOT_KNOWN = np.uint8(2)
+"""The bits of `Doubts`: a review might change the answer for a picture, or an analysis might."""
+
+Reasons = Callable[["Picture"], list[Reason]]
+
+
+@dataclass(frozen=True)
+class Ask:
+    within: Mask
+    """The pictures whose answer still matters. A node answers for all, but spends its effort on these."""
+    loose: bool
+
+
+@dataclass(frozen=True)
+class Verdict:
+    matched: Mask
+    reasons: Reasons
+    """Why a matched picture is one."""
+    doubts: Doubts | None = None
+    scores: Scores | None = None
+    """Higher is better. They count only where a picture is matched."""
+
+
+class Node(ABC):
+    @abstractmethod
+    def select(self, scope: Scope, ask: Ask) -> Verdict: ...
+
+    @abstractmethod
+    def __str__(self) -> str:
+        """The node in field syntax, which parses to the same and can stand beside any other."""
+
+    @property
+    def children(self) -> Sequence[Node]:
+        return ()
+
+    @property
+    def vector_searches(self) -> int:
+        return sum(child.vector_searches for child in self.children)
+
+    def walk(self) -> Iterator[Node]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+    def own_reason(self, picture: Picture) -> list[Reason]:
+        return [Reason(str(self), "filter", str(self))]
+
+
+@dataclass(frozen=True)
+class Not(Node):
+    child: Node
+
+    @property
+    def children(self) -> Sequence[Node]:
+        return (self.child,)
+
+    def select(self, scope: Scope, ask: Ask) -> Verdict:
+        # Loosening a search must not exclude more, and what is excluded needs no spelling or "more" note.
+        unfound, ended = len(scope.unfound), scope.ended
+        inner = self.child.select(scope, replace(ask, loose=False))
+        del scope.unfound[unfound:]
+        scope.ended = ended
+        return Verdict(~inner.matched, self.own_reason, inner.doubts)
+
+    def __str__(self) -> str:
+        return f"-{self.child}"
+
+
+@dataclass(frozen=True)
+class And(Node):
+    """With no parts, it matches every picture."""
+
+    parts: tuple[Node, ...]
+
+    @property
+    def children(self) -> Sequence[Node]:
+        return self.parts
+
+    def select(self, scope: Scope, ask: Ask) -> Verdict:
+        matched = possible = ~scope.nothing()
+        doubts: Doubts | None = None
+        scores: Scores | None = None
+        reasons = []
+        for part in sorted(self.parts, key=lambda part: part.vector_searches):  # Filters come first.
+            verdict = part.select(scope, replace(ask, within=ask.within & matched))
+            matched = matched & verdict.matched
+            possible = possible & _joined(np.logical_or, verdict.matched, verdict.doubts)
+            doubts = _joined(np.bitwise_or, doubts, verdict.doubts)
+            scores = _joined(np.add, scores, verdict.scores)
+            reasons.append(verdict.reasons)
+        return Verdict(matched, _all(reasons), None if doubts is None else doubts * possible, scores)
+
+    def __str__(self) -> str:
+        return f"({' '.join(map(str, self.parts))})" if self.parts else "*"
+
+
+@dataclass(frozen=True)
+class Or(Node):
+    parts: tuple[Node, ...]
+
+    @property
+    def children(self) -> Sequence[Node]:
+        return self.parts
+
+    def select(self, scope: Scope, ask: Ask) -> Verdict:
+        return self.combine(scope, (part.select(scope, ask) for part in self.parts))
+
+    @staticmethod
+    def combine(scope: Scope, verdicts: Iterable[Verdict]) -> Verdict:
+        matched = certain = scope.nothing()
+        doubts: Doubts | None = None
+        scores: Scores | None = None
+        reasons = []
+        for verdict in verdicts:
+            matched = matched | verdict.matched
+            beyond_doubt = (
+                verdict.matched if verdict.doubts is None else verdict.matched & (verdict.doubts == 0)
+            )
+            certain = certain | beyond_doubt
+            doubts = _joined(np.bitwise_or, doubts, verdict.doubts)
+            if verdict.scores is not None:
+                scores = _joined(np.add, scores, verdict.scores * verdict.matched)
+            reasons.append(only_where(verdict.matched, verdict.reasons))
+        return Verdict(matched, _all(reasons), None if doubts is None else doubts * ~certain, scores)
+
+    def __str__(self) -> str:
+        return f"({' OR '.join(map(str, self.parts))})"
+
+
+@dataclass(frozen=True)
+class Inferred(Node):
+    """A filter that plain English named. It never removes a picture whose metadata holds the typed words."""
+
+    meaning: Node
+    typed: Node
+    wording: str
+
+    @property
+    def children(self) -> Sequence[Node]:
+        return (self.meaning,)
+
+    def select(self, scope: Scope, ask: Ask) -> Verdict:
+        return Or((self.meaning, self.typed)).select(scope, ask)
+
+    def __str__(self) -> str:
+        return str(Or((self.meaning, self.typed)))
+
+
+EVERYTHING = And(())
+
+
+def all_of(nodes: Iterable[Node]) -> Node:
+    parts = tuple(dict.fromkeys(part for node in nodes for part in conjuncts(node)))
+    return parts[0] if len(parts) == 1 else And(parts)
+
+
+def any_of(nodes: Iterable[Node]) -> Node:
+    parts = tuple(part for node in nodes for part in (node.parts if isinstance(node, Or) else (node,)))
+    return parts[0] if len(parts) == 1 else Or(parts)
+
+
+def negated(node: Node) -> Node:
+    return node.child if isinstance(node, Not) else Not(node)
+
+
+def conjuncts(node: Node) -> tuple[Node, ...]:
+    return node.parts if isinstance(node, And) else (node,)
+
+
+def as_query(node: Node) -> str:
+    """Field syntax without the outermost brackets."""
+    return " ".join(map(str, node.parts)) if isinstance(node, And) else str(node)
+
+
+def only_where(mask: Mask, reasons: Reasons) -> Reasons:
+    bits = np.packbits(mask, bitorder="little")  # Results keep one for each term of their query.
+    return lambda picture: reasons(picture) if bits[picture.id >> 3] >> (picture.id & 7) & 1 else []
+
+
+def _all(reasons: Sequence[Reasons]) -> Reasons:
+    return lambda picture: [reason for each in reasons for reason in each(picture)]
+
+
+def _joined(join: np.ufunc, *arrays: NDArray[Any] | None) -> Any:
+    given = [array for array in arrays if array is not None]
+    return reduce(join, given) if given else None

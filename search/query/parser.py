@@ -1,0 +1,204 @@
+"""From the text of a query to its nodes."""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+from functools import cache
+from itertools import groupby
+
+from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
+
+from db.tokens import field_name
+from search.errors import QueryError
+from search.query import english, readers
+from search.query.fields import BODY_FIELDS, COLUMN, FIELDS, SPELLINGS, Field, catalogue_field
+from search.query.nodes import EVERYTHING, Node, all_of, any_of, negated
+from search.query.operators import mark_operators
+from search.query.values import Misread, Value, closest, quote, quote_always, unquote
+
+MAX_LENGTH = 10_000
+MAX_DEPTH = 50
+MAX_VECTOR_SEARCHES = 24
+
+_QUOTES = '"“”„«'
+_FIELD = re.compile(r"\+?(.*?)\s*[:：]\s*([<>=≤≥]{0,2})\s*(.*)", re.DOTALL)
+_OPERATORS = {"==": "=", "=>": ">=", "=<": "<=", "≥": ">=", "≤": "<="}
+
+
+def parse(query: str, catalogue_columns: Callable[[], Collection[str]] = tuple) -> Node:
+    """`catalogue_columns` is asked only about a field that is not built in."""
+    if len(query) > MAX_LENGTH:
+        raise QueryError(f"A query may have {MAX_LENGTH:,} characters at most.", query, MAX_LENGTH)
+    node = _Reader(query, catalogue_columns).read()
+    if node.vector_searches > MAX_VECTOR_SEARCHES:
+        message = f"A query may ask for {MAX_VECTOR_SEARCHES} different things by their look, at most."
+        raise QueryError(f"{message} Use keyword: or text: for a long list of words.", query)
+    return node
+
+
+@cache
+def _grammar() -> Lark:
+    return Lark.open_from_package(__package__, "grammar.lark", parser="lalr", lexer="basic")
+
+
+class _Reader:
+    def __init__(self, query: str, catalogue_columns: Callable[[], Collection[str]]) -> None:
+        self._query = query
+        self._catalogue_columns = catalogue_columns
+
+    def read(self) -> Node:
+        tokens = mark_operators(list(self._tokens()))
+        parser = _grammar().parse_interactive()
+        last = None
+        try:
+            for token in tokens:
+                parser.feed_token(token)
+                last = token
+            tree = parser.feed_eof(last)
+        except UnexpectedToken as error:
+            raise self._misplaced(last, error.token) from None
+        node = self._node(tree, None)
+        if node == EVERYTHING and self._query.strip() and not re.search(r"[\w*]", self._query):
+            raise QueryError("There is nothing here to search for. An empty query matches all.", self._query)
+        return node
+
+    def _tokens(self) -> Iterator[Token]:
+        opened: list[Token] = []
+        try:
+            for token in _grammar().lex(self._query):
+                if token.type in ("OPEN", "FIELD_OPEN"):
+                    opened.append(token)
+                    if len(opened) > MAX_DEPTH:
+                        raise self._error(f"Brackets may be {MAX_DEPTH} deep at most.", token)
+                elif token.type == "_CLOSE":
+                    if not opened:
+                        raise self._error("This bracket closes nothing.", token, "")
+                    opened.pop()
+                yield token
+        except UnexpectedCharacters as error:
+            at = error.pos_in_stream or 0
+            closed = (
+                self._query.rstrip() + '"'
+                if self._query[at] in _QUOTES and self._query[at + 1 :].strip()
+                else None
+            )
+            raise QueryError("This quote is never closed.", self._query, at, suggestion=closed) from None
+        if opened:
+            at = (opened[-1].end_pos or 1) - 1
+            closed = self._query.rstrip() + ")" * len(opened) if self._query[at + 1 :].strip() else None
+            raise QueryError("This bracket is never closed.", self._query, at, suggestion=closed)
+
+    def _misplaced(self, last: Token | None, token: Token) -> QueryError:
+        if last is not None and last.type in ("_OR", "AND", "NOT"):
+            return self._error(f"Something must follow {last}.", last, "")
+        if token.type == "_CLOSE":
+            return self._error("There is nothing between these brackets.", token)
+        return self._error(f"Something must come before {token}.", token, "")
+
+    def _error(self, message: str, token: Token, fix: str | None = None, length: int = 0) -> QueryError:
+        """`fix` takes the token's place in the suggested query."""
+        start = token.start_pos or 0
+        mended = None if fix is None else (self._query[:start] + fix + self._query[token.end_pos :]).strip()
+        return QueryError(message, self._query, start, length or len(token.rstrip()), mended or None)
+
+    def _node(self, tree: Tree[Token] | Token, field: Field | None) -> Node:
+        """`field` is the one whose brackets the tree stands in, as in `keyword:(cat OR dog)`."""
+        if isinstance(tree, Token):
+            return self._term(tree, field)
+        first, last = (tree.children[0], tree.children[-1]) if tree.children else (None, None)
+        if first is None or last is None:
+            return EVERYTHING
+        if tree.data == "negation":
+            node = self._node(last, field)
+            return negated(node) if len(tree.children) % 2 == 0 else node
+        if tree.data == "group" and isinstance(first, Token):
+            return self._node(last, self._field(first) if first.type == "FIELD_OPEN" else field)
+        if tree.data == "all":
+            return all_of(self._side_by_side(tree, field))
+        return any_of(self._node(child, field) for child in tree.children)
+
+    def _side_by_side(self, tree: Tree[Token], field: Field | None) -> Iterator[Node]:
+        for kind, run in groupby(tree.children, lambda child: getattr(child, "type", None)):
+            if kind == "WORD" and field is None:
+                yield english.read([self._bare(word) for word in run if isinstance(word, Token)])
+            elif kind != "AND":
+                yield from (self._node(child, field) for child in run if child not in (",", ";"))
+
+    def _bare(self, word: Token) -> str:
+        if found := re.match(r"([a-z]+)[<>=≤≥]", word, re.IGNORECASE):
+            if found[1].lower() in FIELDS:
+                raise self._error("A field needs a colon.", word, f"{found[1]}:{word[len(found[1]) :]}")
+        elif re.search(r"[^\W\d]:\S", word):
+            raise self._error(
+                "This is no field. To search for it as text, quote it.", word, quote_always(word)
+            )
+        if "*" in word:
+            raise self._error(
+                "A * can stand only at the end of a word.", word, word.strip("*").split("*")[0] + "*"
+            )
+        return str(word)
+
+    def _term(self, token: Token, field: Field | None) -> Node:
+        written, operator = str(token), ""
+        if token.type == "FIELD":
+            field = self._field(token)
+            _, operator, written = _split(token)
+        elif field and (compared := re.fullmatch(r"([<>=≤≥]{1,2})(.*)", written)):
+            operator, written = compared.groups()
+        elif field is None and token.type == "WORD":
+            return english.read_word(self._bare(token))
+        elif field is None and written == "*":
+            return EVERYTHING
+        try:
+            return (field.read if field else readers.phrase)(_value(field, operator, written, token))
+        except Misread as error:
+            raise self._error(str(error), token, error.fix) from None
+
+    def _field(self, token: Token) -> Field:
+        typed, operator, written = _split(token)
+        name = field_name(typed)
+        if field := FIELDS.get(SPELLINGS.get(name, name)):
+            return field
+        columns = self._catalogue_columns()
+        column = field_name(typed[len(COLUMN) :]) if typed.lower().startswith(COLUMN) else name
+        if column in columns:
+            return catalogue_field(column)
+        if name in BODY_FIELDS:
+            message = f"{name}: is not available: the index does not record how people stand or are framed."
+            words = written.strip(_QUOTES).replace("-", " ")
+            fix = f"looks:{quote(words)}" if name in BODY_FIELDS[:3] and words.strip("(") else None
+            fix = f"like:{written}" if name.endswith("-like") else fix
+            raise self._error(
+                f'{message} Describe it with looks:"…", or give an example with like:.',
+                token,
+                fix,
+                len(typed),
+            )
+        meant = {other: each.name for each in FIELDS.values() for other in each.mistaken_as}.get(name)
+        meant = meant or closest(name, [*FIELDS, *columns])
+        fix = f"{meant}:{operator}{written}" if meant else quote_always(token.strip())
+        message = f"There is no field “{typed}”. To search for text that holds a colon, quote it."
+        raise self._error(message, token, fix if meant or token.type == "FIELD" else None, len(typed))
+
+
+def _split(token: Token) -> tuple[str, ...]:
+    """A field's name, operator and value, as typed."""
+    found = _FIELD.fullmatch(token)
+    return found.groups() if found else ()
+
+
+def _value(field: Field | None, operator: str, written: str, token: Token) -> Value:
+    if written[:1] not in _QUOTES:
+        written = written.rstrip(",;")
+    prefix = written.endswith("*")
+    raw = written.removesuffix("*")
+    if raw and (raw[0] in _QUOTES or re.fullmatch(r"['‘].*['’]", raw, re.DOTALL)):
+        raw = unquote(raw)
+    elif "*" in raw.lstrip("*") and not (field and field.name == "like"):
+        raise Misread("A * can stand only at the end of a word.")
+    if not raw.strip():
+        example = f", as in {field.examples[0]}" if field and field.examples else ""
+        raise Misread(
+            f"{field.name}: needs a value{example}." if field else "There is nothing in these quotes."
+        )
+    place = token.start_pos or 0, len(token)
+    return Value(field.name if field else "", raw, _OPERATORS.get(operator, operator), prefix, place)

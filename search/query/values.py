@@ -1,0 +1,155 @@
+"""Reading a field's value: quotes, comparisons, ranges, dates and places."""
+
+import difflib
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from datetime import datetime
+
+from db.description import taken_span
+from db.tokens import fold, printable
+from search.query.filters import Span
+
+MONTHS = (
+    "january", "february", "march", "april", "may", "june",
+    "july", "august", "september", "october", "november", "december",
+)  # fmt: skip
+_METRES = {"m": 1, "km": 1000, "mi": 1609.344}
+_DECIMAL = r"[-+]?(?:\d{1,9}(?:\.\d*)?|\.\d+)"
+
+
+class Misread(Exception):
+    """A value that its field cannot take. `fix` is a term to put in its place."""
+
+    def __init__(self, message: str, fix: str | None = None) -> None:
+        super().__init__(message)
+        self.fix = fix
+
+
+def quote(text: str) -> str:
+    """Any text as one value of a field."""
+    if re.fullmatch(r"[\w/~#][\w/~#.@&+%'-]*", text) and text.lower() not in ("and", "or", "not"):
+        return text
+    return quote_always(text)
+
+
+def quote_always(text: str) -> str:
+    return '"' + re.sub(r'(["\\])', r"\\\1", text) + '"'
+
+
+def unquote(quoted: str) -> str:
+    return re.sub(r'\\(["\\“”])', r"\1", quoted[1:-1])
+
+
+def closest(typed: str, known: Collection[str]) -> str | None:
+    return next(iter(difflib.get_close_matches(typed[:50], known, n=1, cutoff=0.65)), None)
+
+
+@dataclass(frozen=True)
+class Value:
+    field: str
+    raw: str
+    """Without its operator, quotes and star. A path may hold bytes that are no text."""
+    operator: str = ""
+    prefix: bool = False
+    place: tuple[int, int] = (0, 1)
+
+    @property
+    def text(self) -> str:
+        return printable(self.raw)
+
+    @property
+    def compact(self) -> str:
+        """For numbers, dates and choices, where case and spaces mean nothing."""
+        return fold(self.raw).replace("−", "-").replace("–", "-").replace(" ", "")
+
+    def term(self, written: str | None = None) -> str:
+        """In field syntax, with the value as `written` or else as typed."""
+        return f"{self.field}:{self.operator}{written or quote(self.raw)}{'*' * self.prefix}"
+
+    def plain(self, *, operators: Collection[str] = (), prefix: bool = False) -> None:
+        """Refuses what the field has no use for."""
+        if self.operator and self.operator not in operators:
+            raise Misread(f"{self.field}: takes no “{self.operator}”.", f"{self.field}:{quote(self.text)}")
+        if self.prefix and not prefix:
+            raise Misread(f"{self.field}: takes no “*”.", f"{self.field}:{self.operator}{quote(self.text)}")
+
+    def choice(self, choices: Collection[str], **synonyms: str) -> str:
+        self.plain(operators=("=",))
+        chosen = synonyms.get(self.compact, self.compact)
+        if chosen not in choices:
+            near = closest(chosen, choices)
+            raise Misread(f"{self.field}: is one of {', '.join(choices)}.", near and f"{self.field}:{near}")
+        return chosen
+
+    def span(self, read: Callable[[str], Span | None], expected: str) -> Span:
+        """A comparison or a range. `read` gives all that one end stands for, such as a whole year."""
+        self.plain(operators=("=", "<", "<=", ">", ">="))
+        first, dots, last = self.compact.replace("…", "..").partition("..")
+        ends = [read(end) if end else Span() for end in (first, last if dots else first)]
+        if ends[0] is None or ends[1] is None or not (first or last) or (dots and self.operator):
+            mended = re.sub(r"(?<=[\d%])(?:-|to)(?=\d)", "..", self.compact)
+            fix = f"{self.field}:>={first[:-1]}" if first.endswith("+") and read(first[:-1]) else None
+            if mended.count("..") == 1 and all(map(read, mended.split(".."))):
+                fix = f"{self.field}:{mended}"
+            raise Misread(f"{self.field}: takes {expected}.", fix)
+        low, high = ends[0].low, ends[1].high
+        if low > high:
+            raise Misread("This range runs backwards.", f"{self.field}:{last}..{first}")
+        compared = {
+            "<": Span(high=low - 1),
+            "<=": Span(high=high),
+            ">": Span(low=high + 1),
+            ">=": Span(low=low),
+        }
+        return compared.get(self.operator, Span(low, high))
+
+
+def whole_number(text: str) -> Span | None:
+    digits = re.fullmatch(r"(-?\d{1,15})(?:px)?", text)
+    return digits and Span(int(digits[1]), int(digits[1]))
+
+
+def hundredths_of_percent(text: str) -> Span | None:
+    """`30%`, `30` and `0.3` are the same share."""
+    if not re.fullmatch(f"{_DECIMAL}%?", text):
+        return None
+    number = float(text.rstrip("%"))
+    steps = round(number * (10_000 if 0 < number < 1 and not text.endswith("%") else 100))
+    return Span(steps, steps) if 0 <= steps <= 10_000 else None
+
+
+def date(text: str) -> Span | None:
+    """A decade, year, month, day, or time of day, from its first second to its last."""
+    if decade := re.fullmatch(r"(\d{3})0s", text):
+        taken = f"{int(decade[1]):03}0..{int(decade[1]):03}9"
+    elif found := re.fullmatch(
+        r"(\d{4})(?:[-/:.](\d\d?)(?:[-/:.](\d\d?)(?:t?(\d\d)(?::(\d\d)(?::(\d\d))?)?)?)?)?", text
+    ):
+        year, *rest = (int(part) for part in found.groups() if part)
+        taken = f"{year:04}" + "".join(f"{mark}{part:02}" for mark, part in zip("--T::", rest, strict=False))
+    else:
+        return None
+    try:
+        ends = [datetime.fromisoformat(end) for end in taken_span(taken)]
+    except ValueError:
+        return None
+    return Span(*(int(re.sub(r"\D", "", end.isoformat())) for end in ends))
+
+
+def month_number(word: str) -> int | None:
+    """From a month's name, or its first three or more letters."""
+    return next((n for n, name in enumerate(MONTHS, 1) if len(word) > 2 and name.startswith(word)), None)
+
+
+def circle(value: Value) -> tuple[float, float, float]:
+    """Latitude, longitude and radius in metres."""
+    value.plain()
+    found = re.fullmatch(rf"({_DECIMAL})°?,({_DECIMAL})°?(?:,({_DECIMAL})(km|mi|m)?)?", value.compact)
+    if not found:
+        raise Misread("near: takes a latitude, a longitude and a radius, as in near:50.1,-5.5,10km.")
+    latitude, longitude = float(found[1]), float(found[2])
+    metres = float(found[3] or 1) * _METRES[found[4] or "km"]
+    if abs(latitude) > 90 or abs(longitude) > 180 or metres < 0:
+        raise Misread("A latitude lies within ±90, a longitude within ±180, and a radius is not negative.")
+    return latitude, longitude, metres

@@ -1,0 +1,62 @@
+"""Why a picture is among the results."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from db.description import Description
+from db.tokens import compose, field_name, located_words, printable, readings, stem
+from db.words import Phrase, searchable_texts
+
+
+@dataclass(frozen=True)
+class Reason:
+    term: str
+    """The part of the query, in field syntax."""
+    kind: Literal["filter", "words", "content"]
+    text: str
+    """For people to read: `people:2`, `caption: Low tide`, `looks like “beach” (0.12)`."""
+    spans: tuple[tuple[int, int], ...] = ()
+    """The start and end of each matched word in `text`."""
+
+
+def found_words(
+    term: str, phrases: Sequence[Phrase], description: Description, paths: Sequence[str]
+) -> list[Reason]:
+    """A reason for each of a picture's values that holds one of the phrases."""
+    reasons = []
+    for label, value in _values(phrases[0], description, paths):
+        held = [phrase for phrase in phrases if any(_starts(phrase, run) for run in readings(value))]
+        if held:
+            text = f"{label}: {compose(printable(value))}"
+            located = [each for each in located_words(text) if each[1] > len(label)]
+            spans = {
+                (located[first][1], located[first + len(phrase.words) - 1][2])
+                for phrase in held
+                for first in _starts(phrase, [word for word, _, _ in located])
+            }
+            reasons.append(Reason(term, "words", text, tuple(sorted(spans))))
+    return reasons
+
+
+def _values(phrase: Phrase, description: Description, paths: Sequence[str]) -> Iterator[tuple[str, str]]:
+    texts = searchable_texts(description, paths)
+    for column in ("catalogue",) if phrase.custom else phrase.columns:
+        if column == "catalogue":
+            named = ((field_name(heading), value) for heading, value in description.custom.items())
+            yield from (each for each in named if phrase.custom in (None, each[0]))
+        else:
+            yield from ((column, value) for value in texts[column])
+
+
+def _starts(phrase: Phrase, run: Sequence[str]) -> list[int]:
+    """Where the phrase begins in a run of words."""
+    wanted = list(phrase.words if phrase.prefix else map(stem, phrase.words))
+    words = list(run if phrase.prefix else map(stem, run))
+    last = len(wanted) - 1
+    return [
+        first
+        for first in range(len(words) - last)
+        if words[first : first + last] == wanted[:last]
+        and (words[first + last].startswith if phrase.prefix else words[first + last].__eq__)(wanted[last])
+    ]

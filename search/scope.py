@@ -1,0 +1,46 @@
+"""What the nodes of one query can ask of the index."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from db import words
+from db.store import Store
+from search.arrays import Mask, ids_from_text, mask_of
+from search.caches.columns import Columns
+from search.caches.shelf import Shelf
+from search.content.examples import Examples
+
+
+class Scope:
+    """Every mask of a query has the size that the index had when the query began."""
+
+    def __init__(self, store: Store, shelf: Shelf, examples: Examples, query: str = "") -> None:
+        self.store = store
+        self.shelf = shelf
+        self.examples = examples
+        self.query = query
+        self.columns: Columns = shelf.columns.current()
+        self.size = self.columns.size
+        self.visible: Mask = self.columns["visible"]
+        self.remarks: dict[str, None] = {}
+        """What the nodes have to tell the user, in order and once each."""
+        self.unfound: list[words.Phrase] = []
+        """Phrases that no picture holds, and so may be misspelt."""
+        self.ended = False
+        """Whether a cut-off left pictures out."""
+
+    @cached_property
+    def has_embeddings(self) -> bool:
+        return bool((self.columns["embedded"] & self.visible).any())
+
+    def nothing(self) -> Mask:
+        return np.zeros(self.size, bool)
+
+    def holding(self, *phrases: words.Phrase) -> Mask:
+        with self.store.read() as connection:
+            return mask_of(ids_from_text(words.holding(connection, phrases)), self.size)
+
+    def tagged(self, field: str, keys: Sequence[str]) -> Mask:
+        return self.shelf.tags[field].current().having(keys, self.size)

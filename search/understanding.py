@@ -1,0 +1,67 @@
+"""A query as it was understood, in parts that can be taken away, and queries made from it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from search.errors import QueryError
+from search.query.filters import People
+from search.query.meaning import About
+from search.query.nodes import EVERYTHING, And, Inferred, Node, Or, all_of, any_of, as_query, conjuncts
+
+_MOST_PARTS_REWORDED = 8
+
+
+@dataclass(frozen=True)
+class Part:
+    term: str
+    """In field syntax. The terms of any parts, joined by spaces, are a query."""
+    label: str
+    """Shorter, to show: without the phrase that an inferred filter also accepts."""
+    without: str
+    """The query without this part, in the user's own words where those mean the same."""
+
+
+def parts(node: Node, parse: Callable[[str], Node]) -> list[Part]:
+    nodes = conjuncts(node)
+    terms = [str(each) for each in nodes]
+    found = []
+    for place, each in enumerate(nodes):
+        without = " ".join(terms[:place] + terms[place + 1 :])
+        if len(nodes) <= _MOST_PARTS_REWORDED:
+            without = _reworded(nodes[:place] + nodes[place + 1 :], parse) or without
+        found.append(Part(terms[place], _label(each), without))
+    return found
+
+
+def unsure_query(node: Node) -> str:
+    """The unsure pictures that the query would match, were it not for what it says about people."""
+    return f"{as_query(_without_people(node))} people:unsure".lstrip()
+
+
+def _label(node: Node) -> str:
+    if isinstance(node, Inferred):
+        return str(node.meaning)
+    return node.text if isinstance(node, About) else str(node)
+
+
+def _reworded(nodes: tuple[Node, ...], parse: Callable[[str], Node]) -> str | None:
+    text = ", ".join(each.wording if isinstance(each, Inferred) else _label(each) for each in nodes)
+    for attempt in (text.replace(", ", " "), text):
+        try:
+            if set(map(_meant, conjuncts(parse(attempt)))) == set(map(_meant, nodes)):
+                return attempt
+        except QueryError:
+            continue
+    return None
+
+
+def _meant(node: Node) -> Node:
+    return node.meaning if isinstance(node, Inferred) else node
+
+
+def _without_people(node: Node) -> Node:
+    if isinstance(node, And):
+        return all_of(map(_without_people, node.parts))
+    if isinstance(node, Or) and not any(_without_people(part) == EVERYTHING for part in node.parts):
+        return any_of(map(_without_people, node.parts))
+    return EVERYTHING if any(isinstance(each, People) for each in node.walk()) else node
