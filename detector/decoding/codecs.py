@@ -107,6 +107,9 @@ def _jp2(file: BytesIO, container: Container, side: int) -> Image.Image:
         image = Jpeg2KImageFile(BytesIO(file.getvalue()))
         check_size(*image.size)
         image.reduce = halvings
+        # The decoder rounds the reduced size up and Pillow to the nearest, and it fails when they differ.
+        step = 2**halvings
+        image._size = image.width + -image.width % step, image.height + -image.height % step
         with suppress(OSError, ValueError):
             image.load()
             return image

@@ -34,10 +34,8 @@ def read_date(typed: str, day_first: bool | None = None) -> str | None:
     text = " ".join(_HEDGES.sub(" ", typed.casefold()).split())
     if _UNDATED.fullmatch(text):
         return None
-    if years := _YEARS.fullmatch(text):
-        parts = [years[1], years[2]]
-    else:
-        parts = _BETWEEN.split(text, maxsplit=1)
+    years = _YEARS.fullmatch(text)
+    parts = [years[1], years[2]] if years else _BETWEEN.split(text, maxsplit=1)
     if re.fullmatch(r"\d{4}", parts[0]) and re.fullmatch(r"\d\d", parts[-1]):
         parts[-1] = parts[0][:2] + parts[-1]
     ends = [end for part in parts for end in _ends(part, day_first)]

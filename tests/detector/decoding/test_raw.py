@@ -1,0 +1,84 @@
+import struct
+
+import numpy as np
+import pytest
+
+from detector.decoding import decode, identify
+from detector.decoding.containers import split
+from indexer.metadata import describe
+from tests.pictures import QUARTERS, bag, box, card, dng, exif, quarters, save, shows, tiff, xmp
+
+OTHER = QUARTERS[::-1]
+
+
+def is_developed(image):
+    """LibRaw picks its own brightness, so only each quarter's weakest colour is compared."""
+    found = quarters(image)
+    return list(found[:3].argmax(axis=1)) == [0, 1, 2] and found[3].argmin() == 2
+
+
+def test_a_large_enough_preview_stands_for_the_raw_file():
+    image, *rest = decode(dng((600, 400), preview=card((300, 200), colours=OTHER)), side=200)
+    assert shows(image, OTHER)
+    assert rest == [600, 400, "DNG"]
+
+
+@pytest.mark.parametrize("preview", [None, (48, 32), (300, 300)], ids=["none", "small", "other shape"])
+def test_without_a_fitting_preview_the_sensor_is_developed(preview):
+    data = dng((400, 600), orientation=8, preview=preview and card(preview, colours=OTHER))
+    image, *size, _ = decode(data, side=200)
+    assert is_developed(image)
+    assert (image.size, size) == ((200, 300), [400, 600])
+
+
+def test_a_raw_file_whose_sensor_data_is_cut_off_shows_its_small_preview():
+    data = dng((600, 400), preview=card((48, 32), colours=OTHER))
+    assert shows(decode(data[: len(data) // 2]).image, OTHER)
+
+
+def test_a_new_preview_does_not_make_a_new_picture():
+    assert identify(dng(preview=card())) == identify(dng(preview=card(colours=OTHER)))
+
+
+@pytest.mark.parametrize(("make", "format"), [("NIKON CORPORATION", "NEF"), ("SONY", "ARW"), ("Acme", "RAW")])
+def test_a_tiff_is_raw_only_if_it_holds_sensor_data(make, format):
+    pixels, tags = np.zeros((32, 32), np.uint16), [(271, "s", 0, make)]
+    assert split(tiff(pixels, photometric="cfa", extratags=tags)).format == format
+    assert split(tiff(pixels, extratags=tags)).format == "TIFF"
+
+
+def _cr3(main, packet):
+    canon = bytes.fromhex("85c0b687820f11e08111f4ce462b6a48") + box(b"CMT1", main[6:])
+    packet = bytes.fromhex("be7acfcb97a942e89c71999491e3afac") + packet
+    parts = (
+        (b"ftyp", b"crx \0\0\0\1"),
+        (b"moov", box(b"uuid", canon)),
+        (b"uuid", packet),
+        (b"mdat", b"sensor"),
+    )
+    return b"".join(box(*part) for part in parts)
+
+
+def _raf(main, packet):
+    jpeg = save(card(), exif=main, xmp=packet)
+    places = struct.pack(">6I", 108, len(jpeg), 0, 0, 108 + len(jpeg), 6)
+    return b"FUJIFILMCCD-RAW ".ljust(84, b"\0") + places + jpeg + b"sensor"
+
+
+def _rw2(main, packet):
+    jpeg = save(card(), exif=main, xmp=packet)
+    table = struct.pack("<H" + "HHII" * 2 + "I", 2, 0x2E, 7, len(jpeg), 38, 0x118, 4, 1, 38 + len(jpeg), 0)
+    return b"IIU\0\x08\0\0\0" + table + jpeg + b"sensor"
+
+
+def _mrw(main, packet):
+    block = exif({272: "Model 5", 700: packet})[6:]
+    return b"\0MRM" + struct.pack(">I4sI", len(block) + 8, b"\0TTW", len(block)) + block + b"sensor"
+
+
+@pytest.mark.parametrize("make", [_cr3, _raf, _rw2, _mrw])
+def test_makers_own_layouts_give_their_metadata_apart_from_the_sensor_data(make):
+    data = make(exif({272: "Model 5"}), xmp(bag("dc:subject", "sea")))
+    description = describe(data)
+    assert (description.camera, description.keywords) == ("Model 5", ("sea",))
+    assert b"".join(split(data).coded) == b"sensor"

@@ -1,0 +1,147 @@
+import csv
+import io
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from db.description import Description
+from indexer.metadata.catalogue import CatalogueError, read_catalogue
+from indexer.metadata.catalogue.dates import read_date
+
+TABLE = [
+    ["File", "Caption", "Keywords", "Date", "Rating", "Latitude", "Longitude", "Box"],
+    [
+        "scans\\a.jpg",
+        'Zoë’s "gâteau", à la plage\nat noon',
+        "sea; Places|Brest",
+        "1930s",
+        "4",
+        "50,1",
+        "-5.5",
+        "A1",
+    ],
+    ["./b.tif", "", "pier, boats", "14.07.1932"],
+]
+ROWS = [
+    (
+        "scans/a.jpg",
+        Description(
+            caption='Zoë’s "gâteau", à la plage\nat noon',
+            keywords=("sea", "Brest"),
+            keyword_paths=("Places|Brest",),
+            taken="1930..1939",
+            rating=4,
+            gps=(50.1, -5.5),
+            custom={"Box": "A1"},
+        ),
+    ),
+    ("b.tif", Description(keywords=("pier", "boats"), taken="1932-07-14")),
+]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def write_and_read(table, encoding="utf-8", **dialect):
+        text = io.StringIO()
+        csv.writer(text, **dialect).writerows(table)
+        (tmp_path / "catalogue.csv").write_bytes(text.getvalue().encode(encoding))
+        return read_catalogue(tmp_path / "catalogue.csv")
+
+    return write_and_read
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_each_way_that_excel_saves_reads_the_same(read, encoding, delimiter):
+    assert [row[1:] for row in read(TABLE, encoding, delimiter=delimiter)] == ROWS
+
+
+@pytest.mark.parametrize(
+    "title", [["Photo"], ["Harbour archive, 1930 to 1939", "", ""], ["Exported", "2020"]]
+)
+def test_titles_blank_rows_and_repeated_headers_are_passed_over_and_lines_keep_their_numbers(read, title):
+    rows = read([title, [], TABLE[0], TABLE[1], ["", ""], TABLE[0], TABLE[2]], delimiter=";")
+    assert rows == [(4, *ROWS[0]), (8, *ROWS[1])]
+
+
+def test_headings_match_in_any_case_and_spacing(read):
+    (row,) = read([[" FILE_NAME ", "Date Taken", "PHOTOGRAPHER"], ["a", "1932", "Smith, J.; Archive"]])
+    assert row[1:] == ("a", Description(taken="1932", creator=("Smith, J.", "Archive")))
+
+
+@pytest.mark.parametrize("heading", ["Dateiname", "Image", "Name"])
+def test_the_file_column_is_known_by_its_values(read, heading):
+    (row,) = read([["Archiv"], ["Nummer", heading], ["17", "a.jpg"]])
+    assert row[1:] == ("a.jpg", Description(custom={"Nummer": "17"}))
+
+
+@pytest.mark.parametrize(
+    ("typed", "taken"),
+    [
+        ("1932", "1932"),
+        ("c. 1932", "1932"),
+        ("[1932?]", "1932"),
+        ("early 1930's", "1930..1939"),
+        ("193-?", "1930..1939"),
+        ("1930s-1940s", "1930..1949"),
+        ("1930-35", "1930..1935"),
+        ("1930 – 1935", "1930..1935"),
+        ("June 1932 to July 1933", "1932-06..1933-07"),
+        ("1932-07-00", "1932-07"),
+        ("07/1932", "1932-07"),
+        ("14th July 1932", "1932-07-14"),
+        ("7/14/1932 4:02 PM", "1932-07-14T16:02:00"),
+        ("2019-07-14T23:02:11-08:00", "2019-07-14T23:02:11"),
+        ("undated", None),
+        ("0000:00:00", None),
+    ],
+)
+def test_dates_are_stored_as_exactly_as_they_are_written(typed, taken):
+    assert read_date(typed) == taken
+
+
+@given(st.dates(date(1800, 1, 1), date(2100, 1, 1)), st.sampled_from(["%Y-%m-%d", "%d %B %Y", "%b %d, %Y"]))
+def test_any_day_is_read_back(day, form):
+    assert read_date(day.strftime(form)) == day.isoformat()
+
+
+@pytest.mark.parametrize(("other", "taken"), [("25/12/1932", "1932-02-01"), ("12/25/1932", "1932-01-02")])
+def test_the_columns_other_dates_settle_day_and_month(read, other, taken):
+    assert read([["file", "date"], ["a.jpg", "01/02/1932"], ["b.jpg", other]])[0].description.taken == taken
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "message"),
+    [
+        ("date", ["01/02/1932"], 'the date "01/02/1932" could be 1932-02-01 or 1932-01-02'),
+        ("date", ["14-Jul-32"], "no year of four digits"),
+        ("date", ["11884"], "no year of four digits"),
+        ("date", ["1932-02-30"], "is not a date"),
+        ("date", ["1935-1930"], "ends before it begins"),
+        ("rating", ["75"], 'the rating "75"'),
+        ("latitude", ["95"], 'the latitude "95"'),
+        ("caption", ["one", "two"], "more cells than the header"),
+    ],
+)
+def test_a_doubtful_value_gets_a_message_with_its_line(read, heading, cells, message):
+    with pytest.raises(CatalogueError, match=f"line 3: .*{message}"):
+        read([["file", heading], ["a.jpg", ""], ["b.jpg", *cells]])
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (None, "No such file"),
+        (b"", "no column of file names"),
+        (b"caption,date\nLow tide,1932\n", "no column of file names"),
+        (b"PK\x03\x04\x14\0\0\0", "Save it as"),
+        (b'file,caption\na.jpg,"open\nb.jpg,swallowed\n', "line 2.*quotation marks"),
+    ],
+)
+def test_a_file_that_is_no_catalogue_gets_its_cause(tmp_path, content, message):
+    if content is not None:
+        (tmp_path / "catalogue.csv").write_bytes(content)
+    with pytest.raises(CatalogueError, match=message):
+        read_catalogue(tmp_path / "catalogue.csv")

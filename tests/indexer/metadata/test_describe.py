@@ -1,0 +1,309 @@
+import hashlib
+import struct
+import zlib
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL.TiffImagePlugin import IFDRational
+
+from db.description import Description, taken_span
+from indexer.metadata import describe
+from tests.pictures import bag, box, card, dng, exif, save, tiff, with_chunk, with_segment, xmp
+
+JPEG = save(card())
+ORIGINAL, DIGITISED = 0x9003, 0x9004
+
+
+def iim(*datasets):
+    return b"".join(struct.pack(">BBBH", 0x1C, 2, number, len(text)) + text for number, text in datasets)
+
+
+def jpeg(tags=None, packet=None, iptc=None, digest=None):
+    data = with_segment(JPEG, 0xE1, b"http://ns.adobe.com/xap/1.0/\0" + packet) if packet else JPEG
+    resources = b"".join(
+        struct.pack(">4sHHI", b"8BIM", number, 0, len(body)) + body + bytes(len(body) % 2)
+        for number, body in ((0x404, iptc), (0x425, digest))
+        if body
+    )
+    data = with_segment(data, 0xED, b"Photoshop 3.0\0" + resources)
+    return with_segment(data, 0xE1, tags) if tags else data
+
+
+def caption(text):
+    return xmp(bag("dc:description", text, kind="Alt"))
+
+
+def windows(text):
+    return text.encode("utf-16-le") + b"\0\0"
+
+
+def test_a_file_without_metadata_has_none():
+    assert describe(JPEG) == Description()
+
+
+@pytest.mark.parametrize("format", ["JPEG", "WEBP", "HEIC", "AVIF"])
+def test_exif_and_xmp_are_read_from_each_format(format):
+    tags = exif({271: "Acme", 272: "One"}, {ORIGINAL: "2019:07:14 16:02:11"})
+    found = describe(save(card(), format, exif=tags, xmp=xmp(bag("dc:subject", "sea"))))
+    assert found == Description(keywords=("sea",), camera="Acme One", taken="2019-07-14T16:02:11")
+
+
+def test_tiff_and_raw_hold_xmp_and_iptc_in_tags():
+    tags = [(700, "B", None, xmp(bag("dc:subject", "sea"))), (33723, "B", None, iim((25, b"quay")))]
+    assert describe(tiff(np.asarray(card()), extratags=tags)).keywords == ("sea", "quay")
+    assert describe(dng(tags=tags)).keywords == ("sea", "quay")
+
+
+def test_png_texts_are_read_also_after_the_pixels():
+    block = iim((25, b"quay"))
+    profile = b"\niptc\n%8d\n%s\n" % (len(block), block.hex().encode())
+    png = with_chunk(
+        save(card(), "PNG"), b"iTXt", b"XML:com.adobe.xmp\0\0\0\0\0" + xmp(bag("dc:subject", "sea"))
+    )
+    png = with_chunk(png, b"zTXt", b"Raw profile type iptc\0\0" + zlib.compress(profile))
+    png = with_chunk(png, b"tEXt", b"Title\0Caf\xe9")
+    assert describe(png) == Description(title="Café", keywords=("sea", "quay"))
+
+
+def test_jpeg_xls_compressed_boxes_are_read():
+    brotli = pytest.importorskip("brotli")
+    packed = box(b"brob", b"xml " + brotli.compress(caption("Low tide")))
+    assert (
+        describe(box(b"JXL ", b"\r\n\x87\n") + packed + box(b"jxlc", b"\xff\x0a\x4f\x06")).caption
+        == "Low tide"
+    )
+
+
+def test_xmp_that_is_split_over_several_segments_is_joined():
+    packet, data = caption("Low tide"), JPEG
+    for offset in range(0, len(packet), 400):
+        header = b"http://ns.adobe.com/xmp/extension/\0" + b"A" * 32 + struct.pack(">II", len(packet), offset)
+        data = with_segment(data, 0xE1, header + packet[offset : offset + 400])
+    assert describe(data).caption == "Low tide"
+
+
+def test_keywords_are_the_union_of_every_kind():
+    packet = xmp(
+        bag("dc:subject", "Sea", "Zoë")
+        + bag("lr:hierarchicalSubject", "Places|Cornwall|St Ives")
+        + bag("digiKam:TagsList", "Animals/Dog", kind="Seq")
+    )
+    data = jpeg(exif({0x9C9E: windows("猫; sea")}), packet, iim((25, b"quay"), (25, b"SEA")))
+    found = describe(data, [xmp(bag("dc:subject", "boat", "Zoe\u0308"))])
+    assert found.keywords == ("boat", "Zoë", "Sea", "St Ives", "Dog", "quay", "猫")
+    assert found.keyword_paths == ("Places|Cornwall|St Ives", "Animals|Dog")
+
+
+def test_a_slash_in_a_keyword_is_not_a_tree():
+    packet = xmp(bag("lr:hierarchicalSubject", "Bands|AC/DC") + bag("digiKam:TagsList", "Bands/AC/DC"))
+    assert describe(JPEG, [packet]) == Description(keywords=("AC/DC",), keyword_paths=("Bands|AC/DC",))
+
+
+def test_a_sidecar_wins_then_exif_then_xmp_then_iptc():
+    tags, packet, iptc = exif({270: "exif"}), caption("xmp"), iim((120, b"iptc"))
+    assert describe(jpeg(tags, packet, iptc), [xmp(), caption("first"), caption("second")]).caption == "first"
+    assert describe(jpeg(tags, packet, iptc)).caption == "exif"
+    assert describe(jpeg(None, packet, iptc)).caption == "xmp"
+    assert describe(jpeg(None, None, iptc)).caption == "iptc"
+
+
+def test_iptc_wins_where_its_digest_shows_that_it_was_edited_alone():
+    iptc = iim((120, b"iptc"))
+    assert describe(jpeg(None, caption("xmp"), iptc, hashlib.md5(iptc).digest())).caption == "xmp"
+    assert describe(jpeg(None, caption("xmp"), iptc, hashlib.md5(b"older").digest())).caption == "iptc"
+
+
+def test_a_keyword_that_iptc_cut_short_is_not_a_second_keyword():
+    keyword = "a" + "é" * 40
+    assert describe(
+        jpeg(None, xmp(bag("dc:subject", keyword)), iim((25, keyword.encode()[:64])))
+    ).keywords == (keyword,)
+
+
+@pytest.mark.parametrize("filler", ["        ", "OLYMPUS DIGITAL CAMERA  ", "SONY DSC"])
+def test_a_cameras_filler_does_not_hide_a_real_caption(filler):
+    assert describe(jpeg(exif({270: filler}), caption("Low tide"))).caption == "Low tide"
+
+
+def test_rights_places_and_headline_come_from_xmp_or_iptc():
+    expected = {
+        "headline": "Storm",
+        "credit": "Agency",
+        "city": "Brest",
+        "state": "Finistère",
+        "country": "France",
+    }
+    attributes = " ".join(f'photoshop:{name.title()}="{text}"' for name, text in expected.items())
+    body = bag("dc:rights", "© Archive", kind="Alt") + bag("xmpRights:UsageTerms", "Editorial", kind="Alt")
+    assert describe(jpeg(packet=xmp(body, attributes))) == Description(
+        **expected, copyright="© Archive", usage_terms="Editorial"
+    )
+    texts = [text.encode() for text in (*expected.values(), "© Archive")]
+    iptc = iim(*zip((105, 110, 90, 95, 101, 116), texts, strict=True))
+    assert describe(jpeg(iptc=iptc)) == Description(**expected, copyright="© Archive")
+
+
+def test_names_come_from_face_regions_of_both_kinds():
+    packet = xmp(
+        '<mwg-rs:Regions rdf:parseType="Resource"><mwg-rs:RegionList><rdf:Bag>'
+        '<rdf:li><rdf:Description mwg-rs:Name="Marie Curie" mwg-rs:Type="Face"/></rdf:li>'
+        '<rdf:li mwg-rs:Name="Centre" mwg-rs:Type="Focus"/>'
+        "</rdf:Bag></mwg-rs:RegionList></mwg-rs:Regions>"
+        "<MP:RegionInfo><rdf:Description><MPRI:Regions><rdf:Bag>"
+        '<rdf:li rdf:parseType="Resource"><MPReg:PersonDisplayName>Pierre Curie</MPReg:PersonDisplayName></rdf:li>'
+        "</rdf:Bag></MPRI:Regions></rdf:Description></MP:RegionInfo>"
+        + bag("Iptc4xmpExt:PersonInImage", "Paul Langevin")
+    )
+    found = describe(jpeg(packet=packet))
+    assert found.names == ("Marie Curie", "Pierre Curie")
+    assert found.custom == {"Person shown": "Paul Langevin"}
+
+
+@pytest.mark.parametrize(
+    ("attributes", "rating"),
+    [
+        ('MicrosoftPhoto:Rating="75" xmp:Rating="3"', 3),
+        ('MicrosoftPhoto:Rating="75"', 4),
+        ('xmp:Rating="-1"', -1),
+        ('xmp:Rating="4.0"', 4),
+        ('xmp:Rating="75"', None),
+        ('xmp:Rating="nan"', None),
+        ('xmlns:xap="http://ns.adobe.com/xap/1.0/" xap:Rating="2"', 2),
+        ('xmlns:other="urn:other" other:Rating="2"', None),
+    ],
+)
+def test_a_rating_is_read_by_its_namespace(attributes, rating):
+    assert describe(jpeg(packet=xmp(attributes=attributes))).rating == rating
+
+
+def test_a_sidecar_can_take_the_stars_away():
+    assert describe(jpeg(exif({0x4746: 4})), [xmp(attributes='xmp:Rating="0"')]).rating == 0
+
+
+def test_the_default_language_is_chosen():
+    items = '<rdf:li xml:lang="de">Ebbe</rdf:li><rdf:li xml:lang="x-default">Low tide</rdf:li>'
+    assert describe(JPEG, [xmp(f"<dc:title><rdf:Alt>{items}</rdf:Alt></dc:title>")]).title == "Low tide"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_iptc_and_exif_text_with_no_declared_encoding_reads_right(encoding):
+    text = "Dänemark’s gâteau"
+    found = describe(jpeg(exif({315: text.encode(encoding)}), iptc=iim((25, text.encode(encoding)))))
+    assert found.keywords == found.creator == (text,)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_sidecar_may_begin_with_a_byte_order_mark(encoding):
+    assert describe(JPEG, [caption("Café").decode().encode(encoding)]).caption == "Café"
+
+
+@pytest.mark.parametrize(
+    ("written", "taken"),
+    [
+        ("2019:07:14 16:02:11", "2019-07-14T16:02:11"),
+        ("2019-07-14T23:59:59.5-11:00", "2019-07-14T23:59:59"),
+        ("2019-07-14T00:10+13:00", "2019-07-14T00:10:00"),
+        ("2019-07-14+02:00", "2019-07-14"),
+        ("2019:07:14 24:61:00", "2019-07-14"),
+        ("1851:00:00 00:00:00", "1851"),
+        ("1932-07", "1932-07"),
+        ("0000:00:00 00:00:00", None),
+        ("    :  :     :  :  ", None),
+        ("yesterday", None),
+    ],
+)
+def test_a_date_is_the_wall_clock_time_as_far_as_it_is_known(written, taken):
+    assert describe(jpeg(exif(photo={ORIGINAL: written, 0x9011: "-11:00"}))).taken == taken
+    assert describe(JPEG, [xmp(attributes=f'photoshop:DateCreated="{written}"')]).taken == taken
+
+
+def test_iptcs_date_and_time_are_joined():
+    assert describe(jpeg(iptc=iim((55, b"19320714"), (60, b"233000-0800")))).taken == "1932-07-14T23:30:00"
+    assert describe(jpeg(iptc=iim((55, b"19320000")))).taken == "1932"
+
+
+def test_a_scans_date_counts_only_where_the_original_has_none_and_an_edits_never():
+    scanned = exif(
+        {306: "2021:01:01 10:00:00"}, {ORIGINAL: "0000:00:00 00:00:00", DIGITISED: "2020:05:06 07:08:09"}
+    )
+    assert describe(jpeg(scanned, xmp(attributes='photoshop:DateCreated="1932"'))).taken == "1932"
+    assert describe(jpeg(scanned)).taken == "2020-05-06T07:08:09"
+    assert describe(jpeg(exif({306: "2021:01:01 10:00:00"}))).taken is None
+
+
+def test_a_sidecars_day_keeps_the_cameras_time_only_if_they_agree():
+    data = jpeg(exif(photo={ORIGINAL: "2019:07:14 16:02:11"}))
+    assert (
+        describe(data, [xmp(attributes='photoshop:DateCreated="2019-07-14"')]).taken == "2019-07-14T16:02:11"
+    )
+    assert describe(data, [xmp(attributes='photoshop:DateCreated="2019-07-15"')]).taken == "2019-07-15"
+
+
+@pytest.mark.parametrize(
+    ("latitude", "longitude", "gps"),
+    [
+        ((33, 51, 36), (70, 30, 0), (-33.86, -70.5)),
+        ((0, 0, 0), (70, 30, 0), (0, -70.5)),
+        ((0, 0, 0), (0, 0, 0), None),
+        ((IFDRational(0, 0),) * 3, (IFDRational(0, 0),) * 3, None),
+        ((95, 0, 0), (70, 30, 0), None),
+    ],
+)
+def test_gps_has_its_signs_and_no_placeholders(latitude, longitude, gps):
+    assert describe(jpeg(exif(gps={1: "S", 2: latitude, 3: "W", 4: longitude}))).gps == gps
+
+
+@pytest.mark.parametrize("written", [("50,6N", "5,30,0W"), ("50.1", "-5.5")])
+def test_xmp_gives_gps_too(written):
+    packet = xmp(attributes='exif:GPSLatitude="{}" exif:GPSLongitude="{}"'.format(*written))
+    assert describe(JPEG, [packet]).gps == (50.1, -5.5)
+
+
+def test_a_broken_exif_tag_costs_that_field_alone():
+    tags = bytearray(exif({270: "A caption that is lost", 315: "Archive"}))
+    tags[24:28] = b"\x7f\xff\xff\xff"  # The first tag's offset.
+    assert describe(jpeg(bytes(tags))) == Description(creator=("Archive",))
+
+
+@pytest.mark.parametrize("fault", [b"Tom & Jerry", b"bell\x07", b"&#0;", b"Caf\xe9"])
+def test_a_broken_xmp_text_does_not_cost_the_fields_after_it(fault):
+    packet = xmp(bag("dc:title", "FAULT") + bag("dc:subject", "sea")).replace(b"FAULT", fault)
+    assert describe(jpeg(packet=b"\n" + packet + b"\0\0")).keywords == ("sea",)
+
+
+def test_xmp_that_is_cut_off_keeps_what_came_before():
+    packet = xmp(bag("dc:subject", "sea") + bag("dc:title", "Low tide"))
+    assert describe(JPEG, [packet[: packet.index(b"tide")]]) == Description(keywords=("sea",))
+
+
+def test_entities_in_xmp_are_never_expanded(tmp_path):
+    (tmp_path / "private.txt").write_text("private")
+    for entity in ('"private"', f'SYSTEM "{(tmp_path / "private.txt").as_uri()}"'):
+        packet = f"<!DOCTYPE x [<!ENTITY e {entity}>]>".encode() + caption("&e;")
+        assert describe(jpeg(exif({315: "Archive"}), packet)) == Description(creator=("Archive",))
+
+
+def test_an_unreadable_file_still_has_its_sidecars_metadata():
+    assert describe(b"", [caption("Low tide")]).caption == "Low tide"
+
+
+FULL = jpeg(
+    exif(
+        {270: "Caption", 0x4746: 3}, {ORIGINAL: "2019:07:14 16:02:11"}, {1: "N", 2: (1, 2, 3), 4: (4, 5, 6)}
+    ),
+    xmp(bag("dc:subject", "sea"), 'xmp:Rating="3" exif:GPSLatitude="50,6N"'),
+    iim((25, b"quay"), (55, b"19320714")),
+)
+
+
+@given(st.lists(st.tuples(st.integers(0, len(FULL) - len(JPEG)), st.integers(0, 255)), max_size=30))
+def test_damage_to_the_metadata_never_raises_or_gives_impossible_values(damage):
+    data = bytearray(FULL)
+    for position, value in damage:
+        data[position] = value
+    found = describe(bytes(data))
+    assert found.rating in (None, *range(-1, 6))
+    assert found.gps is None or abs(found.gps[0]) <= 90
+    assert found.taken is None or taken_span(found.taken)[0].startswith(found.taken)

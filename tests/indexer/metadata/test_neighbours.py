@@ -1,0 +1,37 @@
+import pytest
+
+from db.description import Description
+from indexer.metadata import sidecars
+from indexer.metadata.pairing import same_shot, shot_name
+
+
+def test_sidecars_of_both_forms_are_found_in_any_case_with_the_exact_one_first():
+    names = ["a.jpg", "a.NEF", "A.XMP", "a.JPG.xmp", "b.jpg", "orphan.xmp"]
+    assert sidecars.match(names) == {"a.jpg": ["a.JPG.xmp", "A.XMP"], "a.NEF": ["A.XMP"]}
+
+
+def test_names_that_differ_only_in_case_keep_their_own_sidecars():
+    assert sidecars.match(["a.jpg", "A.jpg", "A.xmp"]) == {"A.jpg": ["A.xmp"]}
+
+
+def test_a_sidecar_is_found_however_its_accents_are_composed():
+    assert sidecars.match(["é.v2.jpg", "e\u0301.v2.xmp"]) == {"é.v2.jpg": ["e\u0301.v2.xmp"]}
+
+
+def test_the_files_of_a_shot_share_their_stem_in_any_case():
+    assert shot_name("IMG_1.CR2") == shot_name("img_1.jpg") != shot_name("img_1.edit.jpg")
+
+
+@pytest.mark.parametrize(
+    ("other", "same"),
+    [
+        (Description(), True),
+        (Description(camera="Acme One", taken="2019-07-14T16:02:12"), True),
+        (Description(camera="ONE", taken="2019-07-14"), True),
+        (Description(camera="Acme Two"), False),
+        (Description(taken="2019-07-14T16:02:20"), False),
+        (Description(taken="2018"), False),
+    ],
+)
+def test_a_raw_pairs_unless_camera_or_time_conflict(other, same):
+    assert same_shot(Description(camera="Acme One", taken="2019-07-14T16:02:11"), other) is same
