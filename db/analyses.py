@@ -1,12 +1,12 @@
 """Analyses as rows: which pictures wait for one, and storing it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Table, and_, delete, exists, func, insert, select
 
 from db.folders import Place
+from db.outcomes import Analysis
 from db.pictures import BATCH, batches, change
 from db.schema import candidates, embeddings, files, objects, people, pictures
 from db.store import Store
@@ -16,18 +16,6 @@ Versions = Mapping[str, str | None]
 
 _VERSION_COLUMNS = [pictures.c[f"{step}_version"] for step in STEPS]
 _VISIBLE = pictures.c.file_id.is_not(None)  # Worded as in the index of versions, so that SQLite uses it.
-
-
-@dataclass(frozen=True)
-class Analysis:
-    """The outcome of the steps named in `versions`. What other steps stored earlier is left as it is."""
-
-    picture_id: int
-    versions: Mapping[str, str]
-    record: Mapping[str, Any]
-    """The findings under the names of the JSON record."""
-    fingerprint: int | None = None
-    embedding: bytes | None = None
 
 
 class Waiting(NamedTuple):
@@ -100,8 +88,7 @@ def _carrying(versions: Versions) -> ColumnElement[bool]:
 
 def _usable(place: Place) -> ColumnElement[bool]:
     """The picture's files in `place` that can be read."""
-    # likely() keeps SQLite from going through the whole place for each picture.
-    here = func.likely(place.holds(files.c.path)) == 1
+    here = place.happens_to_hold(files.c.path)
     return and_(
         files.c.picture_id == pictures.c.id, here, files.c.state == "present", files.c.error.is_(None)
     )

@@ -3,6 +3,7 @@
 import calendar
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from datetime import datetime
 from typing import Any
 
 
@@ -49,6 +50,23 @@ def from_json(stored: Mapping[str, Any]) -> Description:
         name: tuple(value) if name in _LISTS or name == "gps" else value for name, value in stored.items()
     }
     return Description(**values)
+
+
+def checked_from_json(stored: Mapping[str, Any]) -> Description:
+    """`from_json` for what came from outside the index. Raises ValueError or TypeError."""
+    description = from_json(stored)
+    texts = [*description.custom, *description.custom.values()]
+    for name, value in stored.items():
+        if name not in ("custom", "gps", "rating"):
+            texts += value if name in _LISTS else [value]
+    "".join(texts).encode()
+    if description.taken:
+        for second in taken_span(description.taken):
+            datetime.fromisoformat(second)
+    latitude, longitude = description.gps or (0, 0)
+    if abs(latitude) > 90 or abs(longitude) > 180 or description.rating not in (None, *range(-1, 6)):
+        raise ValueError("A position or a rating is out of range.")
+    return description
 
 
 def merge(descriptions: Sequence[Description]) -> Description:

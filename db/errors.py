@@ -3,3 +3,7 @@
 
 class IndexUnavailable(Exception):
     """The index is absent, damaged, from a newer version, held by another scan, or cannot be written."""
+
+
+class BadBackup(Exception):
+    """A file cannot be restored. The message follows the file's name."""

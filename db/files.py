@@ -2,42 +2,16 @@
 
 import posixpath
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, bindparam, insert, select, update
 
 from db import pictures
-from db.description import Description, from_json, to_json
-from db.folders import State, folder_ids
+from db.description import from_json, to_json
+from db.folders import Place, folder_ids
+from db.outcomes import RETRY, Failure, Reading, State
 from db.schema import files, folders, pairs, roots
 from db.schema import pictures as picture_table
-
-RETRY = ""
-"""A stamp that no file has, so that the next scan reads the file again."""
-
-
-@dataclass(frozen=True)
-class Reading:
-    """What a file holds, known without looking at the picture."""
-
-    path: str
-    stamp: str
-    hash: bytes
-    format: str
-    width: int
-    height: int
-    description: Description = field(default_factory=Description)
-
-
-@dataclass(frozen=True)
-class Failure:
-    """A file that could not be read. With the stamp `RETRY` the cause may pass, so it keeps its picture."""
-
-    path: str
-    stamp: str
-    cause: str
-    state: State = "present"
 
 
 class KnownFile(NamedTuple):
@@ -48,9 +22,8 @@ class KnownFile(NamedTuple):
 
 class Copy(NamedTuple):
     id: int
-    root_id: int
-    root: str
-    path: str
+    hash: bytes
+    place: Place
 
 
 def known_files(connection: Connection, folder_id: int) -> dict[str, KnownFile]:
@@ -76,9 +49,9 @@ def copies(connection: Connection, hashes: Iterable[bytes]) -> list[Copy]:
     query = select(files.c.hash, files.c.id, files.c.root_id, roots.c.path, files.c.path).join(roots)
     query = query.where(files.c.state != "missing")
     return [
-        Copy(*rest)
+        Copy(file_id, own_hash, Place(*where))
         for batch in pictures.batches(set(found.values()))
-        for own_hash, *rest in connection.execute(query.where(files.c.picture_id.in_(batch)))
+        for own_hash, file_id, *where in connection.execute(query.where(files.c.picture_id.in_(batch)))
         if own_hash in found
     ]
 
@@ -97,20 +70,32 @@ def record_files(
     changed: set[int | None] = set(ids.values())
     for raw_hash, partner in partners.items():
         ids[raw_hash] = ids[partner.hash]
-        changed.add(_pair(connection, raw_hash, ids[partner.hash]))
+        changed.add(pair(connection, raw_hash, ids[partner.hash]))
 
     for batch in pictures.batches(outcomes):
         changed |= _write_rows(connection, root_id, batch, ids)
     pictures.refresh(connection, {each for each in changed if each is not None})
 
 
-def set_state(connection: Connection, ids: Collection[int], state: State) -> None:
-    """Mark files as back, out of reach or gone. Their folders are compared file by file at the next scan."""
+def set_state(connection: Connection, ids: Collection[int], state: State) -> int:
+    """Mark files as back, out of reach or gone; returns how many were not so already."""
+    changed = 0
     for batch in pictures.batches(ids):
         chosen = files.c.id.in_(batch)
-        connection.execute(update(files).where(chosen).values(state=state))
-        _doubt_folders(connection, chosen)
+        changed += connection.execute(
+            update(files).where(chosen, files.c.state != state).values(state=state)
+        ).rowcount
+        doubt_folders(connection, chosen)
         pictures.refresh(connection, pictures_of(connection, chosen))
+    return changed
+
+
+def record_undecodable(connection: Connection, picture_id: int, file_hash: bytes, cause: str) -> None:
+    """List every file that holds this image data as unreadable. Any metadata it has still finds it."""
+    chosen = (files.c.picture_id == picture_id) & (files.c.hash == file_hash)
+    connection.execute(update(files).where(chosen).values(error=cause))
+    connection.execute(update(files).where(chosen, files.c.description == {}).values(picture_id=None))
+    pictures.refresh(connection, [picture_id])
 
 
 def pictures_of(connection: Connection, chosen: ColumnElement[bool]) -> set[int]:
@@ -118,12 +103,13 @@ def pictures_of(connection: Connection, chosen: ColumnElement[bool]) -> set[int]
     return {each for each in connection.scalars(select(files.c.picture_id).where(chosen)) if each is not None}
 
 
-def _doubt_folders(connection: Connection, chosen: ColumnElement[bool]) -> None:
+def doubt_folders(connection: Connection, chosen: ColumnElement[bool]) -> None:
+    """Have the next scan compare these files' folders file by file."""
     holders = select(files.c.folder_id).where(chosen)
     connection.execute(update(folders).where(folders.c.id.in_(holders)).values(digest=None))
 
 
-def _pair(connection: Connection, raw_hash: bytes, picture_id: int) -> int | None:
+def pair(connection: Connection, raw_hash: bytes, picture_id: int) -> int | None:
     """Give a RAW file and its copies to a picture; returns the picture that had them."""
     former = pictures.find(connection, [raw_hash]).get(raw_hash)
     if former != picture_id:
@@ -158,7 +144,7 @@ def _write_rows(
         connection.execute(insert(files), added)
     if altered:
         connection.execute(update(files).where(files.c.id == bindparam("file")), altered)
-    _doubt_folders(connection, chosen)
+    doubt_folders(connection, chosen)
     return {row.picture_id for row in before.values()}
 
 

@@ -2,14 +2,13 @@
 
 import os
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import Column, ColumnElement, Connection, and_, or_, select, true, update
+from sqlalchemy import Column, ColumnElement, Connection, and_, exists, or_, select, true, update
 from sqlalchemy.dialects.sqlite import insert
 
-from db.schema import folders
-
-State = Literal["present", "offline", "missing"]
+from db.outcomes import RETRY, State
+from db.schema import files, folders
 
 
 @dataclass(frozen=True)
@@ -32,6 +31,10 @@ class Place:
             path >= self.path, path < self.path + "0", or_(path == self.path, path > self.path + "/")
         )
         return and_(path.table.c.root_id == self.root_id, within if self.path else true())
+
+    def happens_to_hold(self, path: Column[Any]) -> ColumnElement[bool]:
+        """`holds`, worded so that SQLite starts from a narrower condition and not from all the paths here."""
+        return self.holds(path).is_(true())
 
 
 class KnownFolder(NamedTuple):
@@ -59,7 +62,19 @@ def folder_ids(connection: Connection, root_id: int, paths: set[str]) -> dict[st
     return dict(connection.execute(query).all())
 
 
-def record_folder(connection: Connection, root_id: int, path: str, **values: Any) -> None:
-    """Set columns of a folder's row, adding the row if need be."""
+def record_listing(connection: Connection, root_id: int, path: str, digest: bytes, *, mounted: bool) -> None:
+    """Note that a folder's rows agree with the listing that has this digest."""
     [folder_id] = folder_ids(connection, root_id, {path}).values()
+    to_retry = exists().where(
+        files.c.folder_id == folder_id, files.c.stamp == RETRY, files.c.state != "missing"
+    )
+    agreed = None if connection.scalar(select(to_retry)) else digest
+    values = {"state": "present", "error": None, "digest": agreed, "mounted": mounted}
+    connection.execute(update(folders).where(folders.c.id == folder_id), values)
+
+
+def record_absence(connection: Connection, root_id: int, path: str, state: State, cause: str | None) -> None:
+    """Note that a folder is offline or missing."""
+    [folder_id] = folder_ids(connection, root_id, {path}).values()
+    values = {"state": state, "error": cause, "digest": None}
     connection.execute(update(folders).where(folders.c.id == folder_id), values)

@@ -8,13 +8,26 @@ from typing import Any, TypeVar
 from sqlalchemy import Connection, Row, bindparam, delete, insert, select, update
 
 from db.description import Description, from_json, merge, taken_span, to_json
-from db.schema import PICTURE_USER_DATA, catalogue_values, counters, descriptions, files, pairs, pictures
+from db.schema import (
+    PICTURE_USER_DATA,
+    catalogue_values,
+    counters,
+    descriptions,
+    files,
+    pairs,
+    pictures,
+    unsettled,
+)
+from db.store import Store
 from db.words import index_words, remove_words
 
 T = TypeVar("T")
 
 BATCH = 500
 """Rows in one statement or transaction: few enough that another writer hardly waits."""
+
+# Refreshing a picture at every batch of its copies would take time by the square of their number.
+_CROWDED = 100
 
 
 def batches(items: Iterable[T]) -> Iterator[list[T]]:
@@ -75,7 +88,23 @@ def hand_over_user_data(connection: Connection, giver: int, taker: int) -> None:
 def refresh(connection: Connection, ids: Collection[int]) -> None:
     """Work out these pictures' descriptions, words and visibility again from their files and catalogues."""
     for batch in batches(sorted(ids)):
-        _refresh(connection, batch)
+        crowded = select(pictures.c.id).where(pictures.c.id.in_(batch), pictures.c.file_count > _CROWDED)
+        if put_off := set(connection.scalars(crowded)):
+            connection.execute(
+                insert(unsettled).prefix_with("OR IGNORE").from_select(["picture_id"], crowded)
+            )
+        if now := [each for each in batch if each not in put_off]:
+            _refresh(connection, now)
+
+
+def settle(store: Store) -> None:
+    """Refresh the pictures that were put off. Call it after a run of writes."""
+    with store.read() as connection:
+        ids = connection.scalars(select(unsettled.c.picture_id)).all()
+    for each in ids:
+        with store.write() as connection:
+            _refresh(connection, [each])
+            connection.execute(delete(unsettled).where(unsettled.c.picture_id == each))
 
 
 def _refresh(connection: Connection, ids: Sequence[int]) -> None:
@@ -100,7 +129,9 @@ def _refresh(connection: Connection, ids: Sequence[int]) -> None:
 def _visible_files(connection: Connection, ids: Sequence[int]) -> dict[int, list[Row[Any]]]:
     """Each picture's files, a JPEG before its RAW file and otherwise as they were first seen."""
     query = (
-        select(files.c.picture_id, files.c.id, files.c.path, files.c.state, files.c.description)
+        select(
+            files.c.picture_id, files.c.id, files.c.path, files.c.state, files.c.error, files.c.description
+        )
         .join(pictures, pictures.c.id == files.c.picture_id)
         .where(files.c.picture_id.in_(ids), files.c.state != "missing")
         .order_by(files.c.picture_id, files.c.hash != pictures.c.hash, files.c.id)
@@ -125,11 +156,12 @@ def _catalogue_rows(connection: Connection, ids: Sequence[int]) -> defaultdict[i
 
 def _columns(own_files: Sequence[Row[Any]], description: Description) -> dict[str, Any]:
     in_reach = [row for row in own_files if row.state == "present"]
+    readable = [row for row in in_reach if row.error is None]
     taken_from, taken_to = taken_span(description.taken) if description.taken else (None, None)
     latitude, longitude = description.gps or (None, None)
     return {
         "file_count": len(own_files),
-        "file_id": (in_reach or own_files)[0].id if own_files else None,
+        "file_id": (readable or in_reach or own_files)[0].id if own_files else None,
         "offline": bool(own_files) and not in_reach,
         "taken_from": taken_from,
         "taken_to": taken_to,

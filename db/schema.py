@@ -65,7 +65,7 @@ folders = Table(
     Column("path", FilePath, nullable=False),  # Relative to the root, which is itself "".
     Column("state", Text, nullable=False),  # As for files.
     Column("digest", LargeBinary),  # Of the listing that its files' rows agree with; null if they may not.
-    Column("mounted", Boolean, nullable=False),  # It was a mount point or a link when last listed.
+    Column("mounted", Boolean, nullable=False),  # It was on another device than its parent when last listed.
     Column("error", Text),  # Why it is offline.
     UniqueConstraint("root_id", "path"),
 )
@@ -145,6 +145,9 @@ pictures = Table(
     ),
     sqlite_autoincrement=True,
 )
+
+# Pictures with so many files that they are refreshed once, when all the changes to those files are in.
+unsettled = Table("unsettled", tables, _picture_id())
 
 # The metadata of a picture's files and catalogue row, merged: a `db.description.Description`.
 descriptions = Table("descriptions", tables, _picture_id(), Column("description", JSON, nullable=False))

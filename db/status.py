@@ -28,7 +28,7 @@ class RootStatus:
     offline_files: int
     offline: bool
     """The last scan found the whole root out of reach."""
-    options: Mapping[str, object]
+    options: Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -97,20 +97,26 @@ def read_status(
 _UNREADABLE = (files.c.error.is_not(None), files.c.state != "missing")
 
 
-def unreadable_files(connection: Connection, *, limit: int | None = None) -> list[Problem]:
+def unreadable_files(
+    connection: Connection, place: Place | None = None, *, limit: int | None = None
+) -> list[Problem]:
     query = select(roots.c.id, roots.c.path, files.c.path, files.c.error).join_from(files, roots)
+    if place:
+        query = query.where(place.happens_to_hold(files.c.path))
     # Sorting by an expression makes SQLite start from the few files with an error, not from all paths.
     rows = connection.execute(query.where(*_UNREADABLE).order_by(files.c.id + 0).limit(limit))
-    return [Problem(Place(*place).absolute(), cause) for *place, cause in rows]
+    return [Problem(Place(*where).absolute(), cause) for *where, cause in rows]
 
 
-def offline_folders(connection: Connection) -> list[Problem]:
+def offline_folders(connection: Connection, place: Place | None = None) -> list[Problem]:
     """The topmost folders that were out of reach."""
     query = select(roots.c.id, roots.c.path, folders.c.path, folders.c.error).join_from(folders, roots)
+    if place:
+        query = query.where(place.holds(folders.c.path))
     rows = connection.execute(
         query.where(folders.c.error.is_not(None)).order_by(roots.c.path, folders.c.path)
     )
-    return [Problem(Place(*place).absolute(), cause) for *place, cause in rows]
+    return [Problem(Place(*where).absolute(), cause) for *where, cause in rows]
 
 
 def _count_pictures(connection: Connection) -> tuple[dict[str, int], int, int]:

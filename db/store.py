@@ -17,11 +17,13 @@ from db.errors import IndexUnavailable
 
 DATABASE = "index.sqlite"
 THUMBNAILS = "thumbnails"
+CACHES = "caches"
+DISK_FULL = "cannot grow: the disk is full. Free some space and try again"
 
 _WAIT_SECONDS = 30
 _LITTER = {"lost+found", ".DS_Store", "desktop.ini", "Thumbs.db"}
 _TROUBLES = {
-    sqlite3.SQLITE_FULL: "cannot grow: the disk is full. Free some space and try again",
+    sqlite3.SQLITE_FULL: DISK_FULL,
     sqlite3.SQLITE_IOERR: "cannot be read or written: the disk is full or failing",
     sqlite3.SQLITE_BUSY: "is held by another program",
     sqlite3.SQLITE_READONLY: "cannot be written: it is read-only",

@@ -18,6 +18,7 @@ from sqlalchemy import select
 
 from db import analyses, files, pictures, roots, schema
 from db.description import Description
+from db.outcomes import Reading
 from db.store import Store
 from detector.findings import Box, Candidate, Findings, Person, Thing
 from detector.steps import VERSIONS
@@ -80,6 +81,7 @@ def build_index(folder, entries, *, root="/photos", thumbnails=False):
         if thumbnails:
             for reading in readings:
                 _draw_thumbnail(store.thumbnail_path(reading.hash), reading)
+    pictures.settle(store)
     return store
 
 
@@ -88,9 +90,7 @@ def _reading(place, made):
     suffix = PurePosixPath(made.path).suffix[1:].upper()
     size = (made.findings.width, made.findings.height) if made.findings else (640, 480)
     path = str(PurePosixPath(place.path, made.path))
-    return files.Reading(
-        path, "made-up", identity.digest(), _FORMATS.get(suffix, suffix), *size, made.description
-    )
+    return Reading(path, "made-up", identity.digest(), _FORMATS.get(suffix, suffix), *size, made.description)
 
 
 def _versioned(findings):

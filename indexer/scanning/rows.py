@@ -1,6 +1,6 @@
 """Findings as the index takes them. The detector and the database do not know each other."""
 
-from db.analyses import Analysis
+from db.outcomes import Analysis
 from detector.findings import Findings
 from detector.record import findings_record
 

@@ -168,6 +168,12 @@ def upgrade() -> None:
     )
     op.create_index("ix_set_members_picture_id", "set_members", ["picture_id"])
     op.create_table(
+        "unsettled",
+        sa.Column("picture_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["picture_id"], ["pictures.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("picture_id"),
+    )
+    op.create_table(
         "files",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("root_id", sa.Integer(), nullable=False),

@@ -1,0 +1,47 @@
+"""`indexer backup`: save the user's own data."""
+
+import json
+import os
+import tempfile
+from pathlib import Path
+
+import click
+
+from db.backup import dump
+from db.store import Store
+from indexer.cli.options import index_option
+from indexer.cli.reporting import counted
+
+
+@click.command("backup")
+@click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
+@click.option("--overwrite", is_flag=True, help="Replace FILE if it exists.")
+@index_option
+def command(file: Path, overwrite: bool, index: Path | None) -> None:
+    """Save corrections, sets, saved searches and catalogue values to FILE, or with - to standard output."""
+    with Store(index) as store, store.read() as connection:
+        content = dump(connection)
+    text = json.dumps(content) + "\n"
+    if str(file) == "-":
+        click.echo(text, nl=False)
+    elif os.path.lexists(file) and not overwrite:
+        raise click.ClickException(f"{file} exists. Give --overwrite to replace it.")
+    else:
+        _save(text, file)
+    pictures, searches = counted(len(content["pictures"]), "picture"), len(content["searches"])
+    click.echo(f"Saved data on {pictures}. Saved searches: {searches:,}.", err=True)
+
+
+def _save(text: str, file: Path) -> None:
+    """For its owner alone, and whole or not at all, so that a full disk does not cost the last backup."""
+    try:
+        with tempfile.TemporaryDirectory(dir=file.parent, prefix=".backup") as folder:
+            draft = Path(folder, "draft")
+            draft.touch(mode=0o600)
+            with draft.open("w", encoding="ascii") as output:
+                output.write(text)
+                output.flush()
+                os.fsync(output.fileno())
+            draft.replace(file)
+    except OSError as error:
+        raise click.ClickException(f"Cannot write {file}: {error.strerror}.") from error

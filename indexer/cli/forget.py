@@ -1,0 +1,56 @@
+"""`indexer forget`: purge folders or files from the index."""
+
+import os
+import sys
+from pathlib import Path
+
+import click
+from sqlalchemy import Connection
+
+from db import progress, purge, roots
+from db.folders import Place
+from db.store import Store
+from indexer.cli.options import index_option
+from indexer.cli.reporting import counted, harmless
+
+
+@click.command("forget")
+@click.argument("paths", nargs=-1, type=click.Path(readable=False), metavar="[PATH]...")
+@click.option("--missing", is_flag=True, help="Only files that have vanished; with no PATH, all of them.")
+@click.option(
+    "--yes", "-y", is_flag=True, help="Do not ask before deleting corrections, sets and catalogue values."
+)
+@index_option
+def command(paths: tuple[str, ...], missing: bool, yes: bool, index: Path | None) -> None:
+    """Delete what the index knows of folders or files. The files themselves are not touched."""
+    if not (paths or missing) or not all(paths):
+        raise click.UsageError("Name a folder or a file to forget, or give --missing.")
+    with Store(index) as store, progress.hold(store, "forgetting"):
+        with store.read() as connection:
+            places = [each for path in paths for each in _places(connection, path)] or roots.all_roots(
+                connection
+            )
+            at_stake = 0 if yes else purge.count_at_stake(connection, places, only_missing=missing)
+        if at_stake:
+            loss = f"Corrections, set entries or catalogue values of {counted(at_stake, 'picture')} would go."
+            if not sys.stdin.isatty():
+                raise click.ClickException(f"{loss} Give --yes to go on; `indexer backup` saves them first.")
+            click.confirm(f"{loss} Go on?", abort=True, err=True)
+        purged = purge.purge(store, places, only_missing=missing)
+    click.echo(f"Forgot {counted(purged.files, 'file')} and {counted(purged.pictures, 'picture')}.", err=True)
+
+
+def _places(connection: Connection, typed: str) -> list[Place]:
+    """The roots under a path, or else its place in a root: as typed, or with its links resolved."""
+    absolute = os.path.abspath(os.path.expanduser(typed))
+    folder, name = os.path.split(absolute)
+    for path in (absolute, os.path.join(os.path.realpath(folder), name), os.path.realpath(absolute)):
+        if under := [
+            each for each in roots.all_roots(connection) if roots.relative(each.root, path) is not None
+        ]:
+            return under
+        if (place := roots.locate(connection, path)) and purge.is_known(connection, place):
+            return [place]
+    raise click.ClickException(
+        harmless(f"The index knows nothing of {absolute}. `indexer status` lists its roots.")
+    )

@@ -1,0 +1,38 @@
+"""`indexer restore`: add a backup to an index."""
+
+from pathlib import Path
+from typing import BinaryIO
+
+import click
+
+from db.backup import parse, restore
+from db.errors import BadBackup
+from db.store import Store
+from indexer.cli.options import index_option
+from indexer.cli.reporting import counted
+
+
+@click.command("restore")
+@click.argument("file", type=click.File("rb"))
+@click.option(
+    "--overwrite", is_flag=True, help="Where the backup and the index differ, take the backup's value."
+)
+@index_option
+def command(file: BinaryIO, overwrite: bool, index: Path | None) -> None:
+    """Add a backup's corrections, sets, saved searches and catalogue values, before or after scanning."""
+    try:
+        backup = parse(file.read())
+    except BadBackup as error:
+        raise click.ClickException(f"{file.name} {error}.") from error
+    with Store(index, create=True) as store:
+        restored = restore(store, backup, overwrite=overwrite)
+    lines = [
+        f"Restored data on {counted(restored.pictures, 'picture')}. Saved searches: {restored.searches:,}."
+    ]
+    if restored.waiting:
+        lines.append(
+            f"Not scanned yet: {counted(restored.waiting, 'picture')}. A scan brings out their data."
+        )
+    if restored.conflicts and not overwrite:
+        lines.append(f"Kept {counted(restored.conflicts, 'differing value')} of the index; see --overwrite.")
+    click.echo("\n".join(lines), err=True)

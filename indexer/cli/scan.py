@@ -1,0 +1,119 @@
+"""`indexer scan`: bring the index up to date with folders of pictures."""
+
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Any
+
+import click
+
+from db.status import Problem
+from detector.steps import VERSIONS
+from indexer.cli.options import index_option, models_option
+from indexer.cli.reporting import ProgressDisplay, counted, harmless, problem_lines
+from indexer.cli.serve import announce, host_option, port_option
+from indexer.metadata.catalogue import CatalogueError
+from indexer.scanning.errors import ScanError
+from indexer.scanning.scanner import DEFAULT_TIMEOUT, Scanner
+from indexer.scanning.summary import Summary
+
+_LISTED = 10
+
+
+@click.command("scan")
+@click.argument("folders", nargs=-1, type=click.Path(readable=False), metavar="[FOLDER]...")
+@click.option(
+    "--engine",
+    type=click.Choice(list(VERSIONS)),
+    help="classic needs no download, and finds far fewer people.  [default: as last time, or neural]",
+)
+@click.option(
+    "--exclude",
+    multiple=True,
+    metavar="PATTERN",
+    help="Skip files and folders that match, such as '*.tif' or drafts. May be repeated.",
+)
+@click.option(
+    "--metadata",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="CSV",
+    help="A catalogue, whose rows are joined to pictures by file name or relative path.",
+)
+@click.option(
+    "--reset", is_flag=True, help="Drop the options that earlier scans of these folders were given."
+)
+@click.option("--watch", is_flag=True, help="Keep the index current as files change, until Ctrl-C.")
+@click.option(
+    "--workers",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Processes of about 700 MB each.  [default: as cores and memory allow]",
+)
+@click.option(
+    "--timeout",
+    type=click.FloatRange(min=0, min_open=True),
+    default=DEFAULT_TIMEOUT,
+    show_default=True,
+    metavar="SECONDS",
+    help="Give up on a file after this long.",
+)
+@click.option("--serve", is_flag=True, help="Serve the site while scanning and afterwards, until Ctrl-C.")
+@host_option
+@port_option
+@index_option
+@models_option
+def command(watch: bool, serve: bool, host: str, port: int, models: Path | None, **settings: Any) -> None:
+    """Index the pictures in folders; with none, in those scanned before.
+
+    Only what is new, changed or stale is read, and no file is ever altered. The engine, the patterns and the
+    catalogue are remembered for each folder.
+    """
+    finished = False
+    try:
+        with ExitStack() as stack:
+            display = stack.enter_context(closing(ProgressDisplay()))
+            scanner = stack.enter_context(Scanner(**settings, models=models, progress=display))
+            if serve:
+                from web.server import Site
+
+                site = stack.enter_context(Site(scanner.store.folder, models=models, host=host, port=port))
+                announce(site.url)
+            listed: list[Problem] = []
+            for summary in scanner.watch() if watch else [scanner.run()]:
+                display.close()
+                if not finished or _has_news(summary) or summary.unreadable + summary.offline != listed:
+                    click.echo("\n".join(_summary_lines(summary)), err=True)
+                if watch and not finished:
+                    click.echo("Watching for changes. Ctrl-C stops.", err=True)
+                finished, listed = True, summary.unreadable + summary.offline
+            scanner.close()
+            if serve:
+                site.wait()
+    except (ScanError, CatalogueError) as error:
+        raise click.ClickException(harmless(str(error))) from error
+    except KeyboardInterrupt:
+        if not finished:
+            click.echo("Stopped. What was done is kept, and the next scan goes on from here.", err=True)
+            raise click.exceptions.Exit(1) from None
+
+
+def _has_news(summary: Summary) -> bool:
+    return any((summary.read, summary.analysed, summary.vanished, summary.catalogued, summary.unmatched))
+
+
+def _summary_lines(summary: Summary) -> list[str]:
+    done = [f"{summary.read:,} new or changed", f"{counted(summary.analysed, 'picture')} analysed"]
+    if summary.vanished:
+        done.append(f"{counted(summary.vanished, 'file')} gone")
+    if summary.catalogued:
+        done.append(f"{counted(summary.catalogued, 'picture')} catalogued")
+    return [
+        f"Scanned {counted(summary.files, 'file')} in {summary.seconds:,.1f} s: {', '.join(done)}.",
+        *problem_lines("Offline folders, whose pictures stay searchable", summary.offline),
+        *problem_lines(
+            "Unreadable files",
+            summary.unreadable[:_LISTED],
+            len(summary.unreadable),
+            rest="see `indexer status`",
+        ),
+        *problem_lines("Catalogue rows not used", summary.unmatched),
+    ]

@@ -1,0 +1,199 @@
+"""Comparing a folder with the index: which files must be read, and which have gone or come back."""
+
+import os
+import posixpath
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from db import files, folders, roots
+from db.files import KnownFile
+from db.folders import KnownFolder, Place
+from db.outcomes import RETRY, State
+from db.pictures import batches
+from db.store import Store
+from indexer.metadata import METADATA_VERSION, sidecars
+from indexer.scanning.crawl import Listing, holds_a_picture, walk, why_away
+from indexer.scanning.disk import full_stamp, own_stamp
+from indexer.scanning.meter import Meter
+from indexer.scanning.options import Target
+from indexer.scanning.pairing import shot
+from indexer.scanning.summary import Summary
+from indexer.scanning.tasks import ReadFile
+
+Wanted = Callable[[str], bool]
+
+_UNMOUNTED = "nothing is mounted there"
+
+
+@dataclass(frozen=True)
+class ToRead:
+    task: ReadFile
+    siblings: tuple[str, ...]
+    """The paths of the files that differ from this one only in their extension."""
+    new: bool
+
+
+@dataclass(frozen=True)
+class Listed:
+    """Follows a folder's files: once those are stored, its rows agree with this listing."""
+
+    path: str
+    digest: bytes
+    mounted: bool
+
+
+class Comparison:
+    """One walk of a target. Files that have gone or come back unchanged are marked on the way."""
+
+    def __init__(
+        self, store: Store, target: Target, summary: Summary, meter: Meter, wanted: Wanted | None
+    ) -> None:
+        self._store = store
+        self._target = target
+        self._place = target.place
+        self._summary = summary
+        self._meter = meter
+        self._wanted = wanted
+
+    def __iter__(self) -> Iterator[ToRead | Listed]:
+        with self._store.read() as connection:
+            known = folders.known_folders(connection, self._place)
+            all_roots = [each.root for each in roots.all_roots(connection)]
+        offline: dict[str, str] = {}
+        untouched: set[str] = set()
+        for listing in walk(self._place, all_roots, self._target.excluded, self._wanted):
+            folder = known.get(listing.path)
+            if listing.path == self._place.path:
+                had_pictures = any(each.state != "missing" for each in known.values())
+                if cause := listing.error or (had_pictures and why_away(self._place, all_roots)):
+                    offline[listing.path] = cause
+                    break
+            if _under(listing.path, offline):
+                continue
+            if listing.error:
+                offline[listing.path] = listing.error
+            elif (
+                folder
+                and folder.mounted
+                and not listing.mounted
+                and why_away(self._at(listing.path), all_roots)
+            ):
+                offline[listing.path] = _UNMOUNTED
+            else:
+                known.pop(listing.path, None)
+                untouched.update(listing.passed_over)
+                yield from self._compare(listing, folder)
+
+        unseen = {path: each for path, each in known.items() if not _under(path, untouched)}
+        for path, each in sorted(unseen.items()):
+            where = self._place.absolute(path)
+            if each.state == "missing" or _under(path, offline) or os.path.exists(where):
+                continue
+            if os.path.islink(where):
+                offline[path] = "a link to a folder that is not there"
+            elif each.mounted:  # Desktops remove a mount point with its drive.
+                offline[path] = _UNMOUNTED
+        self._summary.vanished += mark_absent(self._store, self._place, unseen, offline)
+
+    def _at(self, path: str) -> Place:
+        return replace(self._place, path=path)
+
+    def _compare(self, listing: Listing, folder: KnownFolder | None) -> Iterator[ToRead | Listed]:
+        self._summary.files += len(listing.stamps)
+        digest = listing.digest()
+        if folder and (folder.digest, folder.mounted) == (digest, listing.mounted):
+            self._meter.advance(len(listing.stamps))
+            return
+        with self._store.read() as connection:
+            known = files.known_files(connection, folder.id) if folder else {}
+        beside = sidecars.match(listing.stamps)
+        back = []
+        to_read = 0
+        for paths in self._shots(listing, known):
+            for path in paths:
+                name = posixpath.basename(path)
+                own = beside.get(name, [])
+                stamp = full_stamp(
+                    listing.stamps[name], (listing.stamps[each] for each in own), METADATA_VERSION
+                )
+                old = known.pop(path, None)
+                if old and old.stamp == stamp:
+                    back += [old.id] if old.state != "present" else []
+                elif not (old and self._can_wait(path, old)):
+                    to_read += 1
+                    absolute = tuple(self._place.absolute(posixpath.join(listing.path, each)) for each in own)
+                    task = ReadFile(self._place.absolute(path), path, stamp, absolute)
+                    siblings = tuple(each for each in paths if each != path)
+                    yield ToRead(task, siblings, new=not old or old.state == "missing")
+
+        self._meter.advance(len(listing.stamps) - to_read)
+        set_state(self._store, back, "present")
+        gone = [each.id for each in known.values() if each.state != "missing"]
+        self._summary.vanished += set_state(self._store, gone, "missing")
+        yield Listed(listing.path, digest, listing.mounted)
+
+    def _shots(self, listing: Listing, known: Mapping[str, KnownFile]) -> Iterator[list[str]]:
+        """The paths of a folder's pictures in order, those that differ only in their extension together."""
+        folder = self._place.absolute(listing.path)
+        paths = []
+        for name, stamp in listing.stamps.items():
+            path = posixpath.join(listing.path, name)
+            if (path in known and own_stamp(known[path].stamp) == stamp) or holds_a_picture(folder, name):
+                paths.append(path)
+        paths.sort()
+        paths.sort(key=shot)
+        return (list(group) for _, group in groupby(paths, key=shot))
+
+    def _can_wait(self, path: str, old: KnownFile) -> bool:
+        """While watching, a file that hung a worker is not tried again whenever a neighbour changes."""
+        return old.stamp == RETRY and self._wanted is not None and not self._wanted(path)
+
+
+def narrowed_to(place: Place, changed: Iterable[str]) -> Wanted:
+    """Wants these absolute paths, what lies in them, and the folders on the way to them."""
+    paths = {path for each in changed if (path := roots.relative(each, place.root)) is not None}
+    on_the_way = {
+        "/".join(parts[:end]) for path in paths if (parts := path.split("/")) for end in range(len(parts))
+    }
+    return lambda path: path in on_the_way or _under(path, paths)
+
+
+def mark_absent(
+    store: Store, place: Place, absent: Mapping[str, KnownFolder], offline: Mapping[str, str]
+) -> int:
+    """Mark folders offline if they lie under one in `offline`, which gives the causes, and else missing.
+
+    Returns how many files were hidden.
+    """
+    hidden = 0
+    for path in sorted({*absent, *offline}):
+        folder, cause = absent.get(path), offline.get(path)
+        state: State = "offline" if _under(path, offline) else "missing"
+        if folder and not cause and folder.state in (state, "missing"):
+            continue
+        with store.read() as connection:
+            known = files.known_files(connection, folder.id) if folder else {}
+        ids = [each.id for each in known.values() if each.state not in (state, "missing")]
+        marked = set_state(store, ids, state)
+        hidden += marked if state == "missing" else 0
+        with store.write() as connection:
+            folders.record_absence(connection, place.root_id, path, state, cause)
+    return hidden
+
+
+def set_state(store: Store, ids: list[int], state: State) -> int:
+    changed = 0
+    for batch in batches(ids):
+        with store.write() as connection:
+            changed += files.set_state(connection, batch, state)
+    return changed
+
+
+def _under(path: str, others: Container[str]) -> bool:
+    """Whether `path` is one of the others or lies in one."""
+    while path not in others:
+        if not path:
+            return False
+        path = posixpath.dirname(path)
+    return True

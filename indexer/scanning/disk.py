@@ -1,0 +1,54 @@
+"""Reading the user's files, and the stamps that tell without reading that a file has not changed."""
+
+import errno
+import io
+import os
+import stat
+from collections.abc import Iterable
+from contextlib import suppress
+
+from detector.errors import UnreadablePicture
+
+_WITHOUT_WAITING = getattr(os, "O_NONBLOCK", 0)  # Opening a pipe would otherwise wait for a writer.
+
+
+def file_stamp(status: os.stat_result) -> str:
+    # The change time is there for editors that keep both the size and the modification time.
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
+def full_stamp(own: str, sidecars: Iterable[str], reader_version: object) -> str:
+    """What the index keeps. It changes with the file, its sidecars, and the code that reads them."""
+    return " ".join((own, *sidecars, f"v{reader_version}"))
+
+
+def own_stamp(full: str) -> str:
+    return full.partition(" ")[0]
+
+
+def read_whole(path: str, limit: int) -> tuple[bytes, str]:
+    """A file's bytes, and its stamp once they were read."""
+    with _open(path) as file:
+        if os.fstat(file.fileno()).st_size > limit:
+            raise UnreadablePicture(f"the file is larger than the limit of {limit // 2**20:,} MiB")
+        return file.readall(), file_stamp(os.fstat(file.fileno()))
+
+
+def read_head(path: str, size: int) -> bytes:
+    with _open(path) as file:
+        return file.read(size)
+
+
+def read_ahead(path: str) -> None:
+    """Have the system start reading a file that is about to be needed."""
+    if hasattr(os, "posix_fadvise"):
+        with suppress(OSError), _open(path) as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_WILLNEED)
+
+
+def _open(path: str) -> io.FileIO:
+    file = io.FileIO(path, opener=lambda name, flags: os.open(name, flags | _WITHOUT_WAITING))
+    if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+        file.close()
+        raise OSError(errno.EINVAL, "Not a regular file")
+    return file

@@ -1,0 +1,5 @@
+"""What can stop a scan, apart from the index and the detector. Each message is written for the user."""
+
+
+class ScanError(Exception):
+    """The scan could not be done as asked."""

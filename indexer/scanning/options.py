@@ -1,0 +1,85 @@
+"""The options of a scan, which the index remembers for each folder that it is given."""
+
+import fnmatch
+import glob
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from db import roots
+from db.folders import Place
+from db.store import Store
+from detector.steps import Engine
+from indexer.scanning.crawl import reaches
+
+
+@dataclass(frozen=True)
+class Target:
+    """A folder to scan, with the options that hold there."""
+
+    place: Place
+    engine: Engine
+    excluded: re.Pattern[str] | None
+    """Matches absolute paths."""
+
+
+def enter(store: Store, folders: Sequence[str], given: dict[str, Any], *, reset: bool) -> list[Target]:
+    """What to scan for these absolute, resolved folders, or with none for all the index's roots."""
+    if not folders:
+        with store.read() as connection:
+            folders = [each.root for each in roots.all_roots(connection)]
+    places: list[Place] = []
+    for folder in sorted(set(folders)):  # A folder comes before those inside it.
+        place = roots.enter(store, folder)
+        remember(store, place, given, reset=reset)
+        if not any(reaches(each, place) for each in places):
+            places.append(place)
+    return [_recall(store, place) for place in places]
+
+
+def remember(store: Store, place: Place, given: dict[str, Any], *, reset: bool = False) -> None:
+    """Keep the options given for a folder. Patterns add to the earlier ones; other options replace them."""
+    with store.write() as connection:
+        options = roots.read_options(connection, place.root_id)
+        earlier = {} if reset else options.get(place.path, {})
+        options[place.path] = earlier | given
+        if "exclude" in given:
+            patterns = [*earlier.get("exclude", []), *(_tidy(each, place) for each in given["exclude"])]
+            options[place.path]["exclude"] = list(dict.fromkeys(patterns))
+        roots.write_options(connection, place.root_id, options)
+
+
+def _recall(store: Store, place: Place) -> Target:
+    """The engine is the one last given for this folder or the nearest around it. All patterns hold."""
+    with store.read() as connection:
+        options = roots.read_options(connection, place.root_id)
+    engine: Engine = "neural"
+    for path in sorted(options):
+        if roots.relative(place.absolute(), place.absolute(path)) is not None:
+            engine = options[path].get("engine", engine)
+    patterns = [
+        each
+        for path, told in options.items()
+        for each in _anchored(told.get("exclude", []), place.absolute(path))
+    ]
+    excluded = re.compile("|".join(map(fnmatch.translate, patterns)), re.IGNORECASE) if patterns else None
+    return Target(place, engine, excluded)
+
+
+def _tidy(pattern: str, place: Place) -> str:
+    """A path to something in the folder, as a shell completes it, means that very thing."""
+    pattern = os.path.normpath(os.path.expanduser(pattern))
+    if os.sep in pattern and os.path.lexists(pattern):
+        folder, name = os.path.split(pattern)
+        if inside := roots.relative(os.path.join(os.path.realpath(folder), name), place.absolute()):
+            return os.path.normpath(inside)
+    return pattern
+
+
+def _anchored(patterns: Sequence[str], folder: str) -> list[str]:
+    """Each pattern at any depth under `folder`, and also as plain text, since names may hold brackets."""
+    folder = glob.escape(folder)
+    forms = {form for pattern in patterns for form in (pattern, glob.escape(pattern))}
+    return [os.path.join(folder, depth, form) for form in sorted(forms) for depth in ("", "*")]
