@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, overload
 import numpy as np
 from numpy.typing import NDArray
 
+from db.store import Store
 from search import notebook
 from search.arrays import Ids
 from search.errors import PictureNotFound
@@ -45,6 +46,10 @@ class Results(Sequence[Picture]):
     def __init__(self, search: Search, places: range | None = None) -> None:
         self._search = search
         self._places = range(len(search.order.ids)) if places is None else places
+
+    @property
+    def store(self) -> Store:
+        return self._search.scope.store
 
     @property
     def query(self) -> str:
@@ -92,7 +97,7 @@ class Results(Sequence[Picture]):
     def __iter__(self) -> Iterator[Picture]:
         """Passes over a picture that has left the index since the search."""
         for start in range(0, len(self), _BATCH):
-            for picture in load_pictures(self._search.scope.store, self[start : start + _BATCH].ids.tolist()):
+            for picture in load_pictures(self.store, self[start : start + _BATCH].ids.tolist()):
                 yield replace(picture, why=tuple(dict.fromkeys(self._search.reasons(picture))))
 
     def __reversed__(self) -> Iterator[Picture]:

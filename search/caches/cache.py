@@ -13,11 +13,9 @@ from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, Connection, func, select, true
 
 from db.schema import counters, pictures
-from db.store import Store
+from db.store import CACHES, Store
 from detector.steps import EMBEDDING_VERSION
 from search.arrays import Ids, ids_from_text
-
-FOLDER = "caches"
 
 _FORMAT = zlib.crc32(f"1 {EMBEDDING_VERSION}".encode())
 """Raise the number when any cache's arrays change their meaning."""
@@ -69,7 +67,7 @@ class Cache(Generic[Value]):
         unpack: Callable[[Arrays], Value],
     ) -> None:
         self._store = store
-        self._path = store.folder / FOLDER / f"{name}.npz"
+        self._path = store.folder / CACHES / f"{name}.npz"
         self._update = update
         self._unpack = unpack
         self._lock = threading.Lock()

@@ -1,0 +1,109 @@
+import pytest
+
+UNDERSTOOD = {
+    "pictures with people": ["people:any"],
+    "Show me photos of PEOPLE": ["people:any"],
+    "a person on a horse": ["people:any", "horse"],
+    "beach without people": ["people:none", "beach"],
+    "without any people": ["people:none"],
+    "no people": ["people:none"],
+    "not people": ["people:none"],
+    "NOT PEOPLE": ["people:none"],
+    "a street with nobody in it": ["people:none", "a street"],
+    "one person": ["people:1"],
+    "exactly 2 persons": ["people:2"],
+    "twenty-five people": ["people:25"],
+    "at least 3 people": ["people:>=3"],
+    "more than two people": ["people:>2"],
+    "no more than two people": ["people:<=2"],
+    "fewer than 3 people": ["people:<3"],
+    "3 or more people": ["people:>=3"],
+    "three people or more": ["people:>=3"],
+    "3+ people": ["people:>=3"],
+    "2 or 3 people": ["people:2..3"],
+    "between 2 and 4 people": ["people:2..4"],
+    "a couple": ["people:2"],
+    "a couple of people": ["people:2"],
+    "a group": ["people:3..9"],
+    "a group of five people": ["people:5"],
+    "a crowd": ["people:>=10"],
+    "street without crowds": ["-people:>=10", "street"],
+    "one person or a crowd": ["(people:1 OR people:>=10)"],
+    "a couple of dogs": ["a couple of dogs"],
+    "two dogs": ["two dogs"],
+    "two dogs chasing people": ["people:any", "two dogs chasing"],
+    "two women": ["people:2", "two women"],
+    "three old people": ["people:3", "three old people"],
+    "two men and a child": ["people:>=2", "two men and a child"],
+    "two people sitting": ["people:2", "sitting"],
+    "close-up of one person": ["people:1", "close-up"],
+    "people riding horses in 2019": ["people:any", "taken:2019", "riding horses"],
+    "beach without dogs or cats": ["-about:dogs", "-about:cats", "beach"],
+    "no red cars in a street": ['-about:"red cars"', "street"],
+    "no people or cars": ["people:none", "-about:cars"],
+    "two people with dogs or cats": ["people:2", "(about:dogs OR about:cats)"],
+    "black and white photos of trains": ["colour:mono", "trains"],
+    "BLACK AND WHITE": ["colour:mono"],
+    "not b&w": ["-colour:mono"],
+    "the 1930s": ["taken:1930s"],
+    "cars in the ’60s": ["taken:1960s", "cars"],
+    "men in their 60s": ["men in their 60s"],
+    "July 2019": ["taken:2019-07"],
+    "taken on 14th July 2019": ["taken:2019-07-14"],
+    "July 14, 2019": ["taken:2019-07-14"],
+    "before 1950": ["taken:<1950"],
+    "from 2010 to 2015": ["taken:2010..2015"],
+    "2019 or 2020": ["(taken:2019 OR taken:2020)"],
+    "snow in May": ["month:may", "snow"],
+    "May pole": ["May pole"],
+    "taking photos": ["taking photos"],
+    "picture frame": ["picture frame"],
+    "show jumping": ["show jumping"],
+    "forget me not": ["forget me not"],
+    "No. 10": ["No. 10"],
+    "all photos": [],
+    "two people sitting on a beach, 2019, not close-ups, room for a headline on the left": [
+        "people:2",
+        "taken:2019",
+        "-about:close-ups",
+        "space:left",
+        "sitting on a beach",
+    ],
+}
+
+
+@pytest.mark.parametrize("typed", UNDERSTOOD)
+def test_plain_english_is_understood_as(album, typed):
+    results = album.search(typed)
+    assert [part.label for part in results.parts] == UNDERSTOOD[typed]
+    assert list(album.search(results.explanation).ids) == list(results.ids)
+
+
+@pytest.mark.parametrize(
+    ("typed", "kept", "strict"),
+    [("Euro 2016", 4, "Euro taken:2016"), ("euro 2016 draw", 4, "euro draw taken:2016")],
+)
+def test_an_inferred_filter_never_removes_a_picture_whose_metadata_holds_the_words(
+    album, typed, kept, strict
+):
+    assert list(album.search(typed).ids) == [kept]
+    assert not album.search(strict)
+
+
+def test_sitting_bull_is_found_by_his_name(album):
+    assert list(album.search("Sitting Bull").ids) == [3]
+
+
+def test_without_excludes_by_metadata_and_by_objects(album):
+    assert set(album.search("beach without dogs").ids) == {2, 6}
+    assert set(album.search("beach without huts").ids) == {1, 6}
+
+
+def test_removing_a_part_keeps_the_other_words_as_typed(album):
+    parts = album.search("two people on a beach in 2019 has:dog").parts
+    assert [part.without for part in parts] == [
+        "in 2019 beach has:dog",
+        "two people beach has:dog",
+        "two people in 2019 has:dog",
+        "two people in 2019 beach",
+    ]

@@ -1,0 +1,178 @@
+"""Random queries against a plain Python reading of the same records."""
+
+import random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from db.description import Description
+from db.userdata import correct
+from detector.findings import Skin
+from search import Index, QueryError
+from search.query.fields import FIELDS
+from tests.building import Made, build_index, found
+
+WORDS = ["red", "boat", "boot", "harbour", "snow"]
+THINGS = ["dog", "car", "kite"]
+
+
+def _made(n, pick):
+    description = Description(
+        keywords=tuple(pick.sample(WORDS, pick.randrange(3))),
+        caption=" ".join(pick.choices(WORDS, k=pick.randrange(4))) or None,
+        taken=pick.choice(
+            [None, "2017..2018", f"{pick.randint(2016, 2020)}-{pick.randint(1, 12):02}-28T12:00:00"]
+        ),
+        rating=pick.choice([None, -1, 1, 2, 3, 4, 5]),
+    )
+    findings = found(
+        pick.randrange(5),
+        objects=pick.sample(THINGS, pick.randrange(3)),
+        width=pick.choice([300, 480, 900]),
+        skin=pick.choice([None, Skin(pick.randrange(5) / 10, 1, 0.0)]),
+    )
+    findings = pick.choice([findings] * 4 + [None, found(presence="unsure")])
+    return Made(f"{pick.choice(['a', 'a/b', 'c'])}/{n}.jpg", description, findings)
+
+
+@pytest.fixture(scope="module")
+def collection(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("random")
+    pick = random.Random(0)
+    with build_index(folder, [_made(n, pick) for n in range(120)]) as store, store.write() as connection:
+        correct(connection, {n: n % 3 for n in range(1, 120, 7)})
+    with Index(folder) as index:
+        yield index, [picture.record() for picture in index.search()]
+
+
+def _count(record):
+    return record["count"] if record["presence"] in ("person", "clear") else None
+
+
+def _years(record):
+    return (
+        range(int(record["taken"][:4]), int(record["taken"].split("..")[-1][:4]) + 1)
+        if record["taken"]
+        else ()
+    )
+
+
+def _one(value):
+    return () if value is None else (value,)
+
+
+@st.composite
+def _comparisons(draw, field, numbers, values_of, unit=""):
+    low, high = sorted((draw(st.sampled_from(numbers)), draw(st.sampled_from(numbers))))
+    forms = {
+        f">{low}": lambda value: value > low,
+        f">={low}": lambda value: value >= low,
+        f"<{high}": lambda value: value < high,
+        f"<={high}": lambda value: value <= high,
+    }
+    if not unit:
+        forms |= {f"{low}": lambda value: value == low, f"{low}..{high}": lambda value: low <= value <= high}
+    form = draw(st.sampled_from(list(forms)))
+    return f"{field}:{form}{unit}", lambda record: any(map(forms[form], values_of(record)))
+
+
+def _each(values, write, holds):
+    return st.sampled_from(values).map(
+        lambda value: (write.format(value), lambda record: holds(value, record))
+    )
+
+
+def _written(record):
+    return [*record["keywords"], *(record["caption"] or "").split()]
+
+
+TERMS = st.one_of(
+    _comparisons("people", range(1, 5), lambda record: _one(_count(record))),
+    _comparisons("rating", range(1, 6), lambda record: _one(record["rating"])),
+    _comparisons("width", [300, 480, 640], lambda record: [record["width"]]),
+    _comparisons("taken", range(2016, 2021), _years),
+    _comparisons(
+        "skin",
+        [10, 20, 30],
+        lambda record: _one(record["skin"] and round(record["skin"]["share"] * 100)),
+        "%",
+    ),
+    _each(
+        ["any", "none", "unsure"],
+        "people:{}",
+        lambda kind, record: record["presence"] == {"any": "person", "none": "clear"}.get(kind, kind),
+    ),
+    _each(THINGS, "has:{}", lambda name, record: any(thing["name"] == name for thing in record["objects"])),
+    _each(WORDS, "keyword:{}", lambda word, record: word in record["keywords"]),
+    _each(WORDS, "({})", lambda word, record: word in _written(record)),
+    _each(
+        ["bo", "boo", "h"],
+        "{}*",
+        lambda start, record: any(word.startswith(start) for word in _written(record)),
+    ),
+    _each(["red boat", "snow snow"], '"{}"', lambda phrase, record: phrase in (record["caption"] or "")),
+    _each(["a", "b", "a/b", "c"], "folder:{}", lambda name, record: f"/{name}/" in record["path"]),
+)
+
+
+def _joined(trees):
+    def join(word, rule):
+        return st.lists(trees, min_size=2, max_size=3).map(
+            lambda parts: (
+                "(" + word.join(text for text, _ in parts) + ")",
+                lambda record: rule(holds(record) for _, holds in parts),
+            )
+        )
+
+    negation = st.tuples(st.sampled_from(["-", "NOT "]), trees).map(
+        lambda drawn: (drawn[0] + drawn[1][0], lambda record: not drawn[1][1](record))
+    )
+    return st.one_of(join(" ", all), join(" AND ", all), join(" OR ", any), negation)
+
+
+TREES = st.recursive(TERMS, _joined, max_leaves=8)
+
+
+@settings(max_examples=200)
+@given(TREES)
+def test_a_random_query_matches_what_a_plain_filter_does(collection, tree):
+    index, records = collection
+    query, holds = tree
+    expected = sorted(record["id"] for record in records if holds(record))
+    assert sorted(index.search(query).ids) == expected
+    assert sorted(index.search(index.explain(query)).ids) == expected
+
+
+@settings(max_examples=15)
+@given(TREES)
+def test_a_facets_term_narrows_any_result_to_its_count(collection, tree):
+    index, _ = collection
+    results = index.search(tree[0])
+    for facet in results.facets():
+        for value in facet.values:
+            assert len(index.search(f"{results.explanation} {value.term}")) == value.count
+
+
+PIECES = st.sampled_from(
+    [f"{name}:" for name in FIELDS]
+    + list("()\"“”'-*\\:,.#%<>=&/~ \0\udcff猫ß")
+    + [" OR ", " AND ", " NOT ", " or ", " not ", " no ", " without ", " and ", " of ", " in ", " with "]
+    + [" people ", " two ", " women ", " photos ", " group ", " july ", " 2019 ", " 0000", " 31 ", " red "]
+    + ["..", "2", "²", "٣", "9" * 30, "any", "shelf-mark:", "km"]
+)
+
+
+@settings(max_examples=600)
+@given(st.lists(PIECES | st.text(max_size=3), max_size=9).map("".join))
+def test_any_text_gives_results_or_a_query_error(album, text):
+    album.complete(text)
+    try:
+        results = album.search(text)
+    except QueryError as error:
+        assert 0 <= error.position < len(text)  # noqa: PT017
+        return
+    assert len(list(results)) == len(results)
+    assert sorted(album.search(results.explanation).ids) == sorted(results.ids)
+    for part in results.parts:
+        assert set(album.search(part.without).ids) >= set(results.ids)
