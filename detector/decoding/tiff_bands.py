@@ -22,8 +22,8 @@ _UNCOMPRESSED, _OLD_JPEG, _WHITE_IS_ZERO, _YCBCR, _UNSIGNED, _FLOAT, _LONG = 1, 
 
 # The tags that say how samples are coded. The numbered ones: fill order, fax options, predictor, palette,
 # inks, extra samples, JPEG tables and YCbCr's constants.
-_CODING = (_WIDTH, _BITS, _COMPRESSION, _PHOTOMETRIC, _SAMPLES, _PLANAR, _SAMPLE_FORMAT, _TILE_WIDTH)
-_CODING += (_TILE_HEIGHT, 266, 292, 293, 317, 320, 332, 338, 347, 529, 530, 531, 532)
+_LAYOUT = (_WIDTH, _BITS, _COMPRESSION, _PHOTOMETRIC, _SAMPLES, _PLANAR, _SAMPLE_FORMAT, _TILE_WIDTH)
+_CODING = (*_LAYOUT, _TILE_HEIGHT, 266, 292, 293, 317, 320, 332, 338, 347, 529, 530, 531, 532)
 
 
 def load_tiff(data: bytes, container: Container, side: int) -> Image.Image:

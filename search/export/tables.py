@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, TextIO
 
 if TYPE_CHECKING:
+    from search.export.job import Job
     from search.picture import Picture
 
 COLUMNS = (
@@ -18,6 +19,17 @@ COLUMNS = (
     *("objects", "skin_share"),
 )
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+
+
+def export_csv(job: Job) -> None:
+    # Without a byte order mark, Excel reads UTF-8 as the system's old code page.
+    with job.staging.file().open("w", encoding="utf-8-sig", newline="") as file:
+        write_csv(job.pictures(), file)
+
+
+def export_jsonl(job: Job) -> None:
+    with job.staging.file().open("w", encoding="utf-8", newline="") as file:
+        write_jsonl(job.pictures(), file)
 
 
 def as_json(value: object) -> str:
@@ -37,7 +49,7 @@ def write_csv(pictures: Iterable[Picture], stream: TextIO) -> None:
     with tempfile.SpooledTemporaryFile(8 * 2**20, "w+", encoding="ascii") as rows:
         for picture in pictures:
             record = picture.record()
-            custom = record.get("custom") or {}
+            custom = record["custom"]
             headings |= dict.fromkeys(custom)
             rows.write(json.dumps([_cells(record), custom]) + "\n")
         rows.seek(0)

@@ -21,8 +21,8 @@ class Directory:
     def __init__(self, file: memoryview = memoryview(b""), offset: int | None = None) -> None:  # noqa: B008
         """The directory at `offset` of a TIFF `file`, or else its first."""
         self.file = file
-        self.order = "<" if file[:2] == b"II" else ">"
-        big = file[2:4] in (b"+\0", b"\0+")
+        self.order = "<" if bytes(file[:2]) == b"II" else ">"
+        big = bytes(file[2:4]) in (b"+\0", b"\0+")
         self._pointer = struct.Struct(self.order + ("Q" if big else "I"))
         self._entries: dict[int, tuple[int, int, bytes]] = {}
         self.offset = self._read_pointer(8 if big else 4) if offset is None else offset

@@ -53,7 +53,7 @@ def read(data: memoryview, container: Container) -> None:
 
 def _read_colour(properties: list[tuple[bytes, memoryview]], container: Container) -> None:
     for kind, body in properties:
-        if kind == b"colr" and body[:4] == b"nclx":
+        if kind == b"colr" and bytes(body[:4]) == b"nclx":
             container.colour_space = struct.unpack_from(">HH", body, 4)
         elif kind == b"colr":
             container.profile = bytes(body[4:]) or None

@@ -28,7 +28,7 @@ def read(data: memoryview, container: Container) -> None:
             container.exif = Exif.parse(body)
         elif kind in _IPTC_UUIDS:
             container.iptc = bytes(body)
-    if codestream[:2] != b"\xff\x4f":
+    if bytes(codestream[:2]) != b"\xff\x4f":
         raise ValueError("it holds no codestream")
     right, bottom, left, top = struct.unpack_from(">4I", codestream, 8)
     container.size = right - left, bottom - top

@@ -32,7 +32,7 @@ def read(data: memoryview, container: Container) -> None:
             container.size = width, height
         if marker < _APP0:
             tables.append(data[start:end])
-        elif data[start + 4 : start + 9] in (b"JFIF\0", b"Adobe") and end - start >= 16:
+        elif bytes(data[start + 4 : start + 9]) in (b"JFIF\0", b"Adobe") and end - start >= 16:
             colour_hints.append(data[start:end])
         else:
             blocks.append((marker, bytes(data[start + 4 : end])))

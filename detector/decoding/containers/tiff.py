@@ -62,9 +62,10 @@ def read_metadata(first: Directory, container: Container) -> None:
 def _format(first: Directory, sensor: Directory | None) -> str:
     if _DNG_VERSION in first:
         return "DNG"
-    if first.file[8:11] == b"CR\x02":
+    maker_mark = bytes(first.file[8:12])
+    if maker_mark.startswith(b"CR\x02"):
         return "CR2"
-    if first.file[8:12] in (b"IIII", b"MMMM"):
+    if maker_mark in (b"IIII", b"MMMM"):
         return "IIQ"
     if sensor is None:
         return "TIFF"

@@ -44,7 +44,8 @@ def read_catalogue(path: str | os.PathLike[str]) -> list[Row]:
 
     rows, faults = [], []
     for number, cells in lines:
-        known, custom = defaultdict(list), defaultdict(list)
+        known: dict[str, list[str]] = defaultdict(list)
+        custom: dict[str, list[str]] = defaultdict(list)
         for column, (field, heading, cell) in enumerate(zip(fields, headings, cells, strict=False)):
             if cell and column != file_column:
                 (known[field] if field else custom[heading or f"Column {column + 1}"]).append(cell)

@@ -152,7 +152,8 @@ def test_names_come_from_face_regions_of_both_kinds():
         '<rdf:li mwg-rs:Name="Centre" mwg-rs:Type="Focus"/>'
         "</rdf:Bag></mwg-rs:RegionList></mwg-rs:Regions>"
         "<MP:RegionInfo><rdf:Description><MPRI:Regions><rdf:Bag>"
-        '<rdf:li rdf:parseType="Resource"><MPReg:PersonDisplayName>Pierre Curie</MPReg:PersonDisplayName></rdf:li>'
+        '<rdf:li rdf:parseType="Resource">'
+        "<MPReg:PersonDisplayName>Pierre Curie</MPReg:PersonDisplayName></rdf:li>"
         "</rdf:Bag></MPRI:Regions></rdf:Description></MP:RegionInfo>"
         + bag("Iptc4xmpExt:PersonInImage", "Paul Langevin")
     )

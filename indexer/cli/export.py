@@ -1,0 +1,76 @@
+"""`indexer export`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from indexer.cli.options import index_option, models_option
+from indexer.cli.search import BadQuery
+from search import QueryError
+from search.export import FORMATS, ExportError, export
+
+
+class _WithFormats(click.Command):
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Formats"):
+            formatter.write_dl(
+                [(name, f"{each.help} ({each.suffix or 'a folder'}).") for name, each in FORMATS.items()]
+            )
+
+
+@click.command("export", cls=_WithFormats)
+@click.argument("query", nargs=-1)
+@click.option("--format", "form", type=click.Choice(list(FORMATS)), required=True)
+@click.option("--to", type=click.Path(path_type=Path), required=True, help="The file or folder to write.")
+@click.option("--overwrite", is_flag=True, help="Replace files that exist, but never scanned pictures.")
+@click.option("--link", is_flag=True, help="With --format files: symbolic links instead of copies.")
+@click.option(
+    "--sort", type=click.Choice(["best", "newest", "oldest", "path"]), default="best", show_default=True
+)
+@click.option("--limit", type=click.IntRange(min=0), metavar="N", help="Only the first N results.")
+@click.option("--loose", is_flag=True, help="Go on past the point where relevance ends.")
+@index_option
+@models_option
+def command(
+    query: tuple[str, ...],
+    form: str,
+    to: Path,
+    overwrite: bool,
+    link: bool,
+    sort: str,
+    limit: int | None,
+    loose: bool,
+    index: Path | None,
+    models: Path | None,
+) -> None:
+    """Write the results of a search to a file or a folder.
+
+    \b
+      indexer export "two people on a beach" --format files --to for-the-client
+      indexer export people:any --format coco --to people.json
+    """
+    from indexer.cli.reporting import counted, harmless
+    from search import Index
+
+    if link and form != "files":
+        raise click.UsageError("--link goes with --format files.")
+    with Index(index, models=models) as opened:
+        try:
+            results = opened.search(" ".join(query), sort=sort, loose=loose)[:limit]
+        except QueryError as error:
+            raise BadQuery(str(error)) from error
+        total = len(results)
+        hidden = not sys.stderr.isatty()
+        try:
+            with click.progressbar(length=total, file=sys.stderr, hidden=hidden, show_pos=True) as bar:
+                outcome = export(
+                    results, form, to, overwrite=overwrite, link=link, progress=lambda _: bar.update(1)
+                )
+        except ExportError as error:
+            raise click.ClickException(harmless(str(error))) from error
+        lines = [note.text for note in results.notes if note.kind != "loose"]
+    lines += [f"Left out {path}: {cause}." for path, cause in outcome.left_out]
+    lines.append(f"Exported {counted(outcome.exported, 'picture')} to {to}.")
+    for line in lines:
+        click.echo(harmless(line), err=True)

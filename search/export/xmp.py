@@ -1,0 +1,139 @@
+"""XMP sidecars: the picture's metadata, keywords for what was found, and a region for each person."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from html import escape
+
+from db.description import Description
+from search.export import originals
+from search.export.geometry import centred
+from search.export.job import Job
+from search.export.names import Names
+from search.export.outcome import LeftOut
+from search.picture import Picture
+
+_NAMESPACES = {
+    "dc": "http://purl.org/dc/elements/1.1/",
+    "xmp": "http://ns.adobe.com/xap/1.0/",
+    "xmpRights": "http://ns.adobe.com/xap/1.0/rights/",
+    "photoshop": "http://ns.adobe.com/photoshop/1.0/",
+    "exif": "http://ns.adobe.com/exif/1.0/",
+    "tiff": "http://ns.adobe.com/tiff/1.0/",
+    "lr": "http://ns.adobe.com/lightroom/1.0/",
+    "Iptc4xmpExt": "http://iptc.org/std/Iptc4xmpExt/2008-02-29/",
+    "mwg-rs": "http://www.metadataworkinggroup.com/schemas/regions/",
+    "stArea": "http://ns.adobe.com/xmp/sType/Area#",
+    "stDim": "http://ns.adobe.com/xap/1.0/sType/Dimensions#",
+}
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def export_xmp(job: Job) -> None:
+    names = Names()
+
+    def write(picture: Picture) -> None:
+        job.staging.file(names.take(picture.relative_files[0]) + ".xmp").write_bytes(
+            _packet(picture).encode()
+        )
+
+    job.each(write)
+
+
+def _packet(picture: Picture) -> str:
+    declared = "".join(f'\n  xmlns:{prefix}="{uri}"' for prefix, uri in _NAMESPACES.items())
+    properties = [*_keywords(picture), *_described(picture.description), _regions(picture)]
+    lines = [
+        '<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>',
+        '<x:xmpmeta xmlns:x="adobe:ns:meta/">',
+        '<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">',
+        f'<rdf:Description rdf:about=""{declared}>',
+        *filter(None, properties),
+        "</rdf:Description></rdf:RDF></x:xmpmeta>",
+        '<?xpacket end="w"?>\n',
+    ]
+    return "\n".join(lines)
+
+
+def _keywords(picture: Picture) -> list[str]:
+    found = []
+    if picture.presence:
+        found.append(f"People|{'Unsure' if picture.presence == 'unsure' else picture.count}")
+    found += [f"Pose|{pose.replace('-', ' ').capitalize()}" for each in picture.people for pose in each.poses]
+    own = picture.description
+    leaves = {path.rpartition("|")[2] for path in own.keyword_paths}
+    flat = [keyword for keyword in own.keywords if keyword not in leaves]
+    return [
+        _list("dc:subject", "Bag", [*own.keywords, *(path.rpartition("|")[2] for path in found)]),
+        _list("lr:hierarchicalSubject", "Bag", [*own.keyword_paths, *flat, *found]),
+    ]
+
+
+def _described(description: Description) -> list[str]:
+    is_range = ".." in (description.taken or "")
+    latitude, longitude = description.gps or (None, None)
+    return [
+        _default_language("dc:title", description.title),
+        _default_language("dc:description", description.caption),
+        _default_language("dc:rights", description.copyright),
+        _default_language("xmpRights:UsageTerms", description.usage_terms),
+        _list("dc:creator", "Seq", description.creator),
+        _list("Iptc4xmpExt:PersonInImage", "Bag", description.names),
+        _text("photoshop:Headline", description.headline),
+        _text("photoshop:Credit", description.credit),
+        _text("photoshop:City", description.city),
+        _text("photoshop:State", description.state),
+        _text("photoshop:Country", description.country),
+        _text("Iptc4xmpExt:CircaDateCreated" if is_range else "photoshop:DateCreated", description.taken),
+        _text("tiff:Model", description.camera),
+        _text("xmp:Rating", description.rating),
+        _text("exif:GPSLatitude", _coordinate(latitude, "NS")),
+        _text("exif:GPSLongitude", _coordinate(longitude, "EW")),
+    ]
+
+
+def _coordinate(degrees: float | None, sides: str) -> str | None:
+    if degrees is None:
+        return None
+    whole, rest = divmod(abs(degrees), 1)
+    return f"{whole:.0f},{rest * 60:.6f}{sides[degrees < 0]}"
+
+
+def _regions(picture: Picture) -> str:
+    """MWG regions lie on the pixels as stored. They have no name, which programs would take for a face's."""
+    if not picture.people:
+        return ""
+    orientation = 1
+    with suppress(LeftOut):
+        orientation = originals.read(picture)[1].orientation
+    regions = ""
+    for number, person in enumerate(picture.people, 1):
+        x, y, width, height = centred(person.box, picture.width, picture.height)
+        x = 1 - x if orientation in (2, 3, 6, 7) else x
+        y = 1 - y if orientation in (3, 4, 7, 8) else y
+        if orientation > 4:
+            x, y, width, height = y, x, height, width
+        regions += (
+            f'\n <rdf:li rdf:parseType="Resource">{_text("mwg-rs:Description", f"Person {number}")}'
+            f'<mwg-rs:Area stArea:x="{x:.6f}" stArea:y="{y:.6f}" stArea:w="{width:.6f}" stArea:h="{height:.6f}"'
+            ' stArea:unit="normalized"/></rdf:li>'
+        )
+    across, down = (picture.height, picture.width) if orientation > 4 else (picture.width, picture.height)
+    return (
+        '<mwg-rs:Regions rdf:parseType="Resource">'
+        f'<mwg-rs:AppliedToDimensions stDim:w="{across}" stDim:h="{down}" stDim:unit="pixel"/>'
+        f"<mwg-rs:RegionList><rdf:Bag>{regions}</rdf:Bag></mwg-rs:RegionList></mwg-rs:Regions>"
+    )
+
+
+def _text(name: str, value: object, attributes: str = "") -> str:
+    return "" if value is None else f"<{name}{attributes}>{escape(_NOT_IN_XML.sub(' ', str(value)))}</{name}>"
+
+
+def _list(name: str, kind: str, values: Iterable[str | None], attributes: str = "") -> str:
+    items = "".join(_text("rdf:li", value, attributes) for value in dict.fromkeys(values))
+    return items and f"<{name}><rdf:{kind}>{items}</rdf:{kind}></{name}>"
+
+
+def _default_language(name: str, text: str | None) -> str:
+    return _list(name, "Alt", [text], ' xml:lang="x-default"')
