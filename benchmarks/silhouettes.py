@@ -1,0 +1,133 @@
+"""The dressed human model on labelled masks. docs/silhouette.md defines the figures."""
+
+import argparse
+import time
+from collections import Counter, defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks import masks
+from benchmarks.masks import REGIONS, Shape
+from detector.silhouette import Reading, read_shape
+from detector.silhouette.assembly import unsided
+from detector.silhouette.contour import Mask, fill
+from detector.silhouette.model import SUBPARTS
+
+_LIMBS = {part: limb for limb in ("arm", "leg") for part in (limb, *SUBPARTS[limb])} | {"lower": "leg"}
+
+
+def verdict(mask: Mask, edges: Mask | None = None) -> str:
+    readings = read_shape(mask, edges)
+    return readings[0].verdict if readings else "not_person"
+
+
+def share(count: int, total: int) -> str:
+    return f"{100 * count / max(total, 1):.1f}% ({count} of {total})"
+
+
+def report_verdicts(sets: dict[str, list[Shape]], turns: int) -> None:
+    print("Called person: as given | turned and rescaled | undecided as given | CPU ms a shape")
+    rng = np.random.default_rng(0)
+    for name, shapes in sets.items():
+        start = time.process_time()
+        plain = Counter(verdict(shape.mask) for shape in shapes)
+        cost = 1000 * (time.process_time() - start) / len(shapes)
+        copies = (masks.warped(each, rng.uniform(0, 360), 2 ** rng.uniform(-1, 1)) for each in shapes * turns)
+        moved = Counter(verdict(copy.mask) for copy in copies)
+        columns = (
+            share(c[kind], c.total())
+            for c, kind in ((plain, "person"), (moved, "person"), (plain, "undecided"))
+        )
+        print(f"  {name}: {' | '.join(columns)} | {cost:.1f}")
+
+
+def label_agreement(person: Shape, reading: Reading) -> list[tuple[str, bool, bool]]:
+    """For each part: its name, whether it agrees with the joints, and whether it does with its side too.
+
+    A part agrees if most of its pixels are nearest to the bones of what it is called. A trunk covers
+    other parts by design, so it agrees if it holds most of the torso's pixels.
+    """
+    rows, columns = np.nonzero(person.mask)
+    nearest = masks.regions(person.joints, np.column_stack([columns, rows]).astype(float))
+    results = []
+    for name, polygon in reading.parts.items():
+        canvas = np.zeros(person.mask.shape, dtype=np.uint8)
+        fill(canvas, polygon)
+        counts = np.bincount(nearest[canvas[rows, columns] > 0], minlength=len(REGIONS))
+        if name == "trunk":
+            agrees = sided = counts[REGIONS.index("torso")] > np.sum(nearest == REGIONS.index("torso")) / 2
+        else:
+            kind = _LIMBS.get(unsided(name), name)
+            agrees, sided = (
+                counts[[region.endswith(label) for region in REGIONS]].sum() > counts.sum() / 2
+                for label in (kind, name.replace(unsided(name), kind))
+            )
+        results.append((name, bool(agrees), bool(sided)))
+    return results
+
+
+def report_labels(people: list[Shape]) -> None:
+    parts = [
+        part
+        for each in people
+        for reading in read_shape(each.mask)[:1]
+        for part in label_agreement(each, reading)
+    ]
+    outer = [agrees for name, agrees, _ in parts if name not in ("trunk", "torso")]
+    print(f"Part labels that agree with the joints: {share(sum(part[1] for part in parts), len(parts))}")
+    print(f"  heads and limbs only: {share(sum(outer), len(outer))}")
+    print(f"  with left and right: {share(sum(part[2] for part in parts), len(parts))}")
+
+
+def report_context(people: list[Shape], things: list[Shape]) -> None:
+    print("Taken to person by context reasoning: of the undecided | of all")
+    shapes = [
+        (unsided(part), masks.erased(each, part)) for each in people for part in REGIONS if part != "torso"
+    ]
+    counts = defaultdict(Counter)
+    for kind, shape in [*shapes, *(("thing", thing) for thing in things)]:
+        outcomes = ["all"]
+        if verdict(shape.mask) == "undecided":
+            outcomes += ["undecided", verdict(*masks.beside_photograph(shape)) + " after"]
+        for row in (
+            ["not people"] if kind == "thing" else ["people, any part erased", f"people, {kind} erased"]
+        ):
+            counts[row].update(outcomes)
+    for row, count in counts.items():
+        print(
+            f"  {row}: {' | '.join(share(count['person after'], count[of]) for of in ('undecided', 'all'))}"
+        )
+
+
+def report_pairs(sets: dict[str, list[Shape]], pairs: int) -> None:
+    print("Two people joined side by side that give exactly two")
+    rng = np.random.default_rng(0)
+    for name, people in sets.items():
+        twos = 0
+        for _ in range(pairs):
+            joined = masks.side_by_side([people[i] for i in rng.choice(len(people), 2, replace=False)], rng)
+            twos += sum(reading.verdict == "person" for reading in read_shape(joined.any(axis=0))) == 2
+        print(f"  {name}: {share(twos, pairs)}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    data = parser.parse_args().data
+    whole = [person for person in masks.people(data / "scenes-test") if person.whole]
+    photographed = {"dressed-test": list(masks.dressed(data / "dressed-test")), "scenes-test, whole": whole}
+    others = masks.other_halves(data)[1]
+    horses = [shape for shape in others if "weizmann" in shape.kind]
+    report_verdicts({"silhouettes/people": masks.silhouettes(data / "silhouettes" / "people")}, turns=10)
+    report_verdicts(photographed, turns=4)
+    report_verdicts(
+        {"other, MPEG-7": [s for s in others if "mpeg7" in s.kind], "other, horses": horses}, turns=2
+    )
+    report_labels(whole)
+    report_context(whole, list(masks.things(data / "scenes-test", 20)))
+    report_pairs(photographed, 200)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,65 @@
+"""Recursive context reasoning: look in the picture for what an undecided contour lacks, and score again."""
+
+import cv2
+import numpy as np
+
+from detector.silhouette.alignment import Aligned, EdgeMap
+from detector.silhouette.assembly import Match, identify, unsided
+from detector.silhouette.contour import Contour, Mask, fill, find_contours, norm
+from detector.silhouette.joints import fit_transform, update_joints
+from detector.silhouette.model import Model
+from detector.silhouette.prediction import predict_missed_parts
+
+ROUNDS = 2
+_PAINTED_UNIT = 110  # Pixels.
+
+
+def reason_in_context(match: Match, edges: Mask, model: Model) -> tuple[Match, list[Aligned]]:
+    """The match of the contour with the parts that the edges show added, and those parts.
+
+    A part that does not raise the similarity is not kept.
+    """
+    unexplained = EdgeMap(edges, match.shape.contour)
+    added: list[Aligned] = []
+    for _ in range(ROUNDS):
+        before = match
+        for limb in detect_missed_parts(match, unexplained, model):
+            contour = update_contour(match.shape.contour, limb)
+            if contour and (again := identify(contour, model)).similarity > match.similarity:
+                match = again
+                added += limb
+        if match is before or match.similarity >= model.threshold("person"):
+            break
+    return match, added
+
+
+def detect_missed_parts(match: Match, unexplained: EdgeMap, model: Model) -> list[list[Aligned]]:
+    """The missed parts that enough edges support, in chains that start at the torso."""
+    joints, _ = update_joints(match, fit_transform(match, model), model)
+    chains: dict[str, list[Aligned]] = {}
+    for part in predict_missed_parts(match, joints, model):
+        chain = chains.get(part.parent, [])
+        if part.parent != "torso" and not chain:
+            continue
+        aligned = unexplained.align(part, match.shape.contour, chain[-1] if chain else None)
+        if aligned and aligned.support > model.threshold(f"support.{unsided(part.name)}"):
+            unexplained.remove(aligned.outline)
+            chains.setdefault(part.parent if chain else part.name, []).append(aligned)
+    return list(chains.values())
+
+
+def update_contour(contour: Contour, chain: list[Aligned]) -> Contour | None:
+    """The contour with a chain of parts joined on."""
+    body = contour.in_pixels(contour.points)
+    polygons = [body, *(part.outline for part in chain)]
+    scale = _PAINTED_UNIT / contour.unit
+    points = np.vstack(polygons)
+    corner = points.min(axis=0) - 2 / scale
+    canvas = np.zeros(((points.max(axis=0) - corner) * scale + 3).astype(int)[::-1], dtype=np.uint8)
+    for polygon in polygons:
+        fill(canvas, (polygon - corner) * scale)
+    nearest = body[norm(body - chain[0].joint).argmin()]
+    spine = np.array([nearest, *(part.joint for part in chain), (chain[-1].joint + chain[-1].end) / 2])
+    cv2.polylines(canvas, [((spine - corner) * scale).astype(np.int32)], False, (1,), _PAINTED_UNIT // 10)
+    found = next(find_contours(canvas > 0), None)
+    return found and Contour(found.points, found.origin / scale + corner, found.unit / scale)

@@ -1,0 +1,125 @@
+"""Context reasoning, first step: the joints, by weighted least squares.
+
+Torso coordinates here are those of the true torso, from the hips to the shoulders, whatever the trunk
+around it covers. A table `place.NAME` holds a point's mean u and v in them, and the two variances.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from detector.silhouette.assembly import SIDES, Match, unsided
+from detector.silhouette.contour import Floats, direction, norm
+from detector.silhouette.model import Model
+
+LIMB_JOINTS = {"arm": ("shoulder", "elbow", "wrist"), "leg": ("hip", "knee", "ankle")}
+LIMB_JOINTS["lower"] = LIMB_JOINTS["leg"]
+JOINTS = (
+    "head_top",
+    "neck",
+    *(f"{side}_{joint}" for limb in ("arm", "leg") for joint in LIMB_JOINTS[limb] for side in SIDES),
+)
+_STRAYING = 0.5  # How far a limb may stray from its axis, for each unit that the axis is extended.
+
+
+class Estimate(NamedTuple):
+    point: Floats
+    covariance: Floats
+
+
+@dataclass(frozen=True)
+class Transform:
+    """From torso coordinates to the contour's: a shift (tx, ty), and a turn and scale as (s cos, s sin)."""
+
+    parameters: Floats
+    covariance: Floats
+
+    @property
+    def scale(self) -> float:
+        return float(norm(self.parameters[2:]))
+
+    def predict(self, place: Floats) -> Estimate:
+        """A model point's position, as uncertain as the transform and the model together make it."""
+        jacobian = _jacobian(place)
+        a, b = self.parameters[2:]
+        turn = np.array([[a, -b], [b, a]])
+        covariance = jacobian @ self.covariance @ jacobian.T + (turn * place[2:]) @ turn.T
+        return Estimate(jacobian @ self.parameters, covariance)
+
+
+def _jacobian(place: Floats) -> Floats:
+    u, v = place[:2]
+    return np.array([[1, 0, u, -v], [0, 1, v, u]])
+
+
+def landmarks(match: Match) -> dict[str, Floats]:
+    """The points of the identified parts that tell where the torso is."""
+    found = {f"{match.trunk}.top": match.trunk_ends[0], f"{match.trunk}.bottom": match.trunk_ends[1]}
+    for name, branch in match.parts.items():
+        found[f"{name}.joint"], found[f"{name}.tip"] = match.shape.ribbons.spine[branch, [0, -1]]
+    return found
+
+
+def fit_transform(match: Match, model: Model) -> Transform:
+    """The least squares fit of the model's landmarks to the contour's, the steadier ones weighing more."""
+    found = landmarks(match)
+    places = np.array([model.tables[f"place.{name}"] for name in found])
+    design = np.vstack([_jacobian(place) for place in places])
+    weighted = design.T / np.repeat(places[:, 2:].mean(axis=1), 2)
+    inverse = np.linalg.inv(weighted @ design)
+    parameters = inverse @ weighted @ np.concatenate(list(found.values()))
+    return Transform(parameters, inverse * (parameters[2:] ** 2).sum())
+
+
+def along_spine(spine: Floats, from_tip: float) -> tuple[Floats, float]:
+    """The point at a distance from a ribbon's tip, and how far past its joint the axis had to be extended."""
+    backwards = spine[::-1]
+    stations = np.concatenate([[0], norm(np.diff(backwards, axis=0)).cumsum()])
+    beyond = max(from_tip - stations[-1], 0)
+    point = np.array([np.interp(from_tip, stations, values) for values in backwards.T])
+    return point + beyond * direction(spine[1] - spine[3]), beyond
+
+
+def weighted_least_squares(estimates: list[Estimate]) -> Estimate:
+    if len(estimates) == 1:
+        return estimates[0]
+    points, covariances = map(np.array, zip(*estimates, strict=True))
+    weights = np.linalg.inv(covariances + 1e-9 * np.eye(2))
+    covariance = np.linalg.inv(weights.sum(axis=0))
+    return Estimate(covariance @ np.einsum("kij,kj->i", weights, points), covariance)
+
+
+def update_joints(match: Match, transform: Transform, model: Model) -> tuple[dict[str, Estimate], set[str]]:
+    """Every joint, and the names of those that no identified part shows.
+
+    A joint has up to three estimates: from the cut, from the torso and the other parts, and from the axis
+    of its own limb.
+    """
+    seen = defaultdict(list)
+    scale = transform.scale
+
+    def add(joint: str, point: Floats, variance: float) -> None:
+        seen[joint].append(Estimate(point, variance * np.eye(2)))
+
+    for name, branch in match.parts.items():
+        spine, part = match.shape.ribbons.spine[branch], unsided(name)
+        if part == "head":
+            # These two joints are the ribbon's ends by definition.
+            add("neck", spine[0], (0.03 * scale) ** 2)
+            add("head_top", spine[-1], (0.03 * scale) ** 2)
+            continue
+        sides = SIDES if part == "lower" else [name.partition("_")[0]]
+        for side in sides:
+            add(f"{side}_{LIMB_JOINTS[part][0]}", spine[0], float(model.tables[f"cut.{part}"]) * scale**2)
+        for joint in LIMB_JOINTS[part]:
+            from_tip, variance = model.tables[f"axis.{part}.{joint}"]
+            point, beyond = along_spine(spine, from_tip * scale)
+            for side in sides:
+                add(f"{side}_{joint}", point, variance * scale**2 + (_STRAYING * beyond) ** 2)
+
+    inferred = set(JOINTS) - set(seen)
+    for joint in JOINTS:
+        seen[joint].append(transform.predict(model.tables[f"place.{match.view}.{joint}"]))
+    return {joint: weighted_least_squares(seen[joint]) for joint in JOINTS}, inferred

@@ -1,0 +1,118 @@
+"""The whole method: a mask in, and for each person a verdict, parts and joints out."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from detector.findings import Box, Joint, View
+from detector.silhouette.alignment import Aligned
+from detector.silhouette.assembly import Match, identify, unsided
+from detector.silhouette.context import reason_in_context
+from detector.silhouette.contour import Floats, Mask, find_contours
+from detector.silhouette.joints import fit_transform, update_joints
+from detector.silhouette.model import SUBPARTS, Model, learned_model
+from detector.silhouette.several_people import separate
+
+Verdict = Literal["person", "undecided", "not_person"]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What one contour, or one person's share of it, looks like. Coordinates are the mask's pixels.
+
+    Left and right are those of a person who faces the viewer.
+    """
+
+    verdict: Verdict
+    similarity: float
+    view: View
+    box: Box
+    outline: Floats = field(repr=False, compare=False)
+    parts: Mapping[str, Floats] = field(repr=False, compare=False)
+    """Each identified part's polygon. Together they cover the outline."""
+    joints: Mapping[str, Joint] = field(repr=False)
+    """Those that lie inside the mask's frame."""
+    inferred: frozenset[str]
+    """The joints of parts that were missed: the model alone places them."""
+    recovered: tuple[Aligned, ...] = field(repr=False, compare=False)
+    """The parts that context reasoning found among the edges and added to the outline."""
+    match: Match = field(repr=False, compare=False)
+
+
+def decide(similarity: float, model: Model) -> Verdict:
+    """The two thresholds."""
+    if similarity >= model.threshold("person"):
+        return "person"
+    return "undecided" if similarity >= model.threshold("not_person") else "not_person"
+
+
+def read_shape(mask: Mask, edges: Mask | None = None, *, model: Model | None = None) -> list[Reading]:
+    """Read the shapes in a mask, most like a person first.
+
+    Each contour gives one reading, or one for each person if it holds several. A mask with no region of
+    50 pixels gives none. With `edges`, the picture's edge pixels in an array of the mask's size (see
+    `find_edges`), an undecided contour goes through context reasoning.
+
+    >>> [reading.verdict for reading in read_shape(np.ones((40, 40), dtype=bool))]
+    ['not_person']
+    """
+    if mask.ndim != 2:
+        raise ValueError(f"a mask has two dimensions, not {mask.ndim}")
+    if edges is not None and edges.shape != mask.shape:
+        raise ValueError(f"the edges' shape {edges.shape} is not the mask's, {mask.shape}")
+    model = model or learned_model()
+    readings = []
+    for contour in find_contours(mask.astype(bool, copy=False)):
+        for match in separate(identify(contour, model), model):
+            recovered: list[Aligned] = []
+            if edges is not None and decide(match.similarity, model) == "undecided":
+                match, recovered = reason_in_context(match, edges, model)
+            readings.append(_reading(match, recovered, mask.shape, model))
+    return sorted(readings, key=lambda reading: -reading.similarity)
+
+
+def _reading(match: Match, recovered: list[Aligned], size: tuple[int, ...], model: Model) -> Reading:
+    contour, (height, width) = match.shape.contour, size
+
+    def framed(polygon: Floats) -> Floats:
+        return np.clip(contour.in_pixels(polygon), 0, (width - 1, height - 1))
+
+    transform = fit_transform(match, model)
+    estimates, inferred = update_joints(match, transform, model)
+    joints = {}
+    for name, (point, covariance) in estimates.items():
+        x, y = contour.in_pixels(point).tolist()
+        if 0 <= x < width and 0 <= y < height:
+            # The chance that a round Gaussian of this variance falls within a fifth of the torso's length.
+            confidence = 1 - np.exp(-((0.2 * transform.scale) ** 2) / (np.trace(covariance) + 1e-9))
+            joints[name] = Joint(x, y, float(confidence))
+    outline = framed(contour.points)
+    return Reading(
+        verdict=decide(match.similarity, model),
+        similarity=match.similarity,
+        view=match.view,
+        box=Box(*outline.min(axis=0).tolist(), *(np.ptp(outline, axis=0) + 1).tolist()),
+        outline=outline,
+        parts={name: framed(polygon) for name, polygon in _polygons(match)},
+        joints=joints,
+        inferred=frozenset(inferred & joints.keys()),
+        recovered=tuple(recovered),
+        match=match,
+    )
+
+
+def _polygons(match: Match) -> Iterator[tuple[str, Floats]]:
+    shape = match.shape
+    if "head" in match.parts:
+        yield "head", shape.branch(match.parts["head"])
+    bare = {"head", "left_arm", "right_arm"} <= match.parts.keys() and match.trunk in ("lower", "legs")
+    yield "torso" if bare else "trunk", shape.without(None, list(match.parts.values()))
+    for name, branch in sorted(match.parts.items(), key=lambda part: (unsided(part[0]), part[0])):
+        if name in match.subparts:
+            near, far = (name.replace(unsided(name), subpart) for subpart in SUBPARTS[unsided(name)])
+            yield near, shape.without(branch, [match.subparts[name]])
+            yield far, shape.branch(match.subparts[name])
+        elif name != "head":
+            yield name, shape.branch(branch)

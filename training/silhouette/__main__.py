@@ -1,0 +1,53 @@
+"""Learn the dressed human model from scenes-train and dressed-train, and set its thresholds."""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks import masks
+from benchmarks.masks import Shape
+from detector.silhouette.model import TABLES, Model
+from training.silhouette.clutter import clutter
+from training.silhouette.examples import examples, varied, with_standing_joints
+from training.silhouette.gaussians import Tables, fit_goodness, fit_shortlists
+from training.silhouette.seams import fit_seams
+from training.silhouette.skeleton import fit_skeleton, fit_subparts
+from training.silhouette.thresholds import set_similarity_thresholds, set_support_thresholds
+
+
+def learn(people: list[Shape], dressed: list[Shape], things: list[Shape], others: list[Shape]) -> Tables:
+    rng = np.random.default_rng(0)
+    whole, hidden = ([person for person in people if person.whole == wanted] for wanted in (True, False))
+    standing = [with_standing_joints(person) for person in dressed]
+    jointed = [
+        *examples([*whole, *varied(whole * 5, rng)], with_view=True),
+        *examples([*hidden, *varied(hidden, rng)], weight=0.5, with_view=True),
+    ]
+    persons = [*jointed, *examples([*standing[::2], *varied(standing, rng)])]
+    tables = fit_shortlists(persons) | fit_subparts(jointed)
+    tables |= fit_goodness([*persons, *examples(things), *examples(clutter(5000, rng))], tables, rng)
+    tables |= fit_skeleton(jointed[::2], Model(tables))
+    tables |= fit_seams([whole, dressed], 700, rng)
+    tables |= set_similarity_thresholds(others, whole, Model(tables))
+    return tables | set_support_thresholds(things, Model(tables))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    data = parser.parse_args().data
+    tables = learn(
+        list(masks.people(data / "scenes-train")),
+        list(masks.dressed(data / "dressed-train")),
+        list(masks.things(data / "scenes-train", 14)),
+        masks.other_halves(data)[0],
+    )
+    np.savez_compressed(TABLES, **tables)
+    for name, value in tables.items():
+        if name.startswith("threshold."):
+            print(f"{name} {value:.3f}")
+
+
+if __name__ == "__main__":
+    main()
