@@ -3,6 +3,7 @@
 import json
 import os
 import socket
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
@@ -57,7 +58,13 @@ def hold(store: Store, phase: Phase) -> Iterator[Callable[[Progress], None]]:
     started = datetime.now().isoformat(timespec="seconds")
     draft = store.folder / f"{_NOTICE}.new"
 
+    last: tuple[Phase, int] | None = None
+
     def publish(progress: Progress) -> None:
+        nonlocal last
+        if last == (now := (progress.phase, int(time.monotonic()))):
+            return  # Replacing a file makes the disk work, so once a second will do.
+        last = now
         with suppress(OSError):  # A full disk is reported by the write that matters.
             draft.write_text(
                 json.dumps(asdict(RunningScan(os.getpid(), socket.gethostname(), started, progress)))

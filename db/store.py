@@ -104,7 +104,9 @@ class Store:
             self.folder / DATABASE, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
         )
         if connection.execute("PRAGMA page_count").fetchone() == (0,):
-            connection.execute("PRAGMA journal_mode = WAL")  # It lasts, so no existing file is altered.
+            # Both last, so they are set only here, where no existing file is altered by them.
+            connection.execute("PRAGMA page_size = 8192")  # Five embeddings fill a page.
+            connection.execute("PRAGMA journal_mode = WAL")
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute("PRAGMA synchronous = NORMAL")
         connection.execute("PRAGMA journal_size_limit = 67108864")

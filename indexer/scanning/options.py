@@ -73,8 +73,9 @@ def _tidy(pattern: str, place: Place) -> str:
     pattern = os.path.normpath(os.path.expanduser(pattern))
     if os.sep in pattern and os.path.lexists(pattern):
         folder, name = os.path.split(pattern)
-        if inside := roots.relative(os.path.join(os.path.realpath(folder), name), place.absolute()):
-            return os.path.normpath(inside)
+        path = os.path.join(os.path.realpath(folder), name)
+        if roots.relative(path, place.absolute()):
+            return path
     return pattern
 
 

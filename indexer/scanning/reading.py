@@ -18,7 +18,7 @@ from indexer.scanning.summary import Summary
 from indexer.scanning.tasks import ReadFile
 
 _AHEAD = 32  # Enough to keep a worker busy while a batch is written; few enough to fit in a pipe.
-_BATCH_FILES = 250
+BATCH_FILES = 250
 _BATCH_SECONDS = 1.0
 _MANY_COPIES = 10
 
@@ -99,7 +99,7 @@ class _Batch:
         self._written = time.monotonic()
 
     def _write_if_due(self) -> None:
-        full = len(self._outcomes) + len(self._folders) >= _BATCH_FILES
+        full = len(self._outcomes) + len(self._folders) >= BATCH_FILES
         if full or time.monotonic() - self._written >= _BATCH_SECONDS:
             self.write()
 

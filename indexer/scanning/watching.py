@@ -35,7 +35,8 @@ def changes(folders: Sequence[str], index: Path) -> Iterator[set[str] | None]:
             for batch in events:
                 if _drives(folders) != drives:
                     break
-                yield {path for _, path in batch}
+                # A folder that a link also leads to may be reported under either name.
+                yield {name for _, path in batch for name in (path, os.path.realpath(path))}
         except RuntimeError:  # watchfiles cannot report a name that is not valid text.
             pass
         finally:

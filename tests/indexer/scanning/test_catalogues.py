@@ -1,0 +1,92 @@
+import pytest
+
+from indexer.metadata.catalogue import CatalogueError
+from tests.collection import jpeg
+
+
+@pytest.fixture
+def sheet(tmp_path):
+    def write(*lines, name="catalogue.csv"):
+        (tmp_path / name).write_text("\n".join(lines), encoding="utf-8-sig")
+        return tmp_path / name
+
+    return write
+
+
+def captions(photos):
+    return {
+        path: each.description.caption for path, each in photos.shown().items() if each.description.caption
+    }
+
+
+def test_rows_find_their_files_however_they_name_them(photos, sheet):
+    named = {
+        "a.jpg": "a.jpg",
+        "x/a.jpg": "x\\a.jpg",
+        "x/y/B.JPG": "b.jpg",
+        "x/y/0042.tif": "0042",
+        "x/y/c.jpg": "y/c.jpg",
+        "x/d.jpg": str(photos.root / "x/d.jpg"),
+        "x/e.jpg": "D:\\Scans\\photos\\x\\e.jpg",
+        "f.jpg": "photos/f.jpg",
+        "cafe\u0301.jpg": "caf\u00e9.jpg",
+        "x/1932.07.jpg": "1932.07",
+    }
+    photos.add(*named, "y/a.jpg")
+    summary = photos.scan(
+        metadata=sheet("File;Caption", *(f"{typed};{path}" for path, typed in named.items()))
+    )
+    assert (summary.unmatched, summary.catalogued) == ([], len(named))
+    assert captions(photos).keys() == named.keys()
+    assert all(ascii(caption)[:4] == ascii(path)[:4] for path, caption in captions(photos).items())
+
+
+def test_rows_that_fit_nothing_or_several_pictures_are_reported_and_not_used(photos, sheet):
+    photos.add("x/a.jpg", "y/a.jpg", "x/b.jpg")
+    summary = photos.scan(
+        metadata=sheet("file,caption", "a.jpg,Which?", "gone.jpg,Lost", "y/b.jpg,Elsewhere")
+    )
+    assert [(each.path, each.cause) for each in summary.unmatched] == [
+        ("a.jpg", "line 2 fits 2 different pictures; give its folder too"),
+        ("gone.jpg", "line 3 matches no file"),
+        ("y/b.jpg", "line 4 matches no file"),
+    ]
+    assert captions(photos) == {}
+
+
+def test_a_catalogue_outranks_the_file_and_outlives_itself(photos, sheet):
+    file = photos.put("a.jpg", jpeg(1, "print", taken="2020:01:01 10:00:00"))
+    catalogue = sheet("file,date,keywords,Shelf", "a.jpg,1930s,harbour,B 12")
+    photos.scan(metadata=catalogue)
+    catalogue.unlink()
+    file.rename(photos.root / "renamed.jpg")
+    photos.scan()
+    picture = photos.shown()["renamed.jpg"]
+    assert (picture.taken_from, picture.taken_to) == ("1930-01-01T00:00:00", "1939-12-31T23:59:59")
+    assert picture.description.keywords == ("harbour", "print")
+    assert list(picture.description.custom.values()) == ["B 12"]
+
+
+def test_later_scans_take_up_edits_and_late_files_without_being_told(photos, sheet):
+    photos.add("a.jpg")
+    photos.scan(metadata=sheet("file,caption", "a.jpg,One", "b.jpg,Two"))
+    photos.add("b.jpg")
+    photos.scan()
+    assert captions(photos) == {"a.jpg": "One", "b.jpg": "Two"}
+    sheet("file,caption", "a.jpg,One", "b.jpg,Mended")
+    summary = photos.scan()
+    assert (summary.read, summary.catalogued, captions(photos)["b.jpg"]) == (0, 1, "Mended")
+
+
+def test_a_second_catalogue_adds_to_the_first(photos, sheet):
+    photos.add("a.jpg")
+    photos.scan(metadata=sheet("file,title,caption", "a.jpg,Title,Old"))
+    photos.scan(metadata=sheet("file,caption", "a.jpg,New", name="more.csv"))
+    description = photos.shown()["a.jpg"].description
+    assert (description.title, description.caption) == ("Title", "New")
+
+
+def test_a_catalogue_that_cannot_be_read_stops_the_scan_before_it_starts(photos, tmp_path):
+    with pytest.raises(CatalogueError):
+        photos.scan(metadata=tmp_path / "typo.csv")
+    assert not photos.index.exists()

@@ -1,0 +1,164 @@
+"""Which files a scan takes, and under which root."""
+
+import os
+import shutil
+import stat
+
+import pytest
+
+from db.errors import IndexUnavailable
+from indexer import ScanError
+from tests.collection import jpeg
+
+
+def test_system_folders_hidden_ones_pipes_and_the_index_are_skipped(photos):
+    photos.index = photos.root / "index"
+    photos.add("a.jpg", "@eaDir/b.jpg", "#recycle/c.jpg", "x/$RECYCLE.BIN/d.jpg", ".git/e.jpg", "._a.jpg")
+    os.mkfifo(photos.root / "pipe.jpg")
+    (photos.root / "device.jpg").symlink_to(os.devnull)
+    photos.scan()
+    assert photos.scan().unreadable == []
+    assert list(photos.shown()) == ["a.jpg"]
+
+
+def test_content_decides_what_is_a_picture(photos):
+    photos.add("no extension", "wrong.png", "scan.dat")
+    photos.put("notes.txt", b"no picture")
+    assert photos.scan().unreadable == []
+    assert sorted(photos.shown()) == ["no extension", "scan.dat", "wrong.png"]
+
+
+def test_awkward_names_work(photos):
+    photos.root = photos.root.rename(photos.root.with_name(os.fsdecode(b"100% [caf\xe9]?")))
+    photos.index = photos.index.with_name(os.fsdecode(b"a%20b?#\xff"))
+    names = [
+        os.fsdecode(b"\xff\xfe/caf\xe9.jpg"),
+        'it\'s "so".jpg',
+        "-50% #1.jpg",
+        "new\nline.jpg",
+        "a\\b.jpg",
+    ]
+    photos.add(*names, "skipped.jpg")
+    assert photos.scan(exclude="skip*").analysed == len(names)
+    assert photos.scan().read == 0
+    assert sorted(photos.shown()) == sorted(names)
+
+
+def test_links_are_followed_once_and_loops_end(photos, tmp_path):
+    photos.add("x/a.jpg", "../outside/y/b.jpg", "../beside.jpg")
+    links = {
+        "x/up": photos.root,
+        "above": tmp_path,
+        "again": "x",
+        "self": "self",
+        "one": tmp_path / "outside",
+    }
+    links |= {"two": tmp_path / "outside/y", "../outside/y/back": tmp_path / "outside"}
+    for path, target in links.items():
+        (photos.root / path).symlink_to(target)
+    assert photos.scan().unreadable == []
+    assert sorted(each.files for each in photos.shown().values()) == [["one/y/b.jpg"], ["x/a.jpg"]]
+
+
+def test_a_root_is_the_same_however_it_is_spelt(photos, tmp_path, monkeypatch):
+    photos.add("a.jpg")
+    (tmp_path / "link").symlink_to(photos.root)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    for spelling in (f"{photos.root}/", "~/photos", "link", "./photos/../photos"):
+        photos.scan(spelling)
+    assert [(root.path, root.files) for root in photos.status().roots] == [(str(photos.root), 1)]
+
+
+@pytest.mark.parametrize("scans", [[["x"], [""]], [[""], ["x"]], [["x/y", "", "x"]], [["x/y"], ["x"], [""]]])
+def test_nested_roots_share_their_files(photos, scans):
+    paths = ["a.jpg", "x/b.jpg", "x/y/c.jpg", "x 2/d.jpg"]
+    photos.add(*paths)
+    assert sum(photos.scan(*(photos.root / each for each in folders)).read for folders in scans) == 4
+    assert sorted(each.files for each in photos.shown().values()) == sorted([path] for path in paths)
+    assert [root.path for root in photos.status().roots] == [str(photos.root)]
+
+
+def test_a_linked_folder_that_becomes_a_root_is_not_listed_twice(photos, tmp_path):
+    photos.add("a.jpg", "../outside/b.jpg")
+    (photos.root / "link").symlink_to(tmp_path / "outside")
+    photos.scan()
+    for folder in (photos.root / "link", photos.root):
+        photos.scan(folder)
+        assert sorted(each.files for each in photos.shown().values()) == [["../outside/b.jpg"], ["a.jpg"]]
+
+
+def test_a_scan_touches_only_the_folders_it_is_given(photos):
+    photos.add("x/a.jpg", "x 2/b.jpg", "x0/c.jpg", "../other/d.jpg")
+    photos.scan(photos.root, photos.root.parent / "other")
+    for path in ("x 2", "x0", "../other"):
+        shutil.rmtree(photos.root / path)
+    photos.add("x/new.jpg", "unseen.jpg")
+    photos.scan(photos.root / "x")
+    assert sorted(photos.shown()) == ["../other/d.jpg", "x 2/b.jpg", "x/a.jpg", "x/new.jpg", "x0/c.jpg"]
+
+
+def test_a_hidden_folder_that_was_asked_for_stays(photos):
+    photos.add("a.jpg", ".kept/b.jpg")
+    photos.scan(photos.root / ".kept")
+    photos.scan()
+    assert sorted(photos.shown()) == [".kept/b.jpg", "a.jpg"]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "left_out"),
+    [
+        ("drafts", {"drafts/a.jpg", "x/drafts/b.jpg"}),
+        ("drafts/", {"drafts/a.jpg", "x/drafts/b.jpg"}),
+        ("x/drafts", {"x/drafts/b.jpg"}),
+        ("photos/x/drafts", {"x/drafts/b.jpg"}),
+        ("~/photos/drafts", {"drafts/a.jpg"}),
+        ("*.jpeg", {"x/C.JPEG"}),
+        ("[old]", {"[old]/e.jpg"}),
+    ],
+)
+def test_patterns_exclude(photos, tmp_path, monkeypatch, pattern, left_out):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    paths = {"drafts/a.jpg", "x/drafts/b.jpg", "x/C.JPEG", "x/drafts.jpg", "[old]/e.jpg"}
+    photos.add(*paths)
+    photos.scan(exclude=[pattern])
+    assert paths - photos.shown().keys() == left_out
+
+
+def test_options_are_remembered_until_they_are_reset(photos):
+    photos.add("x/a.jpg", "x/secret.jpg", "secret.jpg", "b.jpg")
+    photos.scan(photos.root / "x", exclude="secret*")
+    photos.scan(exclude="b.jpg")
+    photos.add("c.jpg")
+    photos.scan(engine=None)
+    shown = photos.shown()
+    assert sorted(shown) == ["c.jpg", "secret.jpg", "x/a.jpg"]
+    assert shown["c.jpg"].people_version.startswith("classic")
+    photos.scan(photos.root, photos.root / "x", reset=True)
+    assert len(photos.shown()) == 5
+
+
+@pytest.mark.parametrize(("folder", "words"), [("typo", "no folder"), ("a.jpg", "is a file")])
+def test_a_wrong_folder_is_refused_before_an_index_is_made(photos, folder, words):
+    photos.add("a.jpg")
+    with pytest.raises(ScanError, match=words):
+        photos.scan(photos.root / folder)
+    assert not photos.index.exists()
+
+
+def test_the_index_is_its_owners_alone(photos):
+    photos.index.mkdir(mode=0o755)
+    photos.scan()
+    assert stat.S_IMODE(photos.index.stat().st_mode) == 0o700
+
+
+def test_a_folder_of_the_users_is_never_made_an_index(photos):
+    photos.index = photos.put("../mine/thumbnails/a.jpg", jpeg(1)).parents[1]
+    before = photos.index.stat()
+    with pytest.raises(IndexUnavailable, match="holds other files"):
+        photos.scan()
+    assert (photos.index.stat().st_mode, os.listdir(photos.index)) == (before.st_mode, ["thumbnails"])
+    photos.index = photos.root
+    with pytest.raises(ScanError, match="both scanned and the index"):
+        photos.scan()
