@@ -9,10 +9,9 @@ import numpy as np
 
 from db.tokens import fold
 from db.userdata import list_sets
-from search.facets import commonest
+from search.facets import commonest, term_for
 from search.query.fields import FIELDS, SPELLINGS, catalogue_field
 from search.query.parser import MAX_LENGTH
-from search.query.values import quote
 from search.scope import Scope
 
 _LAST_TERM = re.compile(
@@ -63,7 +62,9 @@ def _values(scope: Scope, field: str, typed: str, limit: int) -> Iterator[tuple[
     if field == "set":
         with scope.store.read() as connection:
             sizes = list_sets(connection)
-        yield from ((f"set:{quote(name)} ", _pictures(n)) for name, n in sizes.items() if typed in fold(name))
+        yield from (
+            (f"{term_for(field, name)} ", _pictures(n)) for name, n in sizes.items() if typed in fold(name)
+        )
     elif field in scope.shelf.tags:
         tags = scope.shelf.tags[field].current()
         begins = re.compile(rf"(?<![^\W_]){re.escape(typed)}").search

@@ -16,6 +16,7 @@ from search.query.readers import PEOPLE
 from search.query.values import quote
 from search.scope import Scope
 
+_WHOLE = ("keyword", "name", "creator", "place", "camera", "folder")
 _PEOPLE = (
     ("No people", "none", PEOPLE["none"]),
     ("1", "1", Span(1, 1)),
@@ -62,13 +63,14 @@ def count_facets(scope: Scope, ids: Ids, limit: int) -> list[Facet]:
 def commonest(field: str, tags: Tags, counts: NDArray[np.int64], limit: int) -> list[FacetValue]:
     present = np.flatnonzero(counts)
     numbers = present[np.argsort(-counts[present], kind="stable")[:limit]]
-    return [FacetValue(tags.labels[n], int(counts[n]), _term(field, tags.labels[n])) for n in numbers]
+    return [FacetValue(tags.labels[n], int(counts[n]), term_for(field, tags.labels[n])) for n in numbers]
 
 
-def _term(field: str, label: str) -> str:
+def term_for(field: str, label: str) -> str:
+    """The term that matches just this value, spelt as a query's explanation spells it."""
     if field == "has":
         return meaning.has(label).term
-    return f"{field}:{'=' * (field != 'type')}{quote(label)}"
+    return f"{field}:{'=' * (field in _WHOLE)}{quote(label)}"
 
 
 def _people(counts: NDArray[Any]) -> list[FacetValue]:

@@ -20,7 +20,7 @@ from search.ordering import Order
 from search.picture import Picture, load_pictures
 from search.query.nodes import EVERYTHING, Node, Reasons, as_query
 from search.scope import Scope
-from search.understanding import Part, parts
+from search.understanding import Part, open_ended, parts
 
 if TYPE_CHECKING:
     import pandas
@@ -108,6 +108,14 @@ class Results(Sequence[Picture]):
 
     def _repr_html_(self) -> str:
         return notebook.thumbnail_grid(self)
+
+    def narrowed(self, term: str) -> str:
+        """The query with one more term, such as a facet's."""
+        return f"{self._open_ended} {term}".lstrip()
+
+    @cached_property
+    def _open_ended(self) -> str:
+        return open_ended(self.query, self._search.node, self._search.parse)
 
     def facets(self, limit: int = 12) -> list[Facet]:
         everything = self._search.order.ids

@@ -1,6 +1,7 @@
 """A query as it was understood, in parts that can be taken away, and queries made from it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from search.errors import QueryError
@@ -33,6 +34,14 @@ def parts(node: Node, parse: Callable[[str], Node]) -> list[Part]:
     return found
 
 
+def open_ended(typed: str, node: Node, parse: Callable[[str], Node]) -> str:
+    """The query in a form that a term can be added to: as typed, unless an OR or the like would take it."""
+    with suppress(QueryError):
+        if parse(f"{typed} id:0") == all_of([node, parse("id:0")]):
+            return typed.strip()
+    return as_query(node)
+
+
 def unsure_query(node: Node) -> str:
     """The unsure pictures that the query would match, were it not for what it says about people."""
     return f"{as_query(_without_people(node))} people:unsure".lstrip()
@@ -47,11 +56,9 @@ def _label(node: Node) -> str:
 def _reworded(nodes: tuple[Node, ...], parse: Callable[[str], Node]) -> str | None:
     text = ", ".join(each.wording if isinstance(each, Inferred) else _label(each) for each in nodes)
     for attempt in (text.replace(", ", " "), text):
-        try:
+        with suppress(QueryError):
             if set(map(_meant, conjuncts(parse(attempt)))) == set(map(_meant, nodes)):
                 return attempt
-        except QueryError:
-            continue
     return None
 
 

@@ -1,50 +1,122 @@
-"""The pictures' embeddings, and their cosines to a query."""
+"""The pictures' embeddings, and their cosines to a query.
+
+A small collection is held whole and compared exactly. A large one is held as `Codes`, but for the pictures
+that changed lately; the best estimates are then checked against the embeddings in the database.
+"""
+
+from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import ColumnElement, Connection, func, select
 
 from db.schema import embeddings, pictures
 from detector.steps import EMBEDDING_VERSION
-from search.arrays import Ids, Mask, Vector, mask_of
+from search.arrays import Ids, Mask, Vector, among, ids_from_text, mask_of, resized
 from search.caches.cache import Arrays, Change
 
+if TYPE_CHECKING:
+    from search.caches.codes import Codes
+
 DIMENSIONS = 768
-USABLE = (pictures.c.embedding_version == EMBEDDING_VERSION) & (pictures.c.file_count > 0)
+EXACT_LIMIT = 20_000
+"""Up to so many pictures, every cosine is exact."""
 
-
-def read_vectors(connection: Connection, rows: ColumnElement[bool]) -> Iterator[tuple[Ids, Vector]]:
-    """The ids and embeddings of those pictures among `rows` that may be ranked, a batch at a time."""
-    query = select(pictures.c.id, embeddings.c.vector).join_from(pictures, embeddings).where(rows, USABLE)
-    for batch in connection.execute(query).partitions(4096):
-        ids, blobs = zip(*batch, strict=True)
-        yield np.array(ids), np.frombuffer(b"".join(blobs), "<f2").reshape(-1, DIMENSIONS).astype(np.float32)
+_LATE_LIMIT = 2048
+_CHECKED = 600
+_SAMPLE = 8192
+_RETRAIN_GROWTH = 4
+_USABLE = (pictures.c.embedding_version == EMBEDDING_VERSION) & (pictures.c.file_count > 0)
 
 
 @dataclass(frozen=True)
 class Vectors:
     ids: Ids
-    matrix: NDArray[np.float32]
+    matrix: Vector
+    """The embeddings of `ids`."""
+    coded: Mask
+    """The other pictures: those whose codes are current."""
+    codes: Codes | None = None
+    trained_at: int = 0
+    """The size of the collection that the codes were made for."""
+
+    @property
+    def count(self) -> int:
+        return len(self.ids) + int(np.count_nonzero(self.coded))
+
+    def nearest(self, connection: Connection, query: Vector, within: Mask) -> tuple[Ids, Vector]:
+        """Exact cosines, in no order, for pictures that include the few hundred best of `within`."""
+        batches = [(self.ids, self.matrix)]
+        if self.codes:
+            wanted = resized(self.coded, len(within)) & within
+            few = np.count_nonzero(wanted) <= _CHECKED
+            chosen = np.flatnonzero(wanted) if few else self.codes.best(query, wanted, _CHECKED)
+            batches += read_vectors(connection, among(pictures.c.id, chosen.tolist()))
+        return np.concatenate([ids for ids, _ in batches]), np.concatenate(
+            [each @ query for _, each in batches]
+        )
 
     def cosines(self, connection: Connection, query: Vector, within: Mask, floor: float) -> Vector:
-        cosines = np.full(max(len(within), self.ids.max(initial=0) + 1), -np.inf, np.float32)
-        cosines[self.ids] = self.matrix @ query
+        """For each picture id: exact for the `nearest`, else an estimate if above `floor`, else -inf."""
+        cosines = np.full(max(len(within), len(self.coded)), -np.inf, np.float32)
+        if self.codes:
+            ids, estimates = self.codes.above(query, floor)
+            cosines[ids] = np.where(self.coded[ids], estimates, -np.inf)
+        ids, exact = self.nearest(connection, query, within)
+        cosines[ids] = exact
         return cosines[: len(within)]
 
     def pack(self) -> Arrays:
-        return {"ids": self.ids, "matrix": self.matrix.astype(np.float16)}
+        own: Arrays = {"ids": self.ids, "matrix": self.matrix.astype(np.float16), "coded": self.coded}
+        return {**own, "trained_at": np.array(self.trained_at), **(self.codes.pack() if self.codes else {})}
+
+    @classmethod
+    def unpack(cls, arrays: Arrays) -> Vectors:
+        codes = _codes().unpack(arrays) if arrays["trained_at"] else None
+        matrix = arrays["matrix"].astype(np.float32)
+        return cls(arrays["ids"], matrix, arrays["coded"], codes, int(arrays["trained_at"]))
+
+    @classmethod
+    def update(cls, old: Vectors | None, change: Change) -> Vectors:
+        old = old or cls(np.zeros(0, np.int64), np.zeros((0, DIMENSIONS), np.float32), np.zeros(0, bool))
+        connection, unchanged = change.connection, ~mask_of(change.ids, change.size)
+        coded, kept = resized(old.coded, change.size) & unchanged, unchanged[old.ids]
+        listed = select(func.group_concat(pictures.c.id)).where(change.rows, _USABLE)
+        uncoded = np.concatenate([old.ids[kept], ids_from_text(connection.scalar(listed))])
+        usable = coded | mask_of(uncoded, change.size)
+        total = int(np.count_nonzero(usable))
+
+        if total > max(EXACT_LIMIT, _RETRAIN_GROWTH * old.trained_at):
+            sample = np.random.default_rng(0).choice(
+                np.flatnonzero(usable), min(_SAMPLE, total), replace=False
+            )
+            vectors = [each for _, each in read_vectors(connection, among(pictures.c.id, sample.tolist()))]
+            everything = read_vectors(connection, pictures.c.id > 0)
+            codes = _codes().train(np.concatenate(vectors)).changed(coded[:0], everything)
+            return cls(old.ids[:0].copy(), old.matrix[:0].copy(), usable, codes, total)
+
+        batches = chain([(old.ids[kept], old.matrix[kept])], read_vectors(connection, change.rows))
+        if old.codes and len(uncoded) > _LATE_LIMIT:
+            codes = old.codes.changed(~coded, batches)
+            return cls(old.ids[:0].copy(), old.matrix[:0].copy(), usable, codes, old.trained_at)
+        ids, matrices = zip(*batches, strict=True)
+        return cls(np.concatenate(ids), np.concatenate(matrices), coded, old.codes, old.trained_at)
 
 
-def unpack(arrays: Arrays) -> Vectors:
-    return Vectors(arrays["ids"], arrays["matrix"].astype(np.float32))
+def read_vectors(connection: Connection, rows: ColumnElement[bool]) -> Iterator[tuple[Ids, Vector]]:
+    """The ids and embeddings of those pictures among `rows` that may be ranked, a batch at a time."""
+    query = select(pictures.c.id, embeddings.c.vector).join_from(pictures, embeddings).where(rows, _USABLE)
+    for batch in connection.execute(query).partitions(4096):
+        ids, blobs = zip(*batch, strict=True)
+        yield np.array(ids), np.frombuffer(b"".join(blobs), "<f2").reshape(-1, DIMENSIONS).astype(np.float32)
 
 
-def update(old: Vectors | None, change: Change) -> Vectors:
-    old = old or Vectors(np.zeros(0, np.int64), np.zeros((0, DIMENSIONS), np.float32))
-    kept = ~mask_of(change.ids, change.size)[old.ids]
-    batches = [(old.ids[kept], old.matrix[kept]), *read_vectors(change.connection, change.rows)]
-    ids, matrices = zip(*batches, strict=True)
-    return Vectors(np.concatenate(ids), np.concatenate(matrices))
+def _codes() -> type[Codes]:
+    """FAISS loads only for a large collection."""
+    from search.caches.codes import Codes
+
+    return Codes

@@ -70,7 +70,7 @@ class _Resembles(Term):
         vectors = scope.shelf.vectors.current()
         with scope.store.read() as connection:
             cosines = vectors.cosines(connection, query, ask.within, -np.inf if ask.loose else cutoff.floor)
-        end = cutoff.end(cosines, len(vectors.ids))
+        end = cutoff.end(cosines, vectors.count)
         matched = cosines > -np.inf if ask.loose else cosines >= end
         scope.ended |= bool((ask.within & scope.columns["embedded"] & ~matched).any())
 

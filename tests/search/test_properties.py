@@ -151,7 +151,7 @@ def test_a_facets_term_narrows_any_result_to_its_count(collection, tree):
     results = index.search(tree[0])
     for facet in results.facets():
         for value in facet.values:
-            assert len(index.search(f"{results.explanation} {value.term}")) == value.count
+            assert len(index.search(results.narrowed(value.term))) == value.count
 
 
 PIECES = st.sampled_from(

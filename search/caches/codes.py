@@ -1,0 +1,88 @@
+"""Embeddings squeezed to 128 bytes each, which give a rough cosine for a million pictures in one pass.
+
+They are turned onto the collection's principal axes, and each three axes share one 4-bit product-quantiser
+code, which FAISS's fast scan looks up in vector registers.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import faiss
+import numpy as np
+
+from search.arrays import Ids, Mask, Vector
+from search.caches.cache import Arrays
+
+_CODES = 256  # The most whose 8-bit table entries add up in the scan's 16 bits.
+_BITS = 4
+
+
+@dataclass(frozen=True)
+class Codes:
+    mean: Vector
+    axes: Vector
+    scanner: Any
+    """Never altered once a search can see it."""
+
+    @classmethod
+    def train(cls, sample: Vector) -> "Codes":
+        mean = sample.mean(axis=0)
+        centred = sample - mean
+        _, axes = np.linalg.eigh(centred.T @ centred)
+        # Each code gets a strong axis with the weakest ones, so that all have as much to tell.
+        thirds = np.arange(len(mean))[::-1].reshape(-1, _CODES)
+        axes = np.ascontiguousarray(axes[:, np.stack([thirds[0], *thirds[1:, ::-1]], axis=1).ravel()])
+        origin = faiss.IndexFlatIP(len(mean))
+        origin.add(np.zeros((1, len(mean)), np.float32))
+        # One inverted list: only that kind of fast scan can search by range, and takes ids.
+        scanner = faiss.IndexIVFPQFastScan(origin, len(mean), 1, _CODES, _BITS, faiss.METRIC_INNER_PRODUCT)
+        scanner.train(centred @ axes)
+        return cls(mean, axes, scanner)
+
+    def changed(self, dropped: Mask, added: Iterable[tuple[Ids, Vector]]) -> "Codes":
+        scanner = faiss.deserialize_index(faiss.serialize_index(self.scanner))
+        if dropped.any():
+            scanner.remove_ids(_selector(dropped))
+        for ids, vectors in added:
+            scanner.add_with_ids((vectors - self.mean) @ self.axes, ids)
+        return Codes(self.mean, self.axes, scanner)
+
+    def best(self, query: Vector, within: Mask, count: int) -> Ids:
+        """The pictures with the highest estimates."""
+        selector = _selector(within)
+        _, ids = self.scanner.search(
+            self._turned(query), count, params=faiss.SearchParametersIVF(sel=selector)
+        )
+        found: Ids = ids[ids >= 0]
+        return found
+
+    def above(self, query: Vector, floor: float) -> tuple[Ids, Vector]:
+        """The pictures whose estimated cosine passes `floor`, and those estimates."""
+        turned, offset = self._turned(query), float(self.mean @ query)
+        # FAISS makes the radius a 16-bit number, which wraps round if it lies outside what codes can score.
+        table = np.einsum("ckd,cd->ck", self._centroids, turned.reshape(_CODES, -1))
+        lowest, highest = table.min(axis=1).sum(), table.max(axis=1).sum()
+        radius = np.clip(floor - offset, lowest + (highest - lowest) / 1000, highest)
+        _, estimates, ids = self.scanner.range_search(turned, float(radius))
+        return ids, estimates + np.float32(offset)
+
+    def pack(self) -> Arrays:
+        return {"mean": self.mean, "axes": self.axes, "scanner": faiss.serialize_index(self.scanner)}
+
+    @classmethod
+    def unpack(cls, arrays: Arrays) -> "Codes":
+        return cls(arrays["mean"], arrays["axes"], faiss.deserialize_index(arrays["scanner"]))
+
+    @cached_property
+    def _centroids(self) -> Vector:
+        centroids: Vector = faiss.vector_to_array(self.scanner.pq.centroids).reshape(_CODES, 1 << _BITS, -1)
+        return centroids
+
+    def _turned(self, query: Vector) -> Vector:
+        return (query @ self.axes)[None]
+
+
+def _selector(mask: Mask) -> Any:
+    return faiss.IDSelectorBitmap(np.packbits(mask, bitorder="little"))
