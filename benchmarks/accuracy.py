@@ -1,0 +1,113 @@
+"""The default engine's accuracy, end to end from the files, against its goals.
+
+    python -m benchmarks.accuracy DATA [--copies web camera grey sepia] [--work FOLDER] [--margin POINTS]
+
+Exits with status 1 if a figure misses its goal by more than the margin. FOLDER keeps the copies and the
+indexes; those that benchmarks.speed has timed there are scored as they are.
+"""
+
+import argparse
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks import datasets, figures
+from benchmarks.copies import KINDS, make_copies
+from benchmarks.datasets import Labelled
+from indexer import scan
+from search import Index, Results
+
+AT_LEAST = {"found": 93, "cleared": 68, "count right": 74, "AP": 38, "caption recall@1": 71, "action mAP": 91}
+AT_MOST = {"false alarms": 2, "leak": 1.5}
+MONOCHROME_LOSS = 2
+
+
+def scanned(folder: Path, index: Path) -> Index:
+    scan(folder, index=index)
+    return Index(index)
+
+
+def paired(scenes: Sequence[Labelled], index: Index) -> figures.Pairs:
+    records = {Path(file).stem: picture.record() for picture in index.search() for file in picture.files}
+    return [(scene, records[scene.path.stem]) for scene in scenes]
+
+
+def ranking(index: Index, text: str) -> Results:
+    return index.search('looks:"{}"'.format(text.replace('"', "")), loose=True)
+
+
+def scene_figures(scenes: Sequence[Labelled], index: Index) -> dict[str, float]:
+    pairs = paired(scenes, index)
+    captions = {r["id"]: scene.entry["captions"][0] for scene, r in pairs if "captions" in scene.entry}
+    firsts = {
+        own: next(i for i in ranking(index, text).ids if i in captions) for own, text in captions.items()
+    }
+    return {
+        **figures.presence_figures(pairs),
+        "AP": figures.person_ap(pairs),
+        "caption recall@1": figures.percent(own == first for own, first in firsts.items()),
+    }
+
+
+def action_figures(folder: Path, index: Index) -> dict[str, float]:
+    pairs = paired(datasets.load(folder), index)
+    action_of = {record["id"]: scene.annotations[0]["category_id"] for scene, record in pairs}
+    precisions = [
+        figures.average_precision(
+            [action_of[i] == action for i in ranking(index, name.replace("_", " ")).ids]
+        )
+        for action, name in datasets.categories(folder).items()
+    ]
+    return {"action mAP": float(np.mean(precisions))}
+
+
+def report(
+    title: str,
+    measured: Mapping[str, float],
+    least: Mapping[str, float],
+    most: Mapping[str, float],
+    margin: float,
+) -> bool:
+    """Print the figures, and say whether each is within `margin` of its goal."""
+    print(title)
+    passed = True
+    for name, value in measured.items():
+        goal, shortfall = "", 0.0
+        if name in least:
+            goal, shortfall = f"at least {least[name]:.1f}", least[name] - value
+        elif name in most:
+            goal, shortfall = f"at most {most[name]:.1f}", value - most[name]
+        remark = "" if shortfall <= 0 else "within the margin" if shortfall <= margin else "FAILED"
+        print(f"  {name:<18}{value:5.1f}  {goal:<15}{remark}".rstrip(), flush=True)
+        passed &= shortfall <= margin
+    return passed
+
+
+def main(data: Path, copies: Sequence[str], work: Path, margin: float) -> bool:
+    scenes = datasets.load(data / "scenes-test")
+    original = scene_figures(scenes, scanned(data / "scenes-test/images", work / "scenes-test.index"))
+    passed = report("scenes-test", original, AT_LEAST, AT_MOST, margin)
+    actions = action_figures(data / "actions", scanned(data / "actions/images", work / "actions.index"))
+    passed &= report("actions", actions, AT_LEAST, AT_MOST, margin)
+    for kind in copies:
+        index = scanned(make_copies(scenes, kind, work / kind), work / f"{kind}.index")
+        least, most = AT_LEAST, AT_MOST
+        if kind in ("grey", "sepia"):
+            least = {"found": original["found"] - MONOCHROME_LOSS}
+            most = {"leak": original["leak"] + MONOCHROME_LOSS}
+        passed &= report(f"{kind} copies", scene_figures(scenes, index), least, most, margin)
+    return passed
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--copies", nargs="+", choices=KINDS, default=[])
+    parser.add_argument("--work", type=Path)
+    parser.add_argument("--margin", type=float, default=0)
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        sys.exit(0 if main(given.data, given.copies, given.work or Path(scratch), given.margin) else 1)

@@ -1,0 +1,30 @@
+"""The peer: the same two networks run the stock way, through transformers in float32 on all cores."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+from PIL import Image
+from transformers import AutoImageProcessor, AutoModel, DetrForObjectDetection
+
+from detector.networks.hub import DETR, SIGLIP
+
+
+class Stock:
+    def __init__(self) -> None:
+        self._siglip = AutoModel.from_pretrained(SIGLIP.repository, revision=SIGLIP.revision)
+        self._for_siglip = AutoImageProcessor.from_pretrained(SIGLIP.repository, revision=SIGLIP.revision)
+        self._detr = DetrForObjectDetection.from_pretrained(DETR.repository, revision=DETR.revision)
+        self._for_detr = AutoImageProcessor.from_pretrained(DETR.repository, revision=DETR.revision)
+
+    @torch.inference_mode()
+    def analyse(self, path: Path) -> None:
+        image = Image.open(path).convert("RGB")
+        self._siglip.get_image_features(**self._for_siglip(images=image, return_tensors="pt"))
+        self.boxes(image)
+
+    @torch.inference_mode()
+    def boxes(self, image: Image.Image, **sizing: Any) -> dict[str, Any]:
+        """All hundred guesses: their scores, labels, and corners in the image's pixels."""
+        outputs = self._detr(**self._for_detr(images=image, return_tensors="pt", **sizing))
+        return self._for_detr.post_process_object_detection(outputs, 0, [image.size[::-1]])[0]

@@ -1,0 +1,98 @@
+"""`Detector` runs the steps of an analysis. Each step's libraries load when it first runs."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from detector.findings import Findings
+from detector.scaling import scaled
+from detector.steps import VERSIONS, Engine
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from detector.decoding import Decoded, Source
+    from detector.networks.engine import Networks
+
+
+class Detector:
+    """Finds the people in pictures.
+
+    `models` is the folder of converted networks, by default in the user's cache. `threads` limits the
+    networks' threads, which otherwise use every core.
+    """
+
+    def __init__(
+        self,
+        engine: Engine = "neural",
+        *,
+        models: str | os.PathLike[str] | None = None,
+        threads: int | None = None,
+    ) -> None:
+        if engine not in VERSIONS:
+            raise ValueError(f"There is no engine {engine!r}. Choose {' or '.join(map(repr, VERSIONS))}.")
+        self.engine = engine
+        self._models = models
+        self._threads = threads
+
+    def prepare(self, report: Callable[[str], None] | None = None) -> None:
+        """Download and convert the networks now, if need be, and tell `report` what is about to happen."""
+        if self.engine == "neural":
+            from detector.networks.models import prepare
+
+            prepare(self._models, report)
+
+    def detect(self, source: Source) -> Findings:
+        """Analyse a path, a file's bytes, a Pillow image or an array."""
+        from detector.decoding import decode
+
+        return self.analyse(decode(source))
+
+    def embed(self, source: Source) -> NDArray[np.float32]:
+        """The picture's SigLIP 2 embedding alone."""
+        from detector.decoding import decode
+
+        return self._networks.look(decode(source).image).embedding
+
+    def analyse(self, decoded: Decoded, steps: Collection[str] | None = None) -> Findings:
+        """Run the given steps, or all of the engine's, on a decoded picture."""
+        import numpy as np
+
+        from detector.colour import read_colour
+        from detector.space import empty_thirds
+
+        versions = {
+            step: each for step, each in VERSIONS[self.engine].items() if steps is None or step in steps
+        }
+        image, rgb = decoded.image, np.asarray(decoded.image)
+        colour = read_colour(rgb)
+        found = Findings(*image.size)
+        if self.engine == "classic" and "people" in versions:
+            from detector.classic import find_people
+
+            found = find_people(rgb, colour)
+        elif versions.keys() - {"colour"}:
+            look = self._networks.look(image)
+            if "people" in versions:
+                found = self._networks.find_people(image, look)
+            if "embedding" in versions:
+                found = replace(found, embedding=look.embedding)
+        if "people" in versions:
+            found = replace(found, space=empty_thirds(rgb, found))
+        if "colour" in versions:
+            found = replace(
+                found, monochrome=colour.monochrome, skin=colour.skin, fingerprint=colour.fingerprint
+            )
+        return scaled(replace(found, versions=versions), decoded.width, decoded.height)
+
+    @cached_property
+    def _networks(self) -> Networks:
+        from detector.networks.engine import Networks
+        from detector.networks.models import prepare
+
+        return Networks(prepare(self._models), self._threads)

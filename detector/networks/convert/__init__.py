@@ -1,0 +1,1 @@
+"""Turning the hub's safetensors into ONNX graphs, with neither PyTorch nor an exporter."""

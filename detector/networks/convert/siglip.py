@@ -1,0 +1,95 @@
+"""SigLIP 2's two towers (Tschannen and others, 2025), base size."""
+
+import numpy as np
+
+from detector.networks.convert.layers import Affine, Layers, Norm, Weights
+from detector.networks.convert.merging import Tokens, merge
+from detector.networks.shapes import GATE_BLOCKS, GRID, PATCH, TEXT_LENGTH, WIDTH
+
+_BLOCKS = 12
+_HEADS = 12
+_EPSILON = 1e-6
+
+_MERGES = {7: 64, 9: 48}
+"""How many tokens are merged away after the attention of each block of the picture tower."""
+
+
+def picture_tower(g: Layers, weights: Weights) -> dict[str, str]:
+    """Bytes of shape (224, 224, 3) to an embedding, and the patches' features for the gate."""
+    pixels = g.input("pixels", np.uint8, [GRID * PATCH, GRID * PATCH, 3])
+    tiles = g.op("Transpose", g.op("Reshape", pixels, [GRID, PATCH, GRID, PATCH * 3]), perm=[0, 2, 1, 3])
+    patches = g.op("Cast", g.op("Reshape", tiles, [1, GRID * GRID, -1]), to=1)
+    stem = Affine.read(weights, "vision_model.embeddings.patch_embedding")
+    kernel = stem.weight.transpose(0, 2, 3, 1).reshape(WIDTH, -1)
+    # The scaling of bytes to -1..1 is folded into the layer.
+    x = g.exact_linear(patches, Affine(kernel / 127.5, stem.bias - kernel.sum(axis=1)))
+    x = g.op("Add", x, weights("vision_model.embeddings.position_embedding.weight"))
+
+    tokens = Tokens.unmerged(g, x, GRID * GRID)
+    features = []
+    for number in range(_BLOCKS):
+        block = f"vision_model.encoder.layers.{number}"
+        x, keys = _attention(g, weights, block, tokens.tensor, tokens.attention_bias(g))
+        tokens = tokens._replace(tensor=x)
+        if number in _MERGES:
+            tokens = merge(g, tokens, g.op("Squeeze", keys, [0]), _MERGES[number])
+        tokens = tokens._replace(tensor=_mlp(g, weights, block, tokens.tensor))
+        if number in GATE_BLOCKS:
+            plain = Norm(Affine(np.ones(WIDTH), np.zeros(WIDTH)), _EPSILON)
+            features.append(g.op("Gather", g.norm(tokens.tensor, plain), tokens.of_patch, axis=1))
+    return {"embedding": _pool(g, weights, tokens), "features": g.op("Concat", *features, axis=2)}
+
+
+def text_tower(g: Layers, weights: Weights) -> dict[str, str]:
+    """Rows of the token table to an embedding. The table stays outside, to be mapped from disk."""
+    x = g.input("tokens", np.float32, [1, TEXT_LENGTH, WIDTH])
+    x = g.op("Add", x, weights("text_model.embeddings.position_embedding.weight"))
+    for number in range(_BLOCKS):
+        block = f"text_model.encoder.layers.{number}"
+        x, _ = _attention(g, weights, block, x, "")
+        if number == _BLOCKS - 1:
+            x = g.op("Gather", x, [-1], axis=1)  # Only the last token is read.
+        x = _mlp(g, weights, block, x)
+    x = g.norm(x, _norm(weights, "text_model.final_layer_norm"))
+    return {"embedding": _unit(g, g.exact_linear(x, Affine.read(weights, "text_model.head")))}
+
+
+def _norm(weights: Weights, name: str) -> Norm:
+    return Norm(Affine.read(weights, name), _EPSILON)
+
+
+def _unit(g: Layers, x: str) -> str:
+    return g.op("LpNormalization", g.op("Reshape", x, [WIDTH]))
+
+
+def _attention(g: Layers, weights: Weights, block: str, x: str, bias: str) -> tuple[str, str]:
+    """The tokens after a block's attention, and their keys."""
+    joined = Affine.read(weights, *(f"{block}.self_attn.{part}_proj" for part in "qkv"))
+    qkv = g.linear(x, joined, f"{block}.qkv", _norm(weights, f"{block}.layer_norm1"))
+    queries, keys, values = g.ops("Split", 3, qkv, axis=2, num_outputs=3)
+    mixed = g.op("MultiHeadAttention", queries, keys, values, "", "", bias, num_heads=_HEADS)
+    out = g.linear(mixed, Affine.read(weights, f"{block}.self_attn.out_proj"), f"{block}.out")
+    return g.op("Add", x, out), keys
+
+
+def _mlp(g: Layers, weights: Weights, block: str, x: str, norm: str = "layer_norm2") -> str:
+    first, second = (Affine.read(weights, f"{block}.mlp.{name}") for name in ("fc1", "fc2"))
+    hidden = g.op("FastGelu", g.linear(x, first, f"{block}.fc1", _norm(weights, f"{block}.{norm}")))
+    return g.op("Add", x, g.linear(hidden, second, f"{block}.fc2", spiky=True))
+
+
+def _pool(g: Layers, weights: Weights, tokens: Tokens) -> str:
+    """Attention pooling. Its query is constant, so the tokens are pooled first and projected after."""
+    head = "vision_model.head"
+    q, k, v = weights(f"{head}.attention.in_proj_weight").reshape(3, _HEADS, -1, WIDTH)
+    q_bias, _, v_bias = weights(f"{head}.attention.in_proj_bias").reshape(3, _HEADS, -1)
+    query = q @ weights(f"{head}.probe").ravel() + q_bias
+    probes = np.einsum("hd,hdw->wh", query, k) / np.sqrt(WIDTH / _HEADS)
+
+    x = g.norm(tokens.tensor, _norm(weights, "vision_model.post_layernorm"))
+    scores = g.op("Add", g.op("MatMul", x, probes), g.op("Log", tokens.sizes))
+    shares = g.op("Transpose", g.op("Softmax", scores, axis=1), perm=[0, 2, 1])
+    pooled = g.op("Reshape", g.op("MatMul", shares, x), [_HEADS, 1, WIDTH])
+    x = g.op("Add", g.op("Reshape", g.op("MatMul", pooled, v.transpose(0, 2, 1)), [1, 1, -1]), v_bias.ravel())
+    x = g.exact_linear(x, Affine.read(weights, f"{head}.attention.out_proj"))
+    return _unit(g, _mlp(g, weights, head, x, norm="layernorm"))

@@ -1,0 +1,58 @@
+"""The folder of converted networks: where it is, and filling it once."""
+
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from detector.errors import ModelsUnavailable
+from detector.networks import hub
+
+DATA = Path(__file__).parent / "data"
+"""What the scripts in training/ have learned."""
+
+_EDITION = "networks-1"
+"""Raise this when a change alters the converted files."""
+
+Report = Callable[[str], None]
+
+
+def prepare(models: str | os.PathLike[str] | None = None, report: Report | None = None) -> Path:
+    """The folder that holds the converted networks, which are downloaded and converted if they are absent."""
+    parent = Path(
+        models or os.environ.get("INDEXER_MODELS") or user_cache_path("people-indexer")
+    ).expanduser()
+    folder = parent / _EDITION
+    if not folder.is_dir():
+        try:
+            _fill(folder, report or (lambda message: None))
+        except OSError as error:
+            raise ModelsUnavailable(f"Could not write the converted networks to {parent}: {error}") from error
+    return folder
+
+
+def _fill(folder: Path, report: Report) -> None:
+    """The folder gets its name only when it is whole, so an interruption leaves nothing broken."""
+    from filelock import FileLock
+
+    from detector.networks.convert.writing import write_networks
+
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_suffix(".lock")):
+        if folder.is_dir():  # Another process has done it meanwhile.
+            return
+        if megabytes := sum(file.megabytes for file in hub.FILES if not file.cached()):
+            report(f"Downloading {megabytes:,} MB of model weights from huggingface.co. This happens once.")
+        for file in hub.FILES:
+            file.fetch()
+        report(f"Converting the networks into {folder.parent} (630 MB). This happens once.")
+        partial = folder.with_suffix(".partial")
+        shutil.rmtree(partial, ignore_errors=True)
+        partial.mkdir()
+        write_networks(partial)
+        for path in partial.iterdir():
+            with path.open("rb+") as written:
+                os.fsync(written.fileno())
+        partial.rename(folder)

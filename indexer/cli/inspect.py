@@ -1,0 +1,77 @@
+"""`indexer inspect`: analyse files without an index."""
+
+import sys
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from detector import Detector, UnreadablePicture
+from detector.record import Json
+from detector.steps import VERSIONS, Engine
+from indexer.cli.options import index_option, models_option
+from indexer.cli.reporting import counted, harmless
+
+
+@click.command("inspect")
+@click.argument("files", nargs=-1, required=True, type=click.Path(readable=False), metavar="FILE...")
+@click.option("--engine", type=click.Choice(list(VERSIONS)), default="neural", show_default=True)
+@click.option("--silhouette", is_flag=True, help="The files are two-colour shapes. Needs no download.")
+@click.option("--format", "form", type=click.Choice(["table", "jsonl"]), default="table", show_default=True)
+@click.option(
+    "--draw",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="FOLDER",
+    help="Save each picture there with its findings drawn on it. No file is overwritten.",
+)
+@index_option
+@models_option
+def command(
+    files: tuple[str, ...],
+    engine: Engine,
+    silhouette: bool,
+    form: str,
+    draw: Path | None,
+    index: Path | None,
+    models: Path | None,
+) -> None:
+    """Analyse files and print what is found. No index is read or written."""
+    from indexer.inspecting import inspect_file, save_drawing
+    from search.export.tables import as_json
+
+    detector = None if silhouette else Detector(engine, models=models)
+    if detector:
+        detector.prepare(lambda news: click.echo(news, err=True))
+    unreadable = 0
+    for file in files:
+        try:
+            inspection = inspect_file(file, detector)
+        except UnreadablePicture as error:
+            unreadable += 1
+            click.echo(harmless(f"{file}: {error}"), err=True)
+            continue
+        if form == "jsonl":
+            click.echo(as_json(inspection.record).encode())
+        else:
+            click.echo("\n".join(_table_lines(inspection.record)))
+        if draw:
+            click.echo(harmless(f"Drawn in {save_drawing(inspection, draw)}"), err=True)
+    if unreadable == len(files):
+        sys.exit(1)
+
+
+def _table_lines(record: Json) -> list[str]:
+    skin = record["skin"]
+    facts = [f"{record['width']} × {record['height']}", record["presence"]]
+    facts += [counted(len(record["candidates"]), "candidate")] * bool(record["candidates"])
+    facts += [f"skin {skin['share']:.0%}"] if skin else ["monochrome"] * bool(record["monochrome"])
+    lines = [f"{harmless(record['path'])}: {', '.join(facts)}"]
+    for person in record["people"]:
+        box = " ".join(f"{value:5.0f}" for value in person["box"])
+        body = ", ".join(filter(None, [person["view"], *(person["parts"] or person["segments"])]))
+        lines.append(f"  person {person['id']:<3} box {box}  score {person['score']:.2f}  {body}".rstrip())
+    if names := Counter(thing["name"] for thing in record["objects"]):
+        lines.append(
+            f"  objects    {', '.join(f'{name} × {n}' if n > 1 else name for name, n in names.items())}"
+        )
+    return lines

@@ -1,0 +1,66 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+from PIL import Image, ImageDraw
+from skimage import data
+
+from indexer import scan
+from indexer.cli import main
+from search import Index
+from tests.pictures import bag, xmp
+
+
+@pytest.fixture
+def photo(tmp_path):
+    path = tmp_path / "photos" / "eileen.png"
+    path.parent.mkdir()
+    Image.fromarray(data.astronaut()).save(path)
+    return path
+
+
+def inspect(*arguments):
+    return CliRunner().invoke(main, ["inspect", *map(str, arguments)], catch_exceptions=False)
+
+
+def test_inspect_prints_the_record_that_a_scan_would_store(photo, tmp_path):
+    photo.with_suffix(".xmp").write_bytes(xmp(bag("dc:subject", "shuttle")))
+    record = json.loads(inspect(photo, "--format", "jsonl").stdout)
+    assert (record["presence"], record["keywords"]) == ("person", ["shuttle"])
+    scan(photo.parent, index=tmp_path / "index")
+    [picture] = Index(tmp_path / "index").search("pictures with people")
+    assert record == picture.record() | {"id": None, "why": []}
+
+
+def test_an_unreadable_file_is_listed_and_the_rest_are_analysed(photo, tmp_path):
+    (tmp_path / "bad.jpg").write_text("words")
+    result = inspect(tmp_path / "bad.jpg", tmp_path / "nowhere" / "a.jpg", photo)
+    assert result.exit_code == 0
+    assert result.stdout.startswith(f"{photo}: 512 × 512, person")
+    assert [line.split(":")[0] for line in result.stderr.splitlines()] == [
+        str(tmp_path / "bad.jpg"),
+        str(tmp_path / "nowhere" / "a.jpg"),
+    ]
+
+
+def test_with_nothing_readable_the_job_is_not_done(tmp_path):
+    assert inspect(tmp_path).exit_code == 1
+
+
+@pytest.mark.parametrize("options", [(), ("--engine", "classic")])
+def test_a_drawing_never_replaces_a_picture(photo, options):
+    original = photo.read_bytes()
+    inspect(photo, "--draw", photo.parent, *options)
+    assert photo.read_bytes() == original
+    drawing = Image.open(photo.with_name("eileen-2.png"))
+    assert drawing.tobytes() != Image.open(photo).resize(drawing.size).tobytes()
+
+
+def test_a_silhouette_is_judged_without_the_networks(tmp_path):
+    disc = Image.new("L", (200, 200), "white")
+    ImageDraw.Draw(disc).circle((100, 100), 70, "black")
+    disc.save(tmp_path / "disc.png")
+    result = inspect("--silhouette", tmp_path / "disc.png", "--models", tmp_path / "none", "--draw", tmp_path)
+    assert result.stdout.strip().endswith("200 × 200, clear")
+    assert (tmp_path / "disc-2.png").exists()
+    assert not (tmp_path / "none").exists()
