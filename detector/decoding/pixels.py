@@ -44,7 +44,7 @@ def decode(source: Source, side: int = 512) -> Decoded:
     """The picture, reduced by a whole factor, with no resampling beyond that.
 
     Unless the original is smaller, its long side is at least 0.95 `side` and its area at least 0.9 of
-    `side` by 3/4 `side`, so a panorama keeps its detail.
+    `side` by 3/4 `side`. A panorama's short side is at least `side` / 2, as far as 8 such areas allow.
     An array is rows of grey, RGB or RGBA values: booleans, 8 or 16 bits, or floats from 0 to 1.
     """
     if isinstance(source, str | os.PathLike):

@@ -14,25 +14,38 @@ from detector.errors import UnreadablePicture
 
 _ORIENTATIONS = (1, 2, 4, 3, 5, 8, 6, 7)  # By LibRaw's `flip`.
 _SAME_SHAPE = 0.03
+_LOSSLESS_FRAME = b"\xff\xc3\0"
 
 
 def measure_sensor(data: bytes, container: Container) -> None:
     """Fills in the size without the sensor's margins, and the orientation."""
-    with _open(data) as raw:
-        sizes = raw.sizes
+    try:
+        with _open(data) as raw:
+            sizes = raw.sizes
+    except rawpy.LibRawError:  # A camera too new for LibRaw still has its preview.
+        preview = _largest_jpeg(container)
+        if preview is None:
+            raise
+        container.size = container.size if all(container.size) else split(preview).size
+        container.orientation = container.exif.orientation
+        return
     size = sizes.width, sizes.height
     if 0 < sizes.crop_width <= sizes.width and 0 < sizes.crop_height <= sizes.height:
         size = sizes.crop_width, sizes.crop_height
     elif all(0.9 * full < tagged <= full for tagged, full in zip(container.size, size, strict=True)):
         size = container.size
+    elif container.format == "RAF" and abs(size[0] - size[1]) < 2 and (preview := _largest_jpeg(container)):
+        # A Super CCD stands on its corner, and fills half of the square that LibRaw reports.
+        across, down = split(preview).size
+        scale = (size[0] * size[1] / 2 / max(1, across * down)) ** 0.5
+        size = round(across * scale), round(down * scale)
     aspect = sizes.pixel_aspect
     container.size = round(size[0] * max(aspect, 1)), round(size[1] / min(aspect, 1))
     container.orientation = _ORIENTATIONS[sizes.flip & 7]
 
 
 def load_raw(data: bytes, container: Container, side: int) -> Image.Image:
-    with _open(data) as raw:
-        preview = _preview(raw, container, side)
+    preview = _preview(data, container, side)
     if preview and _will_do(preview.size, container.size, side):
         return _trim(preview, container)
     try:
@@ -42,7 +55,7 @@ def load_raw(data: bytes, container: Container, side: int) -> Image.Image:
     except rawpy.LibRawError:
         if preview is None:
             raise
-        return _trim(preview, container)  # A camera too new for LibRaw, or a file that is cut off.
+        return _trim(preview, container)  # A coding that LibRaw lacks, or a file that is cut off.
     container.profile, container.exif, container.turned_by_decoder = None, Exif(), False
     return _trim(developed, container)
 
@@ -53,19 +66,35 @@ def _open(data: bytes) -> rawpy.RawPy:
     return raw
 
 
-def _preview(raw: rawpy.RawPy, container: Container, side: int) -> Image.Image | None:
-    with suppress(rawpy.LibRawError, UnreadablePicture, OSError, SyntaxError):
-        thumb = raw.extract_thumb()
-        if thumb.format == rawpy.ThumbFormat.JPEG:
-            jpeg = split(thumb.data)
-            image = codecs.load(thumb.data, jpeg, side)
+def _preview(data: bytes, container: Container, side: int) -> Image.Image | None:
+    try:
+        with _open(data) as raw:
+            thumb = raw.extract_thumb().data
+    except rawpy.LibRawError:
+        thumb = _largest_jpeg(container)
+    if thumb is None:
+        return None
+    try:
+        if isinstance(thumb, bytes):
+            jpeg = split(thumb)
+            image = codecs.load(thumb, jpeg, side)
             container.profile = jpeg.profile
         else:
-            image = Image.fromarray(thumb.data.squeeze())
-        # Previews lie as the sensor does, except those of a few phones and converters.
-        lies_across = (image.width - image.height) * (container.size[0] - container.size[1]) < 0
-        container.turned_by_decoder = container.orientation > 4 and lies_across
-        return image
+            image = Image.fromarray(thumb.squeeze())
+    except (UnreadablePicture, OSError, SyntaxError):
+        return None
+    # Previews lie as the sensor does, except those of a few phones and converters.
+    lies_across = (image.width - image.height) * (container.size[0] - container.size[1]) < 0
+    container.turned_by_decoder = container.orientation > 4 and lies_across
+    return image
+
+
+def _largest_jpeg(container: Container) -> bytes | None:
+    """Of the previews that can be found without LibRaw. A lossless one is a sensor's data."""
+    for candidate in map(bytes, sorted(container.previews, key=len, reverse=True)):
+        with suppress(UnreadablePicture):
+            if split(candidate).format == "JPEG" and _LOSSLESS_FRAME not in candidate[:200]:
+                return candidate
     return None
 
 

@@ -11,10 +11,11 @@ _BAND_PIXELS = 4_000_000
 # A 12-megapixel JPEG decodes to 500 x 375 at an eighth, which is near enough to 512 x 384.
 _SIDE_SLACK = 0.95
 _AREA_SLACK = 0.9 * 3 / 4
+_PANORAMA_AREA = 8 * 3 / 4
 
 
 def reduction(size: tuple[int, int], side: int) -> int:
-    """The greatest whole factor that leaves about the long side and area of a 4:3 picture `side` wide."""
+    """The greatest whole factor that leaves what `decode` promises for `side`."""
     return max(1, _room(size, side))
 
 
@@ -23,7 +24,9 @@ def is_enough(size: tuple[int, int], side: int) -> bool:
 
 
 def _room(size: tuple[int, int], side: int) -> int:
-    return int(min(max(size) / _SIDE_SLACK, math.sqrt(size[0] * size[1] / _AREA_SLACK)) / side)
+    area = size[0] * size[1]
+    panorama = max(2 * min(size), math.sqrt(area / _PANORAMA_AREA))
+    return int(min(max(size) / _SIDE_SLACK, math.sqrt(area / _AREA_SLACK), panorama) / side)
 
 
 def reduce(image: Image.Image, factor: int) -> Image.Image:

@@ -5,6 +5,8 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
+from PIL.Image import Resampling
+
 from search.export import originals
 from search.export.job import Job, require_analysis
 from search.export.names import Names
@@ -41,7 +43,9 @@ def export_crops(job: Job) -> None:
             left, right = _pixels(person.box.x * across, person.box.width * across, image.width)
             top, bottom = _pixels(person.box.y * down, person.box.height * down, image.height)
             path = job.staging.file(f"{stem}_person{number}.jpg")
-            image.crop((left, top, right, bottom)).save(path, "JPEG", quality=originals.JPEG_QUALITY)
+            # The same as `crop`, which Pillow refuses for a person who fills a 200-megapixel picture.
+            crop = image.resize((right - left, bottom - top), Resampling.NEAREST, (left, top, right, bottom))
+            crop.save(path, "JPEG", quality=originals.JPEG_QUALITY)
 
     job.each(write)
 

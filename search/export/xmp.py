@@ -115,8 +115,8 @@ def _regions(picture: Picture) -> str:
             x, y, width, height = y, x, height, width
         regions += (
             f'\n <rdf:li rdf:parseType="Resource">{_text("mwg-rs:Description", f"Person {number}")}'
-            f'<mwg-rs:Area stArea:x="{x:.6f}" stArea:y="{y:.6f}" stArea:w="{width:.6f}" stArea:h="{height:.6f}"'
-            ' stArea:unit="normalized"/></rdf:li>'
+            f'<mwg-rs:Area stArea:x="{x:.6f}" stArea:y="{y:.6f}" stArea:w="{width:.6f}"'
+            f' stArea:h="{height:.6f}" stArea:unit="normalized"/></rdf:li>'
         )
     across, down = (picture.height, picture.width) if orientation > 4 else (picture.width, picture.height)
     return (

@@ -29,8 +29,8 @@ _READERS: dict[str, Callable[[memoryview, Container], None]] = {
     "CR3": cameras.read_cr3,
     "RAF": cameras.read_raf,
     "MRW": cameras.read_mrw,
-    "CRW": cameras.read_whole,
-    "X3F": cameras.read_whole,
+    "CRW": cameras.read_crw,
+    "X3F": cameras.read_x3f,
 }
 
 

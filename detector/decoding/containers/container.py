@@ -20,6 +20,8 @@ class Container:
     """The image data without the metadata. May be lazy: iterate once."""
     stream: list[Bytes] = field(default_factory=list)
     """The file without its metadata, for a decoder that would trip over that; empty for the others."""
+    previews: list[Bytes] = field(default_factory=list)
+    """What may be JPEG pictures inside a RAW file."""
 
     profile: bytes | None = None
     colour_space: tuple[int, int] | None = None

@@ -1,5 +1,6 @@
 """TIFF, and the RAW formats that are built on it."""
 
+import struct
 from collections.abc import Iterator
 from itertools import islice
 
@@ -25,6 +26,7 @@ _RAW_BY_MAKE = {
     b"HASSELBLAD": "3FR",
     b"MAMIYA": "MEF",
 }
+_PHASE_ONE_SENSOR = 0x010F
 _MOST_IMAGES = 10_000
 
 
@@ -47,9 +49,13 @@ def read(data: memoryview, container: Container) -> None:
         return
     if sensor:
         container.size = sensor.integer(_WIDTH), sensor.integer(_HEIGHT)
-    # Editors rewrite previews, so only the sensor's data counts. In an IIQ file no tag leads to it.
+    others = (image for image in pages + children if not _is_sensor(image))
+    container.previews += (
+        data[at : at + length] for image in others for at, length in islice(_pieces(image), 1)
+    )
+    # Editors rewrite previews, so only the sensor's data counts.
     image = sensor or max(pages + children, key=_coded_length)
-    container.coded = [data] if container.format == "IIQ" else _coded([image])
+    container.coded = [_phase_one_sensor(data[8:]) or data] if container.format == "IIQ" else _coded([image])
 
 
 def read_metadata(first: Directory, container: Container) -> None:
@@ -71,6 +77,15 @@ def _format(first: Directory, sensor: Directory | None) -> str:
         return "TIFF"
     make = first.raw(_MAKE).upper()
     return next((format for name, format in _RAW_BY_MAKE.items() if name in make), "RAW")
+
+
+def _phase_one_sensor(block: memoryview) -> memoryview | None:
+    """No TIFF tag leads to it, but a table of the maker's own."""
+    order = "<" if block[0] == ord("I") else ">"
+    (table,) = struct.unpack_from(order + "I", block, 8)
+    (count,) = struct.unpack_from(order + "I", block, table)
+    entries = struct.iter_unpack(order + "4I", block[table + 8 : table + 8 + 16 * count])
+    return next((block[at : at + size] for tag, _, size, at in entries if tag == _PHASE_ONE_SENSOR), None)
 
 
 def _is_sensor(image: Directory) -> bool:

@@ -71,14 +71,44 @@ def _rw2(main, packet):
     return b"IIU\0\x08\0\0\0" + table + jpeg + b"sensor"
 
 
+def _x3f(main, packet):
+    jpeg = save(card(), exif=main, xmp=packet)
+    preview, sensor = bytes(28) + jpeg[:2] + jpeg[20:], bytes(28) + b"sensor"  # Without the JFIF segment.
+    end = 4 + len(preview)
+    table = struct.pack("<4sII" + "II4s" * 2, b"SECd", 0, 2, 4, len(preview), b"IMA2", end, 34, b"IMA2")
+    return b"FOVb" + preview + sensor + table + struct.pack("<I", end + 34)
+
+
+def _iiq(main, packet):
+    block = struct.pack("<8sI6s6I", b"IIIICwaR", 18, b"sensor", 1, 0, 0x10F, 4, 6, 12) + b"Model 5\0" + packet
+    table = struct.pack("<H" + "HHII" * 2 + "I", 2, 272, 2, 8, 50, 700, 1, len(packet), 58, 0)
+    return b"II*\0" + struct.pack("<I", 8 + len(block)) + block + table
+
+
 def _mrw(main, packet):
     block = exif({272: "Model 5", 700: packet})[6:]
     return b"\0MRM" + struct.pack(">I4sI", len(block) + 8, b"\0TTW", len(block)) + block + b"sensor"
 
 
-@pytest.mark.parametrize("make", [_cr3, _raf, _rw2, _mrw])
+@pytest.mark.parametrize("make", [_cr3, _raf, _rw2, _mrw, _x3f, _iiq])
 def test_makers_own_layouts_give_their_metadata_apart_from_the_sensor_data(make):
     data = make(exif({272: "Model 5"}), xmp(bag("dc:subject", "sea")))
     description = describe(data)
     assert (description.camera, description.keywords) == ("Model 5", ("sea",))
     assert b"".join(split(data).coded) == b"sensor"
+
+
+@pytest.mark.parametrize("make", [_raf, _rw2])
+def test_a_raw_file_that_libraw_cannot_open_shows_its_preview(make):
+    data = make(exif({274: 3}), xmp())
+    image, *size, _ = decode(data)
+    assert shows(image, OTHER)
+    assert tuple(size) == identify(data)[2:] == (96, 64)
+
+
+def test_xmp_appended_to_a_crw_file_is_read_and_is_not_sensor_data():
+    pointer = struct.pack("<I", 6)
+    data = b"II\x0e\0\0\0HEAPCCDRsensor" + struct.pack("<HHII", 1, 0x2005, 6, 0) + pointer
+    edited = data + b"CANON OPTIONAL DATA\0" + xmp(bag("dc:subject", "sea")) + pointer
+    assert describe(edited).keywords == ("sea",)
+    assert b"".join(split(edited).coded) == b"sensor"
