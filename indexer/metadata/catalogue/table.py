@@ -12,7 +12,9 @@ _SAMPLE = 20_000
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 # What Excel writes. Among all encodings, a few accented letters would fit too many.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_ENCODINGS: tuple[str, ...] = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+_ENCODINGS += ("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874")
+_ENCODINGS += ("cp932", "cp949", "gb18030", "big5hkscs")
 
 
 class CatalogueError(Exception):

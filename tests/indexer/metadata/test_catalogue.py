@@ -59,6 +59,21 @@ def test_each_way_that_excel_saves_reads_the_same(read, encoding, delimiter):
 
 
 @pytest.mark.parametrize(
+    ("caption", "encoding"),
+    [
+        ("Рыбаки в порту", "cp1251"),
+        ("Rybáři v přístavu Děčín", "cp1250"),
+        ("港の漁師たち", "cp932"),
+        ("São João, coração", "cp1252"),
+        ("Straße nach Köln", "cp1252"),
+    ],
+)
+def test_a_sheet_saved_in_the_code_page_of_its_language_reads_right(read, caption, encoding):
+    [(_, _, description)] = read([["File", "Caption"], ["a.jpg", caption]], encoding)
+    assert description.caption == caption
+
+
+@pytest.mark.parametrize(
     "title", [["Photo"], ["Harbour archive, 1930 to 1939", "", ""], ["Exported", "2020"]]
 )
 def test_titles_blank_rows_and_repeated_headers_are_passed_over_and_lines_keep_their_numbers(read, title):
