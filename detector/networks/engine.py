@@ -13,6 +13,7 @@ from detector.networks.gate import Gate
 from detector.networks.inputs import box_inputs, picture_inputs
 from detector.networks.rules import Rules, Sightings
 from detector.networks.session import Session
+from detector.networks.windows import windows
 
 
 class Look(NamedTuple):
@@ -37,7 +38,14 @@ class Networks:
         return Sightings.from_centres(outputs["boxes"][0], outputs["probabilities"][0])
 
     def find_people(self, image: Image.Image, look: Look) -> Findings:
-        return Rules.shipped().apply(self.sight(image), Gate.shipped()(look.features), image.size)
+        gate = Gate.shipped()
+        if parts := [(window, window.cut(image)) for window in windows(*image.size)]:
+            seen = [window.place(self.sight(part)) for window, part in parts]
+            sightings = Sightings(*map(np.vstack, zip(*seen, strict=True)))
+            odds = max(gate(self.look(part).features) for _, part in parts)
+        else:
+            sightings, odds = self.sight(image), gate(look.features)
+        return Rules.shipped().apply(sightings, odds, image.size)
 
     @cached_property
     def _picture_tower(self) -> Session:

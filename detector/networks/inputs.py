@@ -10,7 +10,7 @@ from PIL import Image
 from detector.networks.shapes import DETR_STRIDE, DETR_WIDTH, GRID, PATCH
 
 _DETR_CELLS = 180
-"""DETR sees about this many 32-pixel cells whatever the shape, so a panorama keeps its detail."""
+"""DETR sees about this many 32-pixel cells whatever the picture's shape, so each costs the same."""
 
 
 def picture_inputs(image: Image.Image) -> dict[str, NDArray[Any]]:

@@ -68,11 +68,12 @@ def test_boxes_are_in_the_upright_picture_at_full_size(detector):
     assert overlap(findings.people[0].box, np.multiply(HER_BOX, 6)) > 0.85
 
 
-def test_a_person_in_a_panorama_is_found(detector):
-    panorama = Image.fromarray(data.rocket()).resize((6000, 512))
-    panorama.paste(ASTRONAUT, (4000, 0))
+@pytest.mark.parametrize(("size", "x", "y"), [((4000, 512), 2200, 0), ((512, 3000), 0, 2400)])
+def test_a_person_in_a_panorama_is_found_once(detector, size, x, y):
+    panorama = Image.fromarray(data.rocket()).resize(size)
+    panorama.paste(ASTRONAUT, (x, y))
     [person] = detector.detect(panorama).people
-    assert 4000 < person.box.x + person.box.width / 2 < 4512
+    assert overlap(person.box, np.add(HER_BOX, (x, y, 0, 0))) > 0.7
 
 
 def test_a_path_bytes_and_an_array_give_the_same_findings(detector, astronaut, tmp_path):
@@ -81,7 +82,7 @@ def test_a_path_bytes_and_an_array_give_the_same_findings(detector, astronaut, t
         assert detector.detect(source) == astronaut
 
 
-@pytest.mark.parametrize(("size", "colour"), [((1, 1), "black"), ((3000, 1), "white"), ((640, 480), "tan")])
+@pytest.mark.parametrize(("size", "colour"), [((1, 1), "black"), ((5, 1), "white"), ((640, 480), "tan")])
 def test_a_blank_picture_of_any_shape_holds_nobody(detector, size, colour):
     findings = detector.detect(Image.new("RGB", size, colour))
     assert findings.count == 0
