@@ -1,4 +1,4 @@
-"""A perceptron of a few hundred weights: too small to be worth an inference runtime."""
+"""A perceptron too small to be worth an inference runtime."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -18,13 +18,16 @@ class Perceptron:
 
     def __call__(self, features: Floats) -> Floats:
         """The log-odds of each row of `features`."""
+        return self.outputs(features)[:, 0]
+
+    def outputs(self, features: Floats) -> Floats:
         values = features
         for layer in self.layers:
             values = values @ layer[:-1]
             values += layer[-1]
             if layer is not self.layers[-1]:
                 np.maximum(values, 0, out=values)
-        return values[:, 0]
+        return values
 
     def shifted(self, threshold: float) -> "Perceptron":
         """The same perceptron with its decision moved from `threshold` to 0."""

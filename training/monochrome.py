@@ -1,4 +1,4 @@
-"""Learn to tell toned pictures from colour ones, on scenes-train and toned copies of it.
+"""Learn to tell toned pictures from colour ones, on the training sets and toned copies of them.
 
     python -m training.monochrome DATA
 
@@ -6,17 +6,28 @@ Writes detector/colour/monochrome.npz.
 """
 
 import argparse
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.cutouts import cut_out
 from benchmarks.datasets import load
+from benchmarks.masks import dressed
 from benchmarks.monochrome import has_one_hue, is_neutral
-from benchmarks.pictures import KINDS, read_rgb, toned_copy
+from benchmarks.pictures import KINDS, Rgb, read_rgb, toned_copy
 from detector.colour.monochrome import WEIGHTS, tone_features
 from detector.colour.planes import working_planes
 from detector.pixels import resize_to_side
 from training.fitting import fit_perceptron
+
+
+def originals(data: Path, rng: np.random.Generator) -> Iterator[Rgb]:
+    for picture in load(data / "scenes-train"):
+        yield resize_to_side(read_rgb(picture.path), int(rng.integers(200, 400)))
+    # Dark clothes before a plain backdrop follow a tone curve too; only the face and hands leave it.
+    for shape in dressed(data / "dressed-train"):
+        yield cut_out(shape, rng)
 
 
 def main() -> None:
@@ -24,8 +35,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     rng = np.random.default_rng(0)
     rows = []
-    for number, picture in enumerate(load(parser.parse_args().data / "scenes-train")):
-        rgb = resize_to_side(read_rgb(picture.path), int(rng.integers(200, 400)))
+    for number, rgb in enumerate(originals(parser.parse_args().data, rng)):
         copy = toned_copy(rgb, KINDS[number % len(KINDS)], rng, variety=12)
         # The few originals that are toned prints count as colour here; the copies outnumber them.
         neutral = is_neutral(rgb)
