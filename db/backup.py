@@ -6,13 +6,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, func, select, union
+from sqlalchemy import Connection, func, select
 
 from db import catalogue, files, userdata
 from db import pictures as picture_writes
 from db.description import Description, checked_from_json
 from db.errors import BadBackup
-from db.schema import PICTURE_USER_DATA, catalogue_values, corrections, pairs, pictures, set_members
+from db.pictures import CARED_FOR
+from db.schema import catalogue_values, corrections, pairs, pictures, set_members
 from db.store import Store
 
 _KIND = "people-indexer backup"
@@ -47,11 +48,10 @@ class Restored:
 
 def dump(connection: Connection) -> dict[str, Any]:
     """The content of a backup, ready for JSON."""
-    cared_for = union(*(select(table.c.picture_id) for table in PICTURE_USER_DATA))
     query = select(pictures.c.id, pictures.c.hash, pictures.c.width, pictures.c.height)
     entries: dict[int, dict[str, Any]] = {
         row.id: {"hash": row.hash.hex(), "size": [row.width, row.height]}
-        for row in connection.execute(query.where(pictures.c.id.in_(cared_for)).order_by(pictures.c.id))
+        for row in connection.execute(query.where(pictures.c.id.in_(CARED_FOR)).order_by(pictures.c.id))
     }
     for picture_id, count in connection.execute(select(corrections.c.picture_id, corrections.c["count"])):
         entries[picture_id]["count"] = count
@@ -59,7 +59,7 @@ def dump(connection: Connection) -> dict[str, Any]:
         entries[row.picture_id].setdefault("sets", []).append(row.name)
     for row in connection.execute(select(catalogue_values).order_by(catalogue_values.c.id)):
         entries[row.picture_id].setdefault("catalogues", {})[row.source] = row.description
-    for row in connection.execute(select(pairs).where(pairs.c.picture_id.in_(cared_for))):
+    for row in connection.execute(select(pairs).where(pairs.c.picture_id.in_(CARED_FOR))):
         entries[row.picture_id].setdefault("raw_hashes", []).append(row.raw_hash.hex())
     searches = userdata.list_searches(connection)
     return {"kind": _KIND, "version": _VERSION, "searches": searches, "pictures": list(entries.values())}

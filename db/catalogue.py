@@ -4,15 +4,15 @@ from collections.abc import Iterator, Mapping
 
 from sqlalchemy import Connection, func, insert, select
 
-from db import pictures
+from db import pictures, schema
 from db.description import Description, from_json, to_json
 from db.folders import Place
 from db.schema import catalogue_values, files
 
 
-def newest_file(connection: Connection) -> int:
-    """A number that rises whenever a file is added to the index."""
-    return connection.scalar(select(func.max(files.c.id))) or 0
+def arrivals(connection: Connection) -> int:
+    """A number that changes whenever a file or a picture is added to the index."""
+    return sum(connection.scalar(select(func.max(table.c.id))) or 0 for table in (files, schema.pictures))
 
 
 def named_pictures(connection: Connection, place: Place) -> Iterator[tuple[str, int]]:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection, Row, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, Row, bindparam, delete, insert, select, union, update
 
 from db.description import Description, from_json, merge, taken_span, to_json
 from db.schema import (
@@ -25,6 +25,9 @@ T = TypeVar("T")
 
 BATCH = 500
 """Rows in one statement or transaction: few enough that another writer hardly waits."""
+
+CARED_FOR = union(*(select(table.c.picture_id) for table in PICTURE_USER_DATA))
+"""The ids of the pictures that carry any of the user's own data."""
 
 # Refreshing a picture at every batch of its copies would take time by the square of their number.
 _CROWDED = 100

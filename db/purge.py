@@ -4,12 +4,14 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, Connection, and_, delete, exists, false, func, or_, select, true, union
+from sqlalchemy import ColumnElement, Connection, and_, delete, exists, false, func, or_, select, true
 
 from db import pictures as picture_writes
 from db.files import doubt_folders, pictures_of
 from db.folders import Place
-from db.schema import PICTURE_USER_DATA, files, folders, pictures, roots
+from db.pictures import CARED_FOR
+from db.roots import all_roots
+from db.schema import files, folders, pictures, roots
 from db.store import CACHES, Store
 from db.words import remove_words
 
@@ -26,22 +28,26 @@ def is_known(connection: Connection, place: Place) -> bool:
     return not place.path or bool(connection.scalar(select(or_(*rows))))
 
 
-def count_at_stake(connection: Connection, places: Sequence[Place], *, only_missing: bool) -> int:
+def count_at_stake(connection: Connection, places: Sequence[Place] | None, *, only_missing: bool) -> int:
     """How many of the pictures that `purge` would delete carry the user's own data."""
     chosen = _chosen(places, only_missing)
-    cared_for = union(*(select(table.c.picture_id) for table in PICTURE_USER_DATA))
     own = files.c.picture_id == pictures.c.id
-    doomed = exists().where(own, chosen.is_(true())) & ~exists().where(own, ~chosen)
-    return connection.execute(select(func.count()).where(pictures.c.id.in_(cared_for), doomed)).scalar_one()
+    doomed: list[ColumnElement[bool]] = [~exists().where(own, ~chosen)]
+    if places is not None:
+        doomed.append(exists().where(own, chosen.is_(true())))
+    query = select(func.count()).where(pictures.c.id.in_(CARED_FOR), *doomed)
+    return connection.execute(query).scalar_one()
 
 
-def purge(store: Store, places: Sequence[Place], *, only_missing: bool) -> Purged:
+def purge(store: Store, places: Sequence[Place] | None, *, only_missing: bool) -> Purged:
     """Delete the files' rows in `places`, and all that is stored of the pictures that have no other file.
 
-    With `only_missing`, just the files that have vanished. The caller holds the scan lock.
+    With `only_missing`, just the files that have vanished. None is everywhere. Hold the scan lock.
     """
     purged = Purged()
-    for place in places:
+    with store.read() as connection:
+        everywhere = all_roots(connection)
+    for place in everywhere if places is None else places:
         with store.read() as connection:
             ids = connection.scalars(select(files.c.id).where(_chosen([place], only_missing))).all()
         for batch in picture_writes.batches(ids):
@@ -56,15 +62,14 @@ def purge(store: Store, places: Sequence[Place], *, only_missing: bool) -> Purge
             purged.pictures += len(deleted)
         with store.write() as connection:
             _delete_place(connection, place, only_missing)
-    if only_missing:
-        purged.pictures += _delete_leftovers(store)
+    purged.pictures += _delete_fileless(store, spare_user_data=places is not None)
     picture_writes.settle(store)
     shutil.rmtree(store.folder / CACHES, ignore_errors=True)
     return purged
 
 
-def _chosen(places: Sequence[Place], only_missing: bool) -> ColumnElement[bool]:
-    here = or_(false(), *(place.holds(files.c.path) for place in places))
+def _chosen(places: Sequence[Place] | None, only_missing: bool) -> ColumnElement[bool]:
+    here = true() if places is None else or_(false(), *(place.holds(files.c.path) for place in places))
     return and_(here, files.c.state == "missing") if only_missing else here
 
 
@@ -79,9 +84,11 @@ def _delete_place(connection: Connection, place: Place, only_missing: bool) -> N
         connection.execute(delete(roots).where(roots.c.id == place.root_id))
 
 
-def _delete_leftovers(store: Store) -> int:
-    """Pictures whose file was written over. Those with the user's data may yet come back, and stay."""
-    unwanted = [~exists().where(table.c.picture_id == pictures.c.id) for table in (files, *PICTURE_USER_DATA)]
+def _delete_fileless(store: Store, *, spare_user_data: bool) -> int:
+    """Pictures whose file was written over, or that were restored and never found, lie in no place."""
+    unwanted: list[ColumnElement[bool]] = [~exists().where(files.c.picture_id == pictures.c.id)]
+    if spare_user_data:
+        unwanted.append(pictures.c.id.not_in(CARED_FOR))
     with store.read() as connection:
         ids = connection.scalars(select(pictures.c.id).where(pictures.c.file_count == 0, *unwanted)).all()
     for batch in picture_writes.batches(ids):

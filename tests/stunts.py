@@ -20,8 +20,9 @@ class Stunt:
                 self.value.touch()
             os.kill(os.getpid(), signal.SIGKILL)
         if self.act == "hang":
-            if self.value:
-                self.value.write_text(str(os.getpid()))
+            time.sleep(3600)
+        if self.act == "spin":
+            self.value.write_text(str(os.getpid()))
             sum(range(10**15))  # Without letting go of the GIL.
         if self.act == "dawdle":
             time.sleep(0.2)

@@ -27,9 +27,7 @@ def command(paths: tuple[str, ...], missing: bool, yes: bool, index: Path | None
         raise click.UsageError("Name a folder or a file to forget, or give --missing.")
     with Store(index) as store, progress.hold(store, "forgetting"):
         with store.read() as connection:
-            places = [each for path in paths for each in _places(connection, path)] or roots.all_roots(
-                connection
-            )
+            places = [each for path in paths for each in _places(connection, path)] if paths else None
             at_stake = 0 if yes else purge.count_at_stake(connection, places, only_missing=missing)
         if at_stake:
             loss = f"Corrections, set entries or catalogue values of {counted(at_stake, 'picture')} would go."

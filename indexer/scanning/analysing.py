@@ -10,6 +10,7 @@ from db import analyses, files, pictures, thumbnails
 from db.outcomes import RETRY, Analysis, Failure
 from db.progress import Progress
 from db.store import Store
+from detector import Detector
 from detector.steps import stale_steps
 from indexer.scanning.executor import Executor, Lost
 from indexer.scanning.meter import Meter
@@ -60,17 +61,17 @@ def analyse_pictures(
     for target in targets:
         # Asked again, because the last target may have held copies of this one's pictures.
         tasks = _tasks(store, work if len(targets) == 1 else _find_work(store, [target]), models)
-        for done, outcome in executor.map(tasks, ahead=_AHEAD):
-            task = cast(AnalyseFile, done)
-            if isinstance(outcome, Analysed):
-                writer.add(task.picture_hash, outcome)
-            elif isinstance(outcome, Lost | Failure):
-                failed = True
-                _record_failure(store, target, task, outcome)
-            else:
-                changed = True
-            meter.advance()
-        writer.write()
+        with writer:
+            for done, outcome in executor.map(tasks, ahead=_AHEAD):
+                task = cast(AnalyseFile, done)
+                if isinstance(outcome, Analysed):
+                    writer.add(task.picture_hash, outcome)
+                elif isinstance(outcome, Lost | Failure):
+                    failed = True
+                    _record_failure(store, target, task, outcome)
+                else:
+                    changed = True
+                meter.advance()
     pictures.settle(store)
     thumbnails.notice_lost_thumbnails(store)  # Now, so that a scan with nothing to do has nothing to list.
     meter.finish()
@@ -86,6 +87,13 @@ class Writer:
         self._analyses: list[Analysis] = []
         self._drawn: list[bytes] = []
         self._written = time.monotonic()
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        if kind in (None, KeyboardInterrupt):
+            self.write()
 
     def add(self, picture_hash: bytes, outcome: Analysed) -> None:
         if outcome.thumbnail is not None:
@@ -121,8 +129,6 @@ def _find_work(store: Store, targets: Sequence[Target]) -> list[_Work]:
 
 def _prepare(work: Sequence[_Work], models: Path | None, report: Callable[[Progress], None]) -> None:
     """Fetch the networks once here, and not in every worker at the same time."""
-    from detector import Detector
-
     for engine in {each.target.engine for each in work if each.steps - {"thumbnail", "colour"}}:
         Detector(engine, models=models).prepare(lambda news: report(Progress("preparing", message=news)))
 

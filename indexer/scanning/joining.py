@@ -18,6 +18,9 @@ from indexer.scanning.crawl import reaches
 from indexer.scanning.disk import file_stamp
 from indexer.scanning.summary import Summary
 
+NOT_JOINED = ("", 0)
+"""A folder remembers each catalogue with its stamp and the count of arrivals at their last join."""
+
 
 @dataclass(frozen=True)
 class Catalogue:
@@ -40,33 +43,32 @@ class _Fit:
     pictures: set[int] = field(default_factory=set)
 
 
-def join_catalogues(store: Store, places: Sequence[Place], given: Catalogue | None, summary: Summary) -> None:
-    """Join the catalogues that these places remember, if either side has changed, then the given one."""
-    due: dict[tuple[str, str], list[Place]] = defaultdict(list)
+def join_catalogues(
+    store: Store, places: Sequence[Place], at_hand: Catalogue | None, summary: Summary
+) -> None:
+    """Join the catalogues that these places remember, if they were edited or pictures arrived since.
+
+    `at_hand` is one that has been read already.
+    """
+    due: dict[tuple[str, str], set[Place]] = defaultdict(set)
     with store.read() as connection:
-        newest_file = catalogue.newest_file(connection)
+        arrivals = catalogue.arrivals(connection)
         for place in places:
             for path, told in roots.read_options(connection, place.root_id).items():
                 given_for = Place(place.root_id, place.root, path)
-                if not (reaches(place, given_for) or reaches(given_for, place)):
-                    continue
-                for file, (stamp, joined_to) in told.get("catalogues", {}).items():
-                    now = catalogue_stamp(file)
-                    if (
-                        now
-                        and (now, newest_file) != (stamp, joined_to)
-                        and not (given and given.path == file)
-                    ):
-                        due[file, stamp].append(given_for)
+                if reaches(place, given_for) or reaches(given_for, place):
+                    for file, (stamp, joined_to) in told.get("catalogues", {}).items():
+                        now = at_hand.stamp if at_hand and at_hand.path == file else catalogue_stamp(file)
+                        if now and (now, arrivals) != (stamp, joined_to):
+                            due[file, stamp].add(given_for)
     for (file, stamp), where in due.items():
         try:
-            source = Catalogue.read(file)
+            source = at_hand if at_hand and at_hand.path == file else Catalogue.read(file)
         except CatalogueError as error:
-            summary.unmatched.append(Problem(file, f"{error} Its earlier values are kept."))
+            summary.unmatched.append(Problem(file, f"its earlier values are kept. {error}"))
         else:
-            _join(store, source, where, summary, newest_file, replace=source.stamp != stamp)
-    if given:
-        _join(store, given, places, summary, newest_file, replace=True)
+            # Unless the catalogue changed, a picture keeps its row even if its file has taken another's name.
+            _join(store, source, list(where), summary, arrivals, replace=source.stamp != stamp)
 
 
 def catalogue_stamp(path: str) -> str | None:
@@ -81,7 +83,7 @@ def _join(
     source: Catalogue,
     places: Sequence[Place],
     summary: Summary,
-    newest_file: int,
+    arrivals: int,
     *,
     replace: bool,
 ) -> None:
@@ -107,7 +109,7 @@ def _join(
     with store.write() as connection:
         for place in places:
             options = roots.read_options(connection, place.root_id)
-            options[place.path].setdefault("catalogues", {})[source.path] = [source.stamp, newest_file]
+            options[place.path].setdefault("catalogues", {})[source.path] = [source.stamp, arrivals]
             roots.write_options(connection, place.root_id, options)
 
 

@@ -40,7 +40,7 @@ def enter(store: Store, folders: Sequence[str], given: dict[str, Any], *, reset:
 
 
 def remember(store: Store, place: Place, given: dict[str, Any], *, reset: bool = False) -> None:
-    """Keep the options given for a folder. Patterns add to the earlier ones; other options replace them."""
+    """Keep the options given for a folder. Patterns and catalogues add to the earlier ones."""
     with store.write() as connection:
         options = roots.read_options(connection, place.root_id)
         earlier = {} if reset else options.get(place.path, {})
@@ -48,6 +48,8 @@ def remember(store: Store, place: Place, given: dict[str, Any], *, reset: bool =
         if "exclude" in given:
             patterns = [*earlier.get("exclude", []), *(_tidy(each, place) for each in given["exclude"])]
             options[place.path]["exclude"] = list(dict.fromkeys(patterns))
+        if "catalogues" in given:
+            options[place.path]["catalogues"] = earlier.get("catalogues", {}) | given["catalogues"]
         roots.write_options(connection, place.root_id, options)
 
 

@@ -18,7 +18,7 @@ from indexer.scanning.capacity import default_workers
 from indexer.scanning.comparing import narrowed_to
 from indexer.scanning.errors import ScanError
 from indexer.scanning.executor import Executor
-from indexer.scanning.joining import Catalogue, join_catalogues
+from indexer.scanning.joining import NOT_JOINED, Catalogue, join_catalogues
 from indexer.scanning.meter import Meter
 from indexer.scanning.pool import LocalPool
 from indexer.scanning.reading import read_files
@@ -77,7 +77,9 @@ class Scanner:
         self._models = None if models is None else Path(_resolve(models))
         self._progress = progress
         patterns = [exclude] if isinstance(exclude, str) else list(exclude)
-        given = {name: value for name, value in (("engine", engine), ("exclude", patterns)) if value}
+        catalogues = self._catalogue and {self._catalogue.path: NOT_JOINED}
+        told = {"engine": engine, "exclude": patterns, "catalogues": catalogues}
+        given = {name: value for name, value in told.items() if value}
 
         with ExitStack() as stack:
             self.store = stack.enter_context(Store(index, create=bool(paths)))
@@ -137,8 +139,8 @@ class Scanner:
             if wanted is None or wanted(target.place.path):
                 read_files(self.store, self._executor, target, summary, meter, wanted)
         meter.finish()
-        given, self._catalogue = self._catalogue, None
-        join_catalogues(self.store, [each.place for each in self._targets], given, summary)
+        at_hand, self._catalogue = self._catalogue, None
+        join_catalogues(self.store, [each.place for each in self._targets], at_hand, summary)
 
     def _report(self, progress: Progress) -> None:
         self._publish(progress)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from db.outcomes import RETRY, Analysis, Failure, Reading
+from detector import Detector
 from detector.errors import ModelsUnavailable, UnreadablePicture
 from detector.steps import Engine
 from indexer.scanning.disk import own_stamp, read_ahead, read_whole
@@ -18,7 +19,7 @@ from indexer.scanning.rows import as_analysis
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-    from detector import Detector
+    from detector.decoding import Decoded
 
 THUMBNAIL_VERSION = "jpeg400/1"
 THUMBNAIL_SIDE = 400
@@ -98,18 +99,27 @@ class AnalyseFile:
             if stamp != own_stamp(self.stamp) and not self._is_same_picture(data):
                 return Changed()
             decoded = decode(data)
-            del data
-            analysis = Analysis(self.picture_id, {}, {})
-            if steps := self.steps - {"thumbnail"}:
-                findings = _detector(self.engine, self.models).analyse(decoded, steps)
-                analysis = as_analysis(self.picture_id, findings)
-            if "thumbnail" not in self.steps:
-                return Analysed(analysis, None)
-            versions = {**analysis.versions, "thumbnail": THUMBNAIL_VERSION}
-            return Analysed(replace(analysis, versions=versions), _thumbnail(decoded.image))
         except Exception as error:
             failure = _failure(self.file, self.path, self.stamp, error)
             return Changed() if failure.state == "missing" else failure
+        del data
+        try:
+            return self._analyse(decoded)
+        except OSError:
+            raise  # The picture is in memory, so the fault lies with the detector's own files.
+        except Exception as error:
+            return _failure(self.file, self.path, RETRY, error)
+
+    def _analyse(self, decoded: Decoded) -> Analysed:
+        analysis = Analysis(self.picture_id, {}, {})
+        if steps := self.steps - {"thumbnail"}:
+            analysis = as_analysis(
+                self.picture_id, _detector(self.engine, self.models).analyse(decoded, steps)
+            )
+        if "thumbnail" not in self.steps:
+            return Analysed(analysis, None)
+        versions = {**analysis.versions, "thumbnail": THUMBNAIL_VERSION}
+        return Analysed(replace(analysis, versions=versions), _thumbnail(decoded.image))
 
     def _is_same_picture(self, data: bytes) -> bool:
         from detector.decoding import identify
@@ -122,8 +132,6 @@ class AnalyseFile:
 
 @cache
 def _detector(engine: Engine, models: Path | None) -> Detector:
-    from detector import Detector
-
     return Detector(engine, models=models, threads=1)
 
 

@@ -34,11 +34,10 @@ def test_rows_find_their_files_however_they_name_them(photos, sheet):
     }
     photos.add(*named, "y/a.jpg")
     summary = photos.scan(
-        metadata=sheet("File;Caption", *(f"{typed};{path}" for path, typed in named.items()))
+        metadata=sheet("File;Caption", *(f"{typed};{path!a}" for path, typed in named.items()))
     )
     assert (summary.unmatched, summary.catalogued) == ([], len(named))
-    assert captions(photos).keys() == named.keys()
-    assert all(ascii(caption)[:4] == ascii(path)[:4] for path, caption in captions(photos).items())
+    assert captions(photos) == {path: ascii(path) for path in named}
 
 
 def test_rows_that_fit_nothing_or_several_pictures_are_reported_and_not_used(photos, sheet):
@@ -71,6 +70,9 @@ def test_later_scans_take_up_edits_and_late_files_without_being_told(photos, she
     photos.add("a.jpg")
     photos.scan(metadata=sheet("file,caption", "a.jpg,One", "b.jpg,Two"))
     photos.add("b.jpg")
+    photos.scan()
+    assert captions(photos) == {"a.jpg": "One", "b.jpg": "Two"}
+    photos.put("a.jpg", jpeg("retouched"))
     photos.scan()
     assert captions(photos) == {"a.jpg": "One", "b.jpg": "Two"}
     sheet("file,caption", "a.jpg,One", "b.jpg,Mended")

@@ -157,6 +157,21 @@ def test_forget_missing_spares_offline_pictures_and_asks_before_deleting_correct
     assert (photos.status().missing, list(photos.shown())) == (0, ["a.jpg"])
 
 
+def test_a_picture_that_was_written_over_is_forgotten_too(photos):
+    photos.add("a.jpg", "b.jpg")
+    photos.scan()
+    photos.correct("b.jpg", 1)
+    before = photos.shown()
+    for name in before:
+        photos.put(name, jpeg(f"new {name}"))
+    photos.scan()
+    call(photos, "forget", photos.root)
+    assert list(photos.index.rglob("*.jpg")) == [before["b.jpg"].thumbnail]
+    assert "of 1 picture" in call(photos, "forget", "--missing", status=1).stderr
+    call(photos, "forget", "--missing", "--yes")
+    assert list(photos.index.rglob("*.jpg")) == []
+
+
 @pytest.fixture
 def saved(photos, tmp_path):
     """A backup with one of each kind of the user's data."""

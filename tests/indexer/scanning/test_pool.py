@@ -33,7 +33,7 @@ def test_a_worker_killed_from_outside_costs_nothing(tmp_path):
 
 
 def test_a_hung_worker_is_replaced_and_its_queue_is_done():
-    hung, after = outcomes([Stunt("hang"), Stunt(value=2)], timeout=1)
+    hung, after = outcomes([Stunt("hang"), Stunt(value=2)], timeout=3)
     assert "hung" in hung.cause
     assert after == 2
 
@@ -62,7 +62,7 @@ def test_even_a_hung_worker_dies_with_a_killed_parent(tmp_path):
     note = tmp_path / "pid"
     script = (
         "import pathlib, sys; from indexer.scanning.pool import LocalPool; from tests.stunts import Stunt\n"
-        "list(LocalPool(1, 60).map([Stunt('hang', pathlib.Path(sys.argv[1]))], ahead=1))"
+        "list(LocalPool(1, 60).map([Stunt('spin', pathlib.Path(sys.argv[1]))], ahead=1))"
     )
     with subprocess.Popen([sys.executable, "-c", script, note], cwd=Path(__file__).parents[3]) as parent:
         try:

@@ -156,6 +156,21 @@ def test_an_interrupted_scan_lets_go_and_is_resumed(photos):
     assert (summary.read, summary.analysed) == (0, 2)
 
 
+def test_a_killed_scan_leaves_no_lock_and_the_next_one_remembers_its_options(photos, tmp_path):
+    photos.add("a.jpg", "b.jpg")
+    (tmp_path / "list.csv").write_text("file,caption\na.jpg,Low tide\n")
+    script = (
+        "import os, indexer\n"
+        "indexer.scan('photos', 'index', engine='classic', exclude='b.jpg', metadata='list.csv',\n"
+        "    progress=lambda progress: progress.done and os.kill(os.getpid(), 9))"
+    )
+    assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == -9
+    assert photos.status().scan is None
+    photos.scan(engine=None)
+    [picture] = photos.shown().values()
+    assert (picture.description.caption, picture.embedding_version, picture.count) == ("Low tide", None, 0)
+
+
 def test_during_a_scan_a_second_is_told_who_holds_the_index_and_corrections_are_taken(photos):
     def meanwhile():
         with pytest.raises(IndexUnavailable, match=f"Another scan .process {os.getpid()} on"):
