@@ -1,0 +1,40 @@
+"""`indexer serve`: the site."""
+
+from pathlib import Path
+
+import click
+
+from indexer.cli.options import index_option, models_option
+from web import DEFAULT_HOST, DEFAULT_PORT, serve
+
+host_option = click.option(
+    "--host",
+    default=DEFAULT_HOST,
+    show_default=True,
+    metavar="H",
+    help="The address to listen on. Any other than loopback lets the network reach the site, unencrypted.",
+)
+
+port_option = click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=DEFAULT_PORT,
+    show_default=True,
+    metavar="N",
+    help="The port to listen on; 0 takes any free one.",
+)
+
+
+def announce(url: str) -> None:
+    click.echo("Open this link in a browser. Whoever has it can see your pictures. Ctrl-C stops.", err=True)
+    click.echo(url)
+
+
+@click.command("serve")
+@index_option
+@models_option
+@host_option
+@port_option
+def command(index: Path | None, models: Path | None, host: str, port: int) -> None:
+    """Search, review and export in a browser."""
+    serve(index, models=models, host=host, port=port, announce=announce)

@@ -1,0 +1,118 @@
+import re
+import stat
+
+import pytest
+
+from web.access import read_token
+from web.app import create_app
+
+CORRECTION = {"corrections": [{"id": 1, "count": 0}]}
+
+
+@pytest.fixture
+def visitor(stranger):
+    """A browser that has opened the printed link."""
+    stranger.get("/?token=secret")
+    return stranger
+
+
+def test_every_route_needs_the_token(stranger):
+    calls = [
+        (method, re.sub("<.*?>", "1", rule.rule))
+        for rule in stranger.application.url_map.iter_rules()
+        for method in rule.methods
+    ]
+    assert len(calls) > 50
+    assert {stranger.open(path, method=method).status_code for method, path in calls} == {401}
+
+
+@pytest.mark.parametrize("wrong", ["", "secre", "secrets", "sécret"])
+def test_a_wrong_token_opens_nothing(stranger, wrong):
+    stranger.set_cookie("indexer-localhost", wrong)
+    answer = stranger.get(
+        "/api/search", query_string={"token": wrong}, headers={"Authorization": f"Bearer {wrong}"}
+    )
+    assert answer.status_code == 401
+    assert "indexer serve" in answer.json["error"]
+
+
+def test_the_link_trades_its_token_for_a_cookie_and_keeps_the_query(stranger):
+    answer = stranger.get("/?q=people:2&token=secret")
+    assert answer.location == "/?q=people%3A2"
+    assert {"HttpOnly", "SameSite=Lax"} <= set(answer.headers["Set-Cookie"].split("; "))
+    assert stranger.get("/api/search").status_code == 200
+
+
+def test_a_script_may_read_with_the_token_in_the_address(stranger):
+    assert stranger.get("/api/search?token=secret").status_code == 200
+
+
+def test_two_sites_on_one_machine_keep_their_own_cookies(stranger):
+    cookies = {
+        stranger.get(f"http://localhost:{port}/?token=secret").headers["Set-Cookie"][:12]
+        for port in (8001, 8002)
+    }
+    assert len(cookies) == 2
+
+
+@pytest.mark.parametrize(
+    ("bound", "asked", "status"),
+    [
+        ("127.0.0.1", "localhost:8765", 200),
+        ("127.0.0.1", "127.0.0.1:9000", 200),
+        ("127.0.0.1", "[::1]:8765", 200),
+        ("127.0.0.1", "pictures.example", 400),
+        ("127.0.0.1", "localhost.example", 400),
+        ("127.0.0.1", "192.0.2.7", 400),
+        ("0.0.0.0", "192.0.2.7:8765", 200),
+        ("0.0.0.0", "pictures.example", 400),
+        ("Pictures.example", "pictures.example:8765", 200),
+    ],
+)
+def test_the_site_answers_only_to_its_own_names(index, bound, asked, status):
+    client = create_app(index, token="secret", host=bound).test_client()
+    answer = client.get("/api/progress", headers={"Host": asked, "Authorization": "Bearer secret"})
+    assert answer.status_code == status
+
+
+@pytest.mark.parametrize("origin", [None, "null", "http://pictures.example", "http://localhost:9000"])
+def test_another_site_cannot_write_with_the_cookie(visitor, index, origin):
+    answer = visitor.post("/api/corrections", json=CORRECTION, headers={"Origin": origin} if origin else {})
+    assert answer.status_code == 403
+    assert not index.picture(1).corrected
+
+
+def test_the_sites_own_pages_can_write(visitor, index):
+    visitor.post("/api/corrections", json=CORRECTION, headers={"Origin": "http://localhost"})
+    assert index.picture(1).corrected
+
+
+@pytest.mark.parametrize("site", ["cross-site", "same-site"])
+def test_another_site_may_link_to_a_page_and_no_more(visitor, site):
+    def status(path, mode):
+        return visitor.get(path, headers={"Sec-Fetch-Site": site, "Sec-Fetch-Mode": mode}).status_code
+
+    assert status("/?q=people:2", "navigate") == 200
+    assert status("/pictures/1/thumbnail", "no-cors") == 403
+    assert status("/api/download", "navigate") == 403
+
+
+def test_every_answer_has_a_strict_policy(client, stranger):
+    for answer in (client.get("/"), client.get("/api/search"), client.get("/nowhere"), stranger.get("/")):
+        policy = answer.headers["Content-Security-Policy"]
+        assert "default-src 'none'" in policy
+        assert "frame-ancestors 'none'" in policy
+        assert "unsafe" not in policy
+
+
+def test_the_token_lasts_and_is_the_owners_alone(folder):
+    token = read_token(folder)
+    assert len(token) == 48
+    assert read_token(folder) == token
+    assert stat.S_IMODE((folder / "token").stat().st_mode) == 0o600
+
+
+def test_an_emptied_token_file_gets_a_new_token(folder):
+    old = read_token(folder)
+    (folder / "token").write_text("\n")
+    assert read_token(folder) not in ("", old)

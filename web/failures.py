@@ -1,0 +1,58 @@
+"""Errors as responses: JSON for the API and for pictures, a page for the rest."""
+
+from flask import Flask, current_app, jsonify, make_response, render_template, request
+from werkzeug import Response
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, default_exceptions
+
+from db.errors import IndexUnavailable
+from db.userdata import InvalidUserData
+from detector.errors import ModelsUnavailable, UnreadablePicture
+from search import PictureNotFound, QueryError
+from search.export import ExportError
+from web.access import style_nonce
+
+_STATUS: dict[type[Exception], int] = {
+    ExportError: 400,
+    InvalidUserData: 400,
+    PictureNotFound: 404,
+    IndexUnavailable: 503,
+    ModelsUnavailable: 503,
+}
+
+
+def explain_failures(app: Flask) -> None:
+    app.register_error_handler(HTTPException, _respond)
+    app.register_error_handler(QueryError, _refuse_query)
+    app.register_error_handler(RequestEntityTooLarge, _refuse_size)
+    app.register_error_handler(UnreadablePicture, _refuse_upload)
+    for kind, status in _STATUS.items():
+        app.register_error_handler(kind, lambda error, status=status: _fail(status, str(error)))
+
+
+def _respond(error: HTTPException) -> Response:
+    if request.path.startswith(("/api/", "/pictures/")):
+        response = jsonify(error=error.description)
+    else:
+        response = make_response(render_template("error.html", error=error, nonce=style_nonce()))
+    response.status_code = error.code or 500
+    response.headers.extend(header for header in error.get_headers() if header[0] != "Content-Type")
+    return response
+
+
+def _fail(status: int, message: str) -> Response:
+    return _respond(default_exceptions[status](description=message))
+
+
+def _refuse_query(error: QueryError) -> tuple[Response, int]:
+    fault = {name: getattr(error, name) for name in ("query", "position", "length", "suggestion")}
+    return jsonify(error=error.message, **fault), 400
+
+
+def _refuse_size(_: RequestEntityTooLarge) -> Response:
+    return _fail(
+        413, f"That is too large. The limit is {current_app.config['MAX_CONTENT_LENGTH'] / 1e6:g} MB."
+    )
+
+
+def _refuse_upload(error: UnreadablePicture) -> Response:
+    return _fail(400, f"That file cannot be read as a picture: {error}.")

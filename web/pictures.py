@@ -1,0 +1,76 @@
+"""A picture's pixels and its file, by id alone: no path ever comes from a request."""
+
+import io
+import os
+import threading
+from contextlib import suppress
+
+from flask import Blueprint, abort, request, send_file
+from werkzeug import Response
+
+from detector.errors import UnreadablePicture
+from search import Picture
+from web.arguments import choice
+from web.state import state
+from web.zipping import portable_name
+
+SIDES = {"medium": 1024, "large": 2048, "full": 8192}
+_THUMBNAIL_SIDE = 512
+
+routes = Blueprint("pictures", __name__, url_prefix="/pictures/<int:picture_id>")
+
+# A page asks for many pictures at once, and each decoding may hold hundreds of megabytes.
+_decoders = threading.BoundedSemaphore(2)
+
+
+@routes.get("/thumbnail")
+def thumbnail(picture_id: int) -> Response:
+    """Until the scan has made one, it is made for the occasion."""
+    picture = state().index.picture(picture_id)
+    if picture.thumbnail:
+        with suppress(OSError):
+            return _jpeg(picture.thumbnail.read_bytes())
+    return _jpeg(_render(picture, _THUMBNAIL_SIDE))
+
+
+@routes.get("/preview")
+def preview(picture_id: int) -> Response:
+    """Any format as an upright sRGB JPEG, which every browser shows alike."""
+    side = SIDES[choice("size", SIDES, "large")]
+    return _jpeg(_render(state().index.picture(picture_id), side))
+
+
+@routes.get("/original")
+def original(picture_id: int) -> Response:
+    for path in state().index.picture(picture_id).files:
+        with suppress(OSError):
+            return send_file(
+                path,
+                "application/octet-stream",  # Never a type that a browser would run.
+                as_attachment=True,
+                download_name=portable_name(os.path.basename(path)),
+                etag=False,
+                max_age=0,
+            )
+    abort(404, "The picture's file is out of reach.")
+
+
+def _render(picture: Picture, side: int) -> bytes:
+    """From the first of its files that can be read."""
+    from detector.decoding import decode
+
+    for path in picture.files:
+        with suppress(UnreadablePicture), _decoders:
+            image = decode(path, side).image
+            image.thumbnail((side * 3 // 2,) * 2)  # A little too large is cheaper than resampled.
+            encoded = io.BytesIO()
+            image.save(encoded, "JPEG", quality=88)
+            return encoded.getvalue()
+    abort(404, "The picture's file is out of reach, or cannot be read.")
+
+
+def _jpeg(data: bytes) -> Response:
+    response = Response(data, mimetype="image/jpeg")
+    if "key" in request.args:
+        response.headers["Cache-Control"] = "max-age=604800, immutable"
+    return response

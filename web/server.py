@@ -1,0 +1,107 @@
+"""Running the site on waitress."""
+
+import errno
+import logging
+import socket
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Self
+
+from waitress import wasyncore
+from waitress.server import create_server
+
+from db.errors import IndexUnavailable
+from detector.errors import ModelsUnavailable
+from search import Index
+from web import DEFAULT_HOST, DEFAULT_PORT
+from web.access import read_token
+from web.app import MAX_UPLOAD_BYTES, create_app
+
+# A browser keeps six connections busy, and a download holds a thread for as long as it lasts.
+_THREADS = 12
+
+
+class Site:
+    """A site that is bound to its port. `run` serves it; so does a `with` block, in the background."""
+
+    def __init__(
+        self,
+        index: str | Path | None = None,
+        *,
+        models: Path | None = None,
+        host: str = DEFAULT_HOST,
+        port: int = DEFAULT_PORT,
+    ) -> None:
+        self.index = Index(index, models=models, outside_files=False)
+        self.token = read_token(self.index.store.folder)
+        app = create_app(self.index, token=self.token, host=host)
+        listener = _listen(host, port)
+        self.origin = f"http://{_link_host(host)}:{listener.getsockname()[1]}"
+        self.url = f"{self.origin}/?token={self.token}"
+
+        # A screenful of thumbnails always queues for a moment, which is no cause for a warning.
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+        self._channels: dict[int, Any] = {}
+        self._server: Any = create_server(
+            app,
+            map=self._channels,
+            sockets=[listener],
+            threads=_THREADS,
+            ident="indexer",
+            asyncore_use_poll=True,
+            # Above the app's own limit, so that an upload a little too large gets the app's message.
+            max_request_body_size=2 * MAX_UPLOAD_BYTES,
+        )
+        self._thread = threading.Thread(target=self.run, name="site", daemon=True)
+
+    def warm(self) -> None:
+        """Load in the background what the first search would otherwise wait for."""
+
+        def load() -> None:
+            with suppress(IndexUnavailable, ModelsUnavailable):  # The search that needs it will say so.
+                self.index.warm()
+
+        threading.Thread(target=load, name="warm", daemon=True).start()
+
+    def run(self) -> None:
+        """Serve until Ctrl-C or `close`. In a `with` block, use `wait`."""
+        try:
+            self._server.run()
+        finally:
+            self._server.task_dispatcher.shutdown(timeout=1)
+            wasyncore.close_all(self._channels)
+
+    def wait(self) -> None:
+        """Inside a `with` block, go on serving until Ctrl-C."""
+        self._thread.join()
+
+    def close(self) -> None:
+        """Make `run` return. Safe from any thread."""
+        self._server.trigger.pull_trigger(lambda: wasyncore.close_all(self._channels))
+
+    def __enter__(self) -> Self:
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+        self._thread.join()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise OSError(
+                f"Port {port} is in use, perhaps by another `indexer serve`. "
+                "Stop that program, or choose another port with --port (0 takes any free one)."
+            ) from error
+        raise OSError(f"Cannot listen on {host}, port {port}: {error.strerror or error}") from error
+
+
+def _link_host(host: str) -> str:
+    if host in ("", "0.0.0.0", "::"):
+        return socket.gethostname()
+    return f"[{host}]" if ":" in host else host

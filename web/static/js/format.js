@@ -1,0 +1,23 @@
+// Numbers, dates and findings as words.
+
+export const number = (value) => value.toLocaleString("en");
+
+export const counted = (count, one, many = `${one}s`) => `${number(count)} ${count === 1 ? one : many}`;
+
+export const percent = (share) => `${Math.round(share * 100)}%`;
+
+export const fileName = (path) => path.slice(path.lastIndexOf("/") + 1).toWellFormed();
+
+export const pictureLabel = (picture) => picture.title || picture.caption || fileName(picture.path);
+
+export const peopleText = (count) => (count ? counted(count, "person", "people") : "No people");
+
+export function presenceText(picture) {
+  if (picture.presence === null) return "Not analysed yet";
+  return picture.presence === "unsure" ? "Unsure whether anyone is there" : peopleText(picture.count);
+}
+
+export function duration(seconds) {
+  if (seconds < 90) return counted(Math.ceil(seconds), "second");
+  return seconds < 5400 ? counted(Math.round(seconds / 60), "minute") : `${(seconds / 3600).toFixed(1)} hours`;
+}

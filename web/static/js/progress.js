@@ -1,0 +1,24 @@
+// One poll of the scan's progress, shared by all who listen.
+
+import { get } from "./api.js";
+
+const SCANNING_MS = 1500;
+const IDLE_MS = 4000;
+const listeners = [];
+
+/** Calls `listener({scan, revision})` every few seconds while the page is in view. */
+export function watchProgress(listener) {
+  if (listeners.push(listener) === 1) poll();
+}
+
+export function showProgress(bar, scan) {
+  if (scan.total) bar.value = scan.done / scan.total;
+  else bar.removeAttribute("value");
+}
+
+async function poll() {
+  // A poll that fails is not worth a message: the next thing the user does will say what is wrong.
+  const progress = document.hidden ? null : await get("/api/progress").catch(() => null);
+  setTimeout(poll, progress?.scan ? SCANNING_MS : IDLE_MS);
+  if (progress) for (const listener of listeners) listener(progress);
+}

@@ -1,0 +1,17 @@
+// The search page's state, which lives in its address.
+
+import { url } from "../api.js";
+
+export function readAddress() {
+  const parameters = new URLSearchParams(location.search);
+  return {
+    search: { q: parameters.get("q") ?? "", sort: parameters.get("sort") ?? "", loose: parameters.get("loose") ?? "" },
+    picture: Number(parameters.get("picture")) || null,
+  };
+}
+
+/** The address of the current search with some changes. */
+export const addressWith = (changes) => url("/", { ...readAddress().search, ...changes });
+
+/** Adds to what the browser remembers for this entry of its history. */
+export const remember = (more, address) => history.replaceState({ ...history.state, ...more }, "", address);

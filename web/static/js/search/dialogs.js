@@ -1,0 +1,33 @@
+// The page's small forms.
+
+import { byId, el, fill } from "../dom.js";
+
+/** Opens a form and calls `act(values)` on submit. It stays open while that works, and shows its error. */
+export function ask(id, title, act) {
+  const dialog = byId(id);
+  const form = dialog.querySelector("form");
+  const [cancel, submit] = form.querySelectorAll(".actions button");
+  const error = form.querySelector(".error");
+  form.reset();
+  form.querySelector("h2").textContent = title;
+  error.textContent = "";
+  cancel.onclick = () => dialog.close();
+  form.onsubmit = async (event) => {
+    event.preventDefault();
+    const label = submit.textContent;
+    Object.assign(submit, { disabled: true, textContent: "Working…" });
+    try {
+      await act(Object.fromEntries(new FormData(form)));
+      dialog.close();
+    } catch (failure) {
+      error.textContent = failure.message;
+    }
+    Object.assign(submit, { disabled: false, textContent: label });
+  };
+  dialog.showModal();
+}
+
+export function askName(title, namesInUse, act) {
+  fill(byId("names-in-use"), namesInUse.map((value) => el("option", { value })));
+  ask("name-dialog", title, ({ name }) => act(name));
+}

@@ -1,0 +1,68 @@
+// Counts beside the results. Each value links to the query with its term added, or taken away again.
+
+import { button, byId, el, fill } from "../dom.js";
+import { counted, number } from "../format.js";
+import { latestWins } from "../tasks.js";
+import { addressWith } from "./address.js";
+
+const SHORT_LIST = 6;
+
+export const sidebarSection = (heading, ...content) => el("section", {}, el("h2", {}, heading), ...content);
+
+export function sidebarLink({ label, count, query, active }) {
+  return el(
+    "a",
+    { class: "entry", href: addressWith({ q: query }), title: label, "aria-current": active || null },
+    el("span", { class: "label" }, label),
+    count !== undefined && el("span", { class: "count" }, number(count)),
+  );
+}
+
+export const showFacets = latestWins(async (isLatest, results) => {
+  const node = byId("facets");
+  node.setAttribute("aria-busy", true);
+  const content = await (results?.facets() ?? Promise.resolve([])).then(
+    (facets) => facets.filter(({ values }) => values.length).map(facetSection),
+    (error) => el("p", { class: "muted" }, error.message),
+  );
+  if (!isLatest()) return;
+  fill(node, content);
+  node.setAttribute("aria-busy", false);
+});
+
+function facetSection({ field, heading, values }) {
+  if (field !== "taken") return sidebarSection(heading, list(values, SHORT_LIST));
+  return sidebarSection(heading, values.length > 1 && histogram(values), list(values.toReversed(), 3));
+}
+
+function list(values, shown) {
+  const items = values.map((value) => el("li", {}, sidebarLink(value)));
+  if (items.length <= shown + 1) return el("ul", {}, items);
+  const expand = () => {
+    more.replaceWith(...items.slice(shown));
+    items[shown].firstChild.focus();
+  };
+  const more = el("li", {}, button({ class: "more", onclick: expand }, `${items.length - shown} more`));
+  return el("ul", {}, items.slice(0, shown), more);
+}
+
+/** For the eye and the pointer. The list below it offers the same years to the keyboard. */
+function histogram(years) {
+  const most = Math.max(...years.map(({ count }) => count));
+  const bars = years.flatMap(({ label, count, query }, index) => {
+    // One camera with a wrong clock must not squeeze the real years out of sight.
+    const gap = index ? Math.min(label - years[index - 1].label - 1, 10) : 0;
+    const bar = el(
+      "a",
+      { href: addressWith({ q: query }), title: `${label}: ${counted(count, "picture")}`, tabindex: -1 },
+      el("span", { style: { height: `${(100 * count) / most}%` } }),
+    );
+    return [gap > 0 && el("div", { style: { flex: gap } }), bar];
+  });
+  return el(
+    "div",
+    { "aria-hidden": true },
+    el("div", { class: "histogram" }, bars),
+    el("div", { class: "axis" }, el("span", {}, years[0].label), el("span", {}, years.at(-1).label)),
+  );
+}

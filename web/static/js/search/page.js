@@ -1,0 +1,180 @@
+// The search page: whatever the address says, it shows.
+
+import { url } from "../api.js";
+import { byId, hasModifier, isShortcut, isTyping } from "../dom.js";
+import { attachGridControls } from "../grid/controls.js";
+import { Grid } from "../grid/grid.js";
+import { toast } from "../messages.js";
+import { watchProgress } from "../progress.js";
+import { Results } from "../results.js";
+import { startShell } from "../shell.js";
+import { latestWins } from "../tasks.js";
+import { Viewer } from "../viewer/viewer.js";
+import { addressWith, readAddress, remember } from "./address.js";
+import { showFacets } from "./facets.js";
+import { saveSearch, showLibrary } from "./library.js";
+import { attachSelectionActions, showSelectionBar } from "./selection-bar.js";
+import { Selection } from "./selection.js";
+import { showFailure, showSummary } from "./summary.js";
+
+const REMEMBER_MS = 150;
+
+let results = null;
+let shownSearch = null;
+
+const selection = new Selection(() => {
+  grid.showSelection();
+  showSelectionBar(selection, results);
+});
+
+const grid = new Grid(byId("grid"), {
+  href: (entry) => addressWith({ picture: entry.picture.id }),
+  isSelected: (id) => selection.has(id),
+  onError: (error) => (error.details?.outdated ? (byId("refresh").hidden = false) : toast(error.message)),
+});
+
+const viewer = new Viewer({
+  onShow: (entry) => remember({ position: viewer.position }, addressWith({ picture: entry.picture.id })),
+  onClose: () => (history.state?.fromGrid ? history.back() : go(addressWith({}))),
+  onCorrect: (position) => grid.redraw(position),
+  isSelected: (id) => selection.has(id),
+  toggle: (id) => selection.toggle(id),
+});
+
+const isBusy = () => byId("main").getAttribute("aria-busy") === "true";
+
+const render = latestWins(async (isLatest, { again = false } = {}) => {
+  const { search, picture } = readAddress();
+  if (again || url("/", search) !== shownSearch) {
+    if (url("/", search) !== shownSearch) showQuery(search);
+    shownSearch = null;
+    byId("main").setAttribute("aria-busy", true);
+    const outcome = await Results.open(search).catch((error) => error);
+    if (!isLatest()) return;
+    shownSearch = url("/", search);
+    showOutcome(outcome);
+  }
+  await showPicture(picture);
+});
+
+function showQuery({ q, sort }) {
+  document.title = q ? `${q} – People Indexer` : "People Indexer";
+  byId("q").value = q;
+  byId("sort").value = sort || "best";
+  byId("examples").hidden = Boolean(q);
+  byId("save-search").hidden = !q;
+  byId("review-link").href = url("/review", { q });
+  openSidebar(false);
+}
+
+function showOutcome(outcome) {
+  results = outcome instanceof Results ? outcome : null;
+  if (results) showSummary(results.summary);
+  else showFailure(outcome, refresh);
+  byId("main").setAttribute("aria-busy", false);
+  byId("refresh").hidden = true;
+  byId("select-all").disabled = !results?.total;
+  selection.reset(results);
+  grid.show(results, history.state?.place);
+  showFacets(results);
+  if (results) showLibrary();
+}
+
+async function showPicture(id) {
+  if (id) {
+    const remembered = history.state?.position;
+    if (results && remembered < results.total) await results.at(remembered ?? 0);
+    const position = results?.find(id) ?? null;
+    await (position === null ? viewer.openAlone(id) : viewer.open(results, position));
+  } else if (viewer.isOpen) {
+    const { position } = viewer;
+    viewer.close();
+    if (position !== null) await grid.focus(position);
+  }
+}
+
+function rememberPlace() {
+  if (!isBusy()) remember({ place: grid.place() });
+}
+
+function go(address, state = {}) {
+  rememberPlace();
+  const same = new URL(address, location).href === location.href;
+  history[same ? "replaceState" : "pushState"](state, "", address);
+  render({ again: same });
+}
+
+function refresh() {
+  rememberPlace();
+  render({ again: true });
+}
+
+function openSidebar(open) {
+  byId("sidebar").classList.toggle("open", open);
+  byId("open-sidebar").setAttribute("aria-expanded", open);
+  if (open) byId("close-sidebar").focus();
+}
+
+attachGridControls(byId("grid"), grid, {
+  open: async (position) => {
+    const { picture } = await results.at(position);
+    go(addressWith({ picture: picture.id }), { fromGrid: true, position, place: grid.place() });
+  },
+  pick: (position, extend) => selection.pick(position, extend),
+  selecting: () => selection.size > 0,
+  total: () => results.total,
+});
+attachSelectionActions(selection, { results: () => results, refresh });
+
+const selectAll = () => selection.reset(results, true);
+const clicks = {
+  refresh,
+  "save-search": saveSearch,
+  "select-all": selectAll,
+  "select-rest": selectAll,
+  "select-none": () => selection.reset(),
+  "open-sidebar": () => openSidebar(true),
+  "close-sidebar": () => openSidebar(false),
+};
+for (const [id, action] of Object.entries(clicks)) byId(id).addEventListener("click", action);
+byId("sort").addEventListener("change", ({ target }) => go(addressWith({ sort: target.value })));
+
+addEventListener("click", (event) => {
+  const link = event.target.closest("a[href^='/']");
+  if (link?.pathname === "/" && !event.defaultPrevented && !hasModifier(event) && !event.shiftKey) {
+    event.preventDefault();
+    go(link.href);
+  } else if (event.target.isConnected && !event.target.closest("#sidebar, #open-sidebar, dialog")) openSidebar(false);
+});
+
+addEventListener("keydown", (event) => {
+  if (event.key === "Escape" && isShortcut(event)) {
+    openSidebar(false);
+    selection.reset();
+  } else if (event.key === "a" && (event.ctrlKey || event.metaKey) && !isTyping(event) && !event.target.closest("dialog")) {
+    event.preventDefault();
+    selectAll();
+  }
+});
+
+let timer;
+addEventListener("scroll", () => {
+  clearTimeout(timer);
+  timer = setTimeout(rememberPlace, REMEMBER_MS);
+});
+addEventListener("popstate", () => {
+  clearTimeout(timer);
+  render();
+});
+
+history.scrollRestoration = "manual";
+startShell((q) => go(addressWith({ q, loose: "" })));
+render();
+
+// A scan's pictures flow in while the screen has room for them. After that, nothing moves unasked.
+watchProgress(({ revision }) => {
+  if (!results || isBusy() || revision === results.summary.revision || viewer.isOpen || selection.size) return;
+  const hasRoom = byId("grid").getBoundingClientRect().bottom < innerHeight && scrollY === 0;
+  if (hasRoom && !byId("grid").contains(document.activeElement)) refresh();
+  else byId("refresh").hidden = false;
+});

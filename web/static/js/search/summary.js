@@ -1,0 +1,42 @@
+// What stands above the grid: the total, the query as understood, and notes.
+
+import { url } from "../api.js";
+import { byId, el, fill, icon } from "../dom.js";
+import { counted } from "../format.js";
+import { emptyState, problem } from "../messages.js";
+import { addressWith } from "./address.js";
+
+export function showSummary({ query, total, parts, notes }) {
+  const canLoosen = notes.some(({ kind }) => kind === "loose");
+  const loosen = canLoosen && el("a", { class: "button", href: addressWith({ loose: 1 }) }, "More, less certain");
+  byId("total").textContent = counted(total, "picture");
+  fill(byId("chips"), parts.map(chip));
+  fill(byId("notes"), notes.filter(({ kind }) => kind !== "loose").map((each) => note(each, query)));
+  fill(byId("message"), total === 0 && nothing(query, loosen));
+  fill(byId("ending"), total > 0 && loosen);
+  byId("q").setAttribute("aria-invalid", false);
+}
+
+export function showFailure(error, retry) {
+  byId("total").textContent = "No results";
+  for (const id of ["chips", "notes", "ending"]) fill(byId(id));
+  fill(byId("message"), problem(error, retry));
+  byId("q").setAttribute("aria-invalid", error.details?.query !== undefined);
+}
+
+function chip({ label, without }) {
+  const remove = el("a", { href: addressWith({ q: without }), "aria-label": `Remove ${label}` }, icon("close"));
+  return el("li", { class: "chip" }, label, remove);
+}
+
+function note({ kind, text, query }, current) {
+  const show = query && el("a", { href: addressWith({ q: query }) }, kind === "spelling" ? "Search for that" : "Show them");
+  const judge = kind === "unsure" && el("a", { href: url("/review", { q: current }) }, "Review them");
+  return el("li", {}, icon("info"), el("p", {}, text, show, judge));
+}
+
+function nothing(query, loosen) {
+  if (query) return emptyState("search", "Nothing matches", el("p", {}, "Take a term away, or try other words."), loosen);
+  const advice = el("p", {}, "Run ", el("code", {}, "indexer scan FOLDER"), ". Pictures appear here while it works.");
+  return emptyState("picture", "No pictures yet", advice);
+}

@@ -1,0 +1,20 @@
+// Keeping order among tasks that wait for the server.
+
+/** Wraps `task(isLatest, ...)` so that it can tell when a later call has overtaken it. */
+export function latestWins(task) {
+  let calls = 0;
+  return (...values) => {
+    const call = ++calls;
+    return task(() => call === calls, ...values);
+  };
+}
+
+/** Returns a function that runs the tasks it is given one after another, whether or not they fail. */
+export function queue() {
+  let last = Promise.resolve();
+  return async (task) => {
+    const result = last.then(task);
+    last = result.catch(() => {});
+    return await result;
+  };
+}

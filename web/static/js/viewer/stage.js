@@ -1,0 +1,102 @@
+// The large picture: its overlays and their switches, and zooming.
+
+import { previewUrl, thumbnailUrl } from "../api.js";
+import { button, byId, el, fill } from "../dom.js";
+import { pictureLabel } from "../format.js";
+import { overlays } from "./overlays.js";
+
+const BOX_LAYERS = ["people", "candidates"];
+const LINGER_MS = 80;
+
+export class Stage {
+  #node = byId("stage");
+  #shown = new Set(JSON.parse(localStorage.getItem("overlays")) ?? BOX_LAYERS);
+  #entry;
+  #frame;
+  #layers = [];
+  #timer;
+
+  get zoomed() {
+    return this.#node.classList.contains("zoomed");
+  }
+
+  /** The thumbnail stands in until the sharp picture lies over it. `next` is fetched ahead. */
+  show(entry, next) {
+    const { picture } = entry;
+    this.#entry = entry;
+    this.#frame = el(
+      "div",
+      {
+        class: "frame",
+        style: { "--ratio": picture.width / picture.height || 1, "--full-width": `${picture.width / devicePixelRatio}px` },
+        onclick: (event) => this.zoom(!this.zoomed, event),
+      },
+      el("img", { src: thumbnailUrl(entry), alt: pictureLabel(picture), draggable: false }),
+    );
+    fill(this.#node, this.#frame);
+    this.zoom(false);
+    this.showFindings(picture);
+
+    // A held arrow key would otherwise have the server decode every picture that it passes.
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(async () => {
+      if ((await this.#sharpen("large")) && next) new Image().src = previewUrl(next, "large");
+    }, LINGER_MS);
+  }
+
+  showFindings(picture) {
+    for (const node of this.#layers.flatMap(({ nodes }) => nodes)) node.remove();
+    this.#layers = overlays(picture);
+    fill(byId("switches"), this.#layers.map((layer) => this.#switch(layer)));
+    this.#drawLayers();
+  }
+
+  /** Zooms in on the point that was clicked, or on the middle. */
+  zoom(on, click) {
+    const before = this.#frame.getBoundingClientRect();
+    const x = click ? (click.clientX - before.left) / before.width : 0.5;
+    const y = click ? (click.clientY - before.top) / before.height : 0.5;
+    this.#node.classList.toggle("zoomed", on);
+    byId("viewer-zoom").setAttribute("aria-pressed", on);
+    if (!on) return;
+    const { clientWidth, clientHeight } = this.#node;
+    this.#node.scrollTo(x * this.#frame.clientWidth - clientWidth / 2, y * this.#frame.clientHeight - clientHeight / 2);
+    this.#node.focus();
+    this.#sharpen("full");
+  }
+
+  toggleBoxes() {
+    const drawn = this.#layers.some(({ name }) => BOX_LAYERS.includes(name) && this.#shown.has(name));
+    this.#set(BOX_LAYERS, !drawn);
+  }
+
+  async #sharpen(size) {
+    const frame = this.#frame;
+    const image = el("img", { class: size, src: previewUrl(this.#entry, size), alt: "", draggable: false });
+    const loaded = await image.decode().then(() => true, () => false);
+    if (frame !== this.#frame || frame.querySelector(`.${size}, .full`)) return false;
+    if (loaded) [...frame.querySelectorAll("img")].at(-1).after(image);
+    else fill(this.#node, frame, el("p", { class: "stage-note" }, "The original is out of reach. This is its thumbnail."));
+    return loaded;
+  }
+
+  #switch({ name, title }) {
+    const onclick = () => this.#set([name], !this.#shown.has(name));
+    return button({ class: "chip", "data-layer": name, onclick }, title);
+  }
+
+  #set(names, on) {
+    for (const name of names) this.#shown[on ? "add" : "delete"](name);
+    localStorage.setItem("overlays", JSON.stringify([...this.#shown]));
+    this.#drawLayers();
+  }
+
+  #drawLayers() {
+    this.#layers.forEach(({ name, nodes }, index) => {
+      const on = this.#shown.has(name);
+      byId("switches").children[index].setAttribute("aria-pressed", on);
+      if (on) this.#frame.append(...nodes);
+      else for (const node of nodes) node.remove();
+    });
+  }
+}
