@@ -31,6 +31,7 @@ from detector.record import findings_record
 FOLDS = 4
 EPOCHS = 3
 BATCH = 16
+GATE_WEIGHT = 1.0
 FALSE_ALARMS = 0.0125
 LEAK = 0.01
 OBJECT_SCORE = 0.5
@@ -94,7 +95,7 @@ def held_out_odds(features: np.ndarray, has_person: np.ndarray) -> np.ndarray:
 
 
 def set_rules(scenes: Sequence[Labelled], sightings: Sequence[Sightings], odds: np.ndarray) -> Rules:
-    rules = Rules(1.0, 0.0, 0.0, 0.0, 0.0, 0.0, OBJECT_SCORE)
+    rules = Rules(GATE_WEIGHT, 0, 0, 0, 0, 0, 0, OBJECT_SCORE)
     evidence = np.array([rules.evidence(*each) for each in zip(sightings, odds, strict=True)])
     has_person = np.array([bool(scene.people) for scene in scenes])
     rules = replace(
@@ -107,9 +108,9 @@ def set_rules(scenes: Sequence[Labelled], sightings: Sequence[Sightings], odds: 
         for scene, seen, strength in zip(scenes, sightings, evidence, strict=True)
         if scene.noticeable and strength >= rules.person
     ]
-    grid = itertools.product((0.6, 0.7, 0.8, 0.85, 0.9), (0.4, 0.5, 0.6), (0, 0.001, 0.0025, 0.004))
+    grid = itertools.product((0.6, 0.7, 0.8), (0.3, 0.4, 0.5), (0.0025, 0.005), (0.85, 0.9, 0.95))
     return max(
-        (replace(rules, count_score=s, count_overlap=o, count_area=a) for s, o, a in grid),
+        (replace(rules, count_score=s, count_overlap=o, small_area=a, small_score=t) for s, o, a, t in grid),
         key=lambda each: sum(figures.is_count_right(scene, len(each.counted(seen))) for scene, seen in found),
     )
 

@@ -49,8 +49,9 @@ class Rules:
     person: float
     count_score: float
     count_overlap: float
-    count_area: float
-    """Smaller boxes stay candidates: counting them is right less often than not."""
+    small_area: float
+    small_score: float
+    """What a box under `small_area` of the picture must score to be counted."""
     object_score: float
 
     @staticmethod
@@ -64,7 +65,9 @@ class Rules:
     def counted(self, sightings: Sightings) -> list[int]:
         """The rows to count in a `person` picture: at least its best box."""
         boxes, scores = sightings.boxes, sightings.probabilities[:, PERSON]
-        rows = np.flatnonzero((scores >= self.count_score) & (areas(boxes) >= self.count_area))
+        rows = np.flatnonzero(
+            scores >= np.where(areas(boxes) < self.small_area, self.small_score, self.count_score)
+        )
         return _distinct(boxes, scores, rows, self.count_overlap) or [int(scores.argmax())]
 
     def apply(self, sightings: Sightings, gate_odds: float, size: tuple[int, int]) -> Findings:
