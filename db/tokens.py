@@ -30,7 +30,6 @@ def compose(text: str) -> str:
     return unicodedata.normalize("NFKC", text.replace("´", "'"))
 
 
-@lru_cache(maxsize=1 << 16)
 def fold(text: str) -> str:
     """Text without its differences of case, accent, apostrophe and spacing."""
     if not text.isascii():
@@ -43,13 +42,16 @@ def fold(text: str) -> str:
 
 def located_words(composed: str) -> Iterator[tuple[str, int, int]]:
     """Each folded word of a composed text, with its start and end."""
-    for found in _WORD.finditer(composed):
-        if word := "and" if found[0] == "&" else fold(found[0]):
-            yield word, *found.span()
+    return ((word, *found.span()) for found in _WORD.finditer(composed) if (word := _word(found[0])))
 
 
 def words(text: str) -> list[str]:
-    return [word for word, _, _ in located_words(compose(text))]
+    return list(filter(None, map(_word, _WORD.findall(compose(text)))))
+
+
+@lru_cache(maxsize=1 << 16)
+def _word(found: str) -> str:
+    return "and" if found == "&" else fold(found)
 
 
 def readings(text: str) -> list[list[str]]:
@@ -60,7 +62,7 @@ def readings(text: str) -> list[list[str]]:
 
 @lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
-    return _stemmer()(word)
+    return _stemmer()(word) if word.isalpha() else word
 
 
 @cache

@@ -4,7 +4,6 @@ Stems answer words and phrases. Spellings answer prefixes, and are the collectio
 Only the tokens of `db.tokens`, which hold no quote, ever stand in a MATCH expression.
 """
 
-import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -46,8 +45,8 @@ def searchable_texts(description: Description, paths: Sequence[str]) -> dict[str
         "name": description.names,
         "place": [description.city, description.state, description.country],
         "catalogue": description.custom.values(),
-        "file": map(os.path.basename, paths),
-        "folder": map(os.path.dirname, paths),
+        "file": [path.rpartition("/")[2] for path in paths],
+        "folder": [path.rpartition("/")[0] for path in paths],
         "creator": description.creator,
         "rights": [description.copyright, description.credit, description.usage_terms],
         "camera": [description.camera],
@@ -57,16 +56,13 @@ def searchable_texts(description: Description, paths: Sequence[str]) -> dict[str
 
 def index_words(connection: Connection, entries: Iterable[tuple[int, Description, Sequence[str]]]) -> None:
     """Replaces the words of each (picture id, merged description, relative paths)."""
-    rows = [(id_, _cells(description, paths)) for id_, description, paths in entries]
-    if not rows:
-        return
+    # In order of id, because FTS5 writes a new segment whenever a rowid falls.
+    rows = [_rows(*entry) for entry in sorted(entries, key=lambda entry: entry[0])]
     names = ", ".join(["rowid", *COLUMNS, "custom"])
     slots = ", ".join("?" * (len(COLUMNS) + 2))
-    rows.sort(key=lambda row: row[0])  # FTS5 writes a new segment whenever a rowid falls.
-    for form, table in enumerate(_TABLES):
+    for table, own_rows in zip(_TABLES, zip(*rows, strict=True), strict=False):
         connection.exec_driver_sql(
-            f"INSERT OR REPLACE INTO {table}({names}) VALUES ({slots})",
-            [(id_, *[_GAP.join([value[form] for value in cell]) for cell in cells]) for id_, cells in rows],
+            f"INSERT OR REPLACE INTO {table}({names}) VALUES ({slots})", list(own_rows)
         )
 
 
@@ -102,19 +98,25 @@ def _expression(phrase: Phrase, spelt: bool) -> str:
     return quoted if everywhere else f"{{{' '.join(phrase.columns)}}}: {quoted}"
 
 
-def _cells(description: Description, paths: Sequence[str]) -> list[list[tuple[str, str]]]:
-    cells = [[_forms(value) for value in values] for values in searchable_texts(description, paths).values()]
-    return [*cells, [_forms(value, field_name(heading)) for heading, value in description.custom.items()]]
+def _rows(id_: int, description: Description, paths: Sequence[str]) -> tuple[tuple[object, ...], ...]:
+    """A picture's row in each of the two tables."""
+    cells = [
+        _cell(map(_forms, texts)) if texts else ("", "")
+        for texts in searchable_texts(description, paths).values()
+    ]
+    custom = _cell(_forms(value, field_name(heading)) for heading, value in description.custom.items())
+    return tuple(zip((id_, id_), *cells, custom, strict=True))
+
+
+def _cell(values: Iterable[tuple[str, ...]]) -> tuple[str, ...]:
+    return tuple(map(_GAP.join, zip(*values, strict=True))) or ("", "")
 
 
 @lru_cache(maxsize=1 << 14)
-def _forms(value: str, custom: str | None = None) -> tuple[str, str]:
+def _forms(value: str, custom: str | None = None) -> tuple[str, ...]:
     """A value as each of the two tables stores it."""
     runs = readings(value)
-    return (
-        _GAP.join([_joined(map(stem, run), custom) for run in runs]),
-        _GAP.join([_joined(run, custom) for run in runs]),
-    )
+    return _cell([(_joined(map(stem, run), custom), _joined(run, custom)) for run in runs])
 
 
 def _joined(tokens: Iterable[str], custom: str | None) -> str:

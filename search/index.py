@@ -38,8 +38,8 @@ class Index:
         outside_files: bool = True,
     ) -> None:
         self.store = Store(folder)
-        self._shelf = Shelf(self.store)
-        self._examples = Examples(self.store, None if models is None else Path(models), outside_files)
+        self.shelf = Shelf(self.store)
+        self.examples = Examples(self.store, None if models is None else Path(models), outside_files)
 
     def search(self, query: str = "", *, sort: str = "best", loose: bool = False) -> Results:
         """`sort` is best, newest, oldest or path. `loose` goes on past the point where relevance ends."""
@@ -79,15 +79,15 @@ class Index:
 
     def add_example(self, data: bytes) -> str:
         """Takes a picture file's bytes, and returns a name for it that `like:` accepts for a while."""
-        return self._examples.add(data)
+        return self.examples.add(data)
 
     def warm(self) -> None:
         """Read or build what searches and facets need, so that the first of them is as quick as the rest."""
         scope = self._scope()
         self.search().facets()
         if scope.has_embeddings:
-            self._shelf.vectors.current()
-            self._examples.of_text("people")
+            self.shelf.vectors.current()
+            self.examples.of_text("people")
 
     def close(self) -> None:
         self.store.close()
@@ -99,7 +99,7 @@ class Index:
         self.close()
 
     def _parse(self, query: str) -> Node:
-        return parse(query, lambda: self._shelf.tags["column"].current().numbers)
+        return parse(query, lambda: self.shelf.tags["column"].current().numbers)
 
     def _scope(self, query: str = "") -> Scope:
-        return Scope(self.store, self._shelf, self._examples, query)
+        return Scope(self.store, self.shelf, self.examples, query)

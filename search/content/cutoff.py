@@ -1,7 +1,6 @@
 """Where results end: the cosine below which a picture no longer counts as showing the query."""
 
 import json
-import math
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -13,14 +12,22 @@ from search.arrays import Vector
 
 @dataclass(frozen=True)
 class Cutoff:
+    """Results end at `floor`, or at `ratio` times a strong hit's cosine if that is higher.
+
+    The strong hit is the last of the best `share` of the collection. The very best would only ever improve
+    as pictures are added, and push out results that were good enough before.
+    """
+
     floor: float
     share: float = 0.0
-    margin: float = math.inf
+    ratio: float = 0.0
 
     def end(self, cosines: Vector, pictures: int) -> float:
-        above = cosines[cosines >= self.floor + self.margin]
+        """Only those of the `cosines` that pass the floor need be right."""
+        passing = cosines[cosines >= self.floor]
         rank = max(1, round(self.share * pictures))
-        return self.floor if len(above) < rank else float(np.partition(above, -rank)[-rank]) - self.margin
+        strong = float(np.partition(passing, -rank)[-rank]) if len(passing) >= rank else 0.0
+        return max(self.floor, self.ratio * strong)
 
 
 @cache

@@ -4,7 +4,6 @@ import hashlib
 import os
 import re
 import threading
-from collections.abc import Callable
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -39,7 +38,7 @@ class Examples:
 
     def __init__(self, store: Store, models: Path | None, outside_files: bool) -> None:
         self.outside_files = outside_files
-        self.of_text: Callable[[str], Vector] = lru_cache(1024)(self._encode)
+        self.of_text = lru_cache(1024)(self._encode)
         self._store = store
         self._models = models
         self._uploads: dict[str, Vector] = {}

@@ -10,13 +10,13 @@ import numpy as np
 from db.tokens import fold, words
 from db.words import COLUMNS, Phrase
 from detector.networks.labels import OBJECT_NAMES
-from search.arrays import Mask, Vector
+from search.arrays import Mask, Scores, Vector
 from search.content.cutoff import Cutoff, cutoffs
 from search.content.examples import UnusableExample
 from search.errors import QueryError
 from search.picture import Picture
 from search.query.filters import Has, Term
-from search.query.nodes import NOT_KNOWN, Ask, Node, Or, Reasons, Verdict
+from search.query.nodes import NOT_KNOWN, Ask, Or, Reasons, Verdict
 from search.reasons import Reason, found_words
 from search.scope import Scope
 
@@ -27,8 +27,11 @@ SMALL_WORDS = frozenset((
 ))  # fmt: skip
 """Bare words need not find these in the metadata, unless there are no others."""
 
-# What a match in the metadata adds to a score. Content adds less than 2, so it orders each rank.
-_SUBJECT, _PHRASE, _KEYWORD = 2.0, 4.0, 8.0
+# What a match in the metadata adds to a score, in steps. One word lifts the look-alikes of "Ada on a beach"
+# that name Ada. Content adds less than 2 in all, and so only orders each of the higher ranks.
+_WORD, _SUBJECT, _PHRASE, _KEYWORD = 1, 32, 64, 128
+_STEP = 0.1
+_WORDS_APART = 4
 _SUBJECT_COLUMNS = tuple(column for column in COLUMNS if column not in ("camera", "rights"))
 
 
@@ -43,7 +46,7 @@ class Words(Term):
         anywhere = self.phrase.columns == COLUMNS
         if not (anywhere or self.phrase.prefix or matched.any()):
             scope.unfound.append(self.phrase)
-        scores = matched * _PHRASE if anywhere else None
+        scores = matched * (_PHRASE * _STEP) if anywhere else None
         return Verdict(matched, _words_in(self.term, self.phrase), scores=scores)
 
 
@@ -114,40 +117,41 @@ class About(Term):
         return 1
 
     def select(self, scope: Scope, ask: Ask) -> Verdict:
-        ways: list[Node] = [Looks(self.term, self.text)]
-        if name := object_name(self.text):
-            ways.insert(0, has(name))
-        if words(self.text):
-            ways.insert(0, _Mentioned(self.term, self.text))
-        verdicts = [way.select(scope, ask) for way in ways]
-        # A picture that the metadata matched is still ranked by its look, even short of the cut-off.
-        scores = [verdict.scores for verdict in verdicts if verdict.scores is not None]
-        either = Or.combine(scope, (replace(verdict, scores=None) for verdict in verdicts))
-        return replace(either, scores=sum(scores[1:], scores[0]) if scores else None)
-
-
-@dataclass(frozen=True)
-class _Mentioned(Term):
-    text: str
-
-    def select(self, scope: Scope, ask: Ask) -> Verdict:
+        looks = Looks(self.term, self.text).select(scope, ask)
+        name = object_name(self.text)
+        ways = [has(name).select(scope, ask)] if name else []
+        shown = Or.combine(scope, [*ways, replace(looks, scores=None)])
         chunks = [tuple(found) for chunk in self.text.split() if (found := words(chunk))]
+        if not chunks:
+            return replace(shown, scores=looks.scores)
+
         telling = [chunk for chunk in chunks if not SMALL_WORDS.issuperset(chunk)] or chunks
         phrases = [Phrase(chunk) for chunk in dict.fromkeys(telling)]
-        matched = scope.holding(*phrases)
-        if not matched.any():
-            scope.unfound += phrases
-            return Verdict(matched, self.own_reason)
+        mentioned, scores = self._in_metadata(scope, phrases, several=len(chunks) > 1)
+        written = _words_in(self.term, *phrases)
+        return Verdict(
+            mentioned | shown.matched,
+            lambda picture: written(picture) + shown.reasons(picture),
+            None if shown.doubts is None else shown.doubts * ~mentioned,
+            # A match in the metadata is ranked by its look too, even short of the cut-off.
+            scores if looks.scores is None else scores + looks.scores,
+        )
 
-        # "apple" is in the camera's name of every iPhone picture, and must not bury the apples.
-        ranks: list[tuple[float, Mask]] = [
-            (_SUBJECT, scope.holding(*(replace(each, columns=_SUBJECT_COLUMNS) for each in phrases)))
-        ]
-        if len(chunks) > 1:
-            ranks.append((_PHRASE, scope.holding(Phrase(tuple(words(self.text)), _SUBJECT_COLUMNS))))
-        ranks.append((_KEYWORD, scope.tagged("keyword", [fold(self.text)])))
-        rank = sum((mask * np.uint8(weight) for weight, mask in ranks), np.zeros(scope.size, np.uint8))
-        return Verdict(matched, _words_in(self.term, *phrases), scores=rank.astype(np.float64))
+    def _in_metadata(self, scope: Scope, phrases: list[Phrase], *, several: bool) -> tuple[Mask, Scores]:
+        groups = [[each] for each in phrases] if len(phrases) <= _WORDS_APART else [phrases]
+        held = sum((scope.holding(*group).view(np.uint8) for group in groups), np.zeros(scope.size, np.uint8))
+        mentioned = held == len(groups)
+        rank = held * np.uint8(_WORD)
+        if mentioned.any():
+            # "apple" is in the camera's name of every iPhone picture, and must not bury the apples.
+            subject = [replace(each, columns=_SUBJECT_COLUMNS) for each in phrases]
+            rank += scope.holding(*subject) * np.uint8(_SUBJECT)
+            if several:
+                rank += scope.holding(Phrase(tuple(words(self.text)))) * np.uint8(_PHRASE)
+            rank += scope.tagged("keyword", [fold(self.text)]) * np.uint8(_KEYWORD)
+        else:
+            scope.unfound += phrases
+        return mentioned, rank * _STEP
 
 
 def has(name: str) -> Has:

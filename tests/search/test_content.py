@@ -14,6 +14,7 @@ from detector.decoding import decode
 from detector.networks.text import TextEncoder
 from search import Index, QueryError
 from search.caches import vectors
+from search.content.cutoff import cutoffs
 from tests.building import Made, build_index, found
 
 NAMES = ["astronaut", "chelsea", "coffee", "rocket"]
@@ -46,6 +47,16 @@ def test_a_keyword_hit_comes_before_a_look_alike(photos):
     assert [reason.kind for reason in rocket.why] == ["words"]
     assert cat.why[-1].text.startswith("looks like “cat”")
     assert list(photos[0].search("looks:cat").ids) == [2]
+
+
+def test_a_name_in_the_metadata_lifts_the_look_alikes_that_have_it(photos, tmp_path):
+    cat = found(embedding=photos[2][1])
+    entries = [Made("a.jpg", findings=cat), Made("b.jpg", Description(names=("Ada",)), cat)]
+    build_index(tmp_path, entries).close()
+    index = Index(tmp_path)
+    index.examples.of_text = photos[0].examples.of_text  # One text network is enough.
+    first, second = index.search("Ada, a tabby cat")
+    assert (first.id, second.id, first.why[0].text) == (2, 1, "name: Ada")
 
 
 def test_not_is_the_complement_also_in_a_loose_search(photos):
@@ -161,3 +172,10 @@ def test_copies_are_grouped_though_resized_or_recompressed(tmp_path):
     results = Index(tmp_path).search("is:duplicate")
     assert list(results.ids) == [1, 4, 2, 5]
     assert results[0].why[0].text == "near copy of 4"
+
+
+def test_the_cut_off_stays_put_as_more_of_the_same_is_added():
+    draw, cutoff = np.random.default_rng(0), cutoffs()["text"]
+    cosines = np.where(draw.random(10**6) < 0.03, 0.11, 0.02) + draw.normal(0, 0.015, 10**6)
+    small = np.mean([cutoff.end(each, 1000) for each in cosines[:50_000].reshape(50, 1000)])
+    assert cutoff.floor < small == pytest.approx(cutoff.end(cosines, 10**6), abs=0.002)

@@ -1,0 +1,155 @@
+"""Search on 100,000 and 1,000,000 pictures, beside one exact float32 search of the same vectors.
+
+    python -m benchmarks.search DATA WORK [--sizes 100000 1000000] [--repeats 3] [--cpu]
+
+Builds the indexes in WORK with benchmarks.million if they are not there. Times are the median of the repeats,
+by the clock or with --cpu in CPU time; every repeat encodes its text anew. Exits with status 1 if a goal is
+missed at a million.
+"""
+
+import argparse
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import faiss
+import numpy as np
+from sqlalchemy import true
+
+from benchmarks import million
+from benchmarks.timing import timed
+from search import Index
+from search.arrays import Vector
+from search.caches.vectors import DIMENSIONS, read_vectors
+from search.content.cutoff import cutoffs
+from training import embeddings
+
+QUERIES = {
+    "filters": [
+        "", "people:any", "people:none", "people:2..4 rating:>=4", "taken:2019-06..2020 people:1", "has:dog",
+        "skin:>10% orientation:portrait", "near:50.1,5.5,100km", "folder:2019 -people:any", "camera:nikon",
+        "is:duplicate", "(has:kite OR has:frisbee) -rating:>=3", "pictures with people", "a crowd in 2019",
+    ],
+    "common keywords": [
+        "keyword:man", "keyword:=woman", "caption:a", "text:sitting", "keyword:man keyword:people", "text:s*",
+        "keyword:(man OR woman) people:2",
+    ],
+    "rare keywords": [
+        "keyword:giraffe", "keyword:fafivu", "keyword:bosufa people:any", "keyword:girafe", "text:zeb*",
+    ],
+    "phrases": ['"a man"', '"on a"', 'caption:"tennis court"', '"a group of people"', '"next to a" people:1'],
+    "content": [
+        'looks:"red umbrella"', 'looks:"a man"', "looks:walrus", 'looks:"riding a horse" taken:2019',
+        'looks:"snow" rating:5 has:dog', "like:41", "like:77 people:1", "beach", "man", "birthday cake",
+        "a man standing next to a train", "two people on a beach", "beach without people", "two women",
+        "people riding horses in 2019", "close-up of one person", "kitchen keyword:man",
+        "sunset over the sea", "at least 3 people eating",
+    ],
+}  # fmt: skip
+PAGE = 60
+TOP = 100
+
+_TEXTS = """
+    red umbrella, a man, riding a horse, snow, beach, birthday cake, a train at a station, two women,
+    children playing, sunset over the sea, a cat on a sofa, kitchen, a busy street at night, wedding, flowers,
+    a tennis match, someone on the phone, an old photograph, walrus, a plate of vegetables
+"""
+
+Timer = Callable[[Callable[[], object]], float]
+
+
+def first_page(index: Index, query: str) -> None:
+    index.examples.of_text.cache_clear()
+    results = index.search(query)
+    len(results), [picture.record() for picture in results[:PAGE]]
+
+
+def exact_peer(index: Index, size: int) -> faiss.IndexFlatIP:
+    peer = faiss.IndexFlatIP(DIMENSIONS)
+    peer.codes.resize(size * DIMENSIONS * 4)  # Growing by steps would need twice the memory.
+    peer.codes.resize(0)
+    with index.store.read() as connection:
+        for ids, vectors in read_vectors(connection, true()):
+            assert ids[0] == peer.ntotal + 1
+            peer.add(vectors)
+    return peer
+
+
+def vector_search(index: Index, peer: faiss.IndexFlatIP, texts: Vector, timer: Timer) -> dict[str, float]:
+    vectors, size = index.shelf.vectors.current(), peer.ntotal + 1
+    filters = {
+        "all": np.arange(size) > 0,
+        "1%": np.isin(np.arange(size), index.search("taken:2019-01..2019-04").ids),
+    }
+    exact = faiss.rev_swig_ptr(peer.get_xb(), peer.ntotal * DIMENSIONS).reshape(-1, DIMENSIONS) @ texts.T
+    exact = np.vstack([np.full(len(texts), -np.inf, np.float32), exact]).T
+
+    def top(query: Vector, within: np.ndarray) -> np.ndarray:
+        with index.store.read() as connection:
+            ids, cosines = vectors.nearest(connection, query, within)
+        return ids[within[ids]][np.argsort(-cosines[within[ids]])[:TOP]]
+
+    figures = {"peer": statistics.median(timer(partial(peer.search, text[None], TOP)) for text in texts[:5])}
+    for name, within in filters.items():
+        right = [np.argpartition(np.where(within, -row, np.inf), TOP)[:TOP] for row in exact]
+        figures[f"recall {name}"] = np.mean(
+            [np.isin(ids, top(q, within)) for q, ids in zip(texts, right, strict=True)]
+        )
+        figures[name] = statistics.median(timer(partial(top, text, within)) for text in texts)
+        faster, recall = figures["peer"] / figures[name], figures[f"recall {name}"]
+        print(
+            f"  vector search over {within.mean():.1%}: {figures[name]:.1f} ms, {faster:.1f} times faster "
+            f"than the peer ({figures['peer']:.0f} ms); recall@{TOP} {recall:.3f}"
+        )
+
+    cutoff, errors = cutoffs()["text"], []
+    with index.store.read() as connection:
+        for text, row in zip(texts, exact, strict=True):
+            given = vectors.cosines(connection, text, filters["all"], cutoff.floor)
+            total, right = (np.count_nonzero(each >= cutoff.end(each, peer.ntotal)) for each in (given, row))
+            errors.append(abs(total - right) / max(right, 1))
+    print(
+        f"  totals differ from exact ones by a median of {np.median(errors):.1%}, at most {max(errors):.1%}"
+    )
+    return figures
+
+
+def measure(folder: Path, size: int, texts: Vector, timer: Timer) -> bool:
+    print(f"{size:,} pictures")
+    with Index(folder) as index:
+        index.warm()
+        figures = vector_search(index, exact_peer(index, size), texts, timer)
+        peer, pages, facets = figures["peer"], [], []
+        for kind, queries in QUERIES.items():
+            found = [index.search(query) for query in queries]
+            times = [timer(partial(first_page, index, query)) for query in queries]
+            facets += [timer(results.facets) for results in found]
+            pages += times
+            print(
+                f"  {kind}: median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms "
+                f"({max(times) / peer:.2f} of the peer): {queries[np.argmax(times)]}"
+            )
+        print(f"  facets: slowest {max(facets):.0f} ms ({max(facets) / peer:.2f} of the peer)")
+    quick = max(figures["all"], figures["1%"]) <= peer / 10 and max(pages) <= peer and max(facets) <= 2 * peer
+    return quick and min(figures["recall all"], figures["recall 1%"]) >= 0.98
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("--sizes", type=int, nargs="+", choices=million.SIZES, default=million.SIZES)
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--cpu", action="store_true")
+    given = parser.parse_args()
+    million.build(given.data, given.work, max(given.sizes))
+    encoded = embeddings.of_texts([text.strip() for text in _TEXTS.split(",")], given.work)
+    median_time = partial(timed, time.process_time if given.cpu else time.perf_counter, given.repeats)
+    met = {
+        size: measure(million.index_folder(given.work, size), size, encoded, median_time)
+        for size in given.sizes
+    }
+    sys.exit(0 if met.get(million.SIZES[-1], True) else 1)

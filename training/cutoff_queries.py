@@ -1,0 +1,92 @@
+"""Queries with known answers, drawn from the captions of a labelled set."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from db.tokens import stem, words
+from search.arrays import Mask
+from search.query.meaning import SMALL_WORDS
+
+_FEWEST_PICTURES = 6
+_LARGEST_SHARE = 0.06
+_AGREEMENT = 0.4
+"""A word is a query if, of the pictures where one caption has it, this share have it in another too."""
+
+_ACTIVITY = re.compile(
+    r"\b(?!during)([a-z]{2,}ing) (?:(?:on|with|in|at) )?(?:an? |the |his |her )?([a-z]+)"
+    r"(?= *[.,]| (?:on|in|at|with|and|while|to|near|next|down|by|as)\b)"
+)
+
+# Model-written. One that any caption names is passed over.
+_ELSEWHERE = """
+    aardvark, anvil, archery, armadillo, avalanche, bagpipes, banjo, beehive, blacksmith, bobsleigh, bonsai,
+    cactus, cannon, catapult, cathedral organ, cello, chameleon, cheetah, coral reef, dinosaur skeleton,
+    dolphin, eclipse, fencing match, flamingo, fossil, galaxy, geyser, glacier, gondola, gorilla, hamster,
+    hedgehog, hovercraft, iceberg, karate, koala, lava lamp, lightning, lobster, loom, mammoth, meerkat,
+    mosque, oil rig, origami, otter, panda, peacock, porcupine, pottery wheel, raccoon, rice terraces,
+    roller coaster, roulette, sand dunes, satellite, saxophone, scorpion, scuba diving, seahorse, shark,
+    shipwreck, sloth, snail, solar panels, sphinx, stalactites, starfish, stonehenge, sumo wrestling,
+    tarantula, tiger, totem pole, trombone, tuba, turtle, typewriter, vineyard, whale, wolf, x-ray, yurt
+"""
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    right: Mask
+    wrong: Mask
+    """A picture that is neither is too doubtful to judge by."""
+
+
+def things(captions: Sequence[Sequence[str]]) -> list[Question]:
+    """Words that the captioners agree on: right where two have the word, and wrong where none has."""
+    mentions = _mentions(captions)
+    spellings = Counter(word for each in captions for caption in each for word in words(caption))
+    commonest = {stem(word): word for word, _ in reversed(spellings.most_common())}
+    questions = []
+    for key, counts in mentions.items():
+        right, named = counts >= 2, counts >= 1
+        if commonest[key] not in SMALL_WORDS and _usable(right) and right.sum() >= _AGREEMENT * named.sum():
+            questions.append(Question(commonest[key], right, ~named))
+    return questions
+
+
+def activities(captions: Sequence[Sequence[str]]) -> list[Question]:
+    """Phrases such as "flying a kite": right where the captions have the verb and agree on the noun."""
+    mentions = _mentions(captions)
+    nouns = {stem(question.text) for question in things(captions)}
+    said: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for each in captions:
+        for found in _ACTIVITY.finditer(" . ".join(each).lower()):
+            said[stem(found[1]), stem(found[2])][found[0]] += 1
+    questions = []
+    for (verb, noun), wordings in said.items():
+        if noun in nouns and verb in mentions and wordings.total() >= _FEWEST_PICTURES:
+            right = (mentions[verb] >= 1) & (mentions[noun] >= 2)
+            if _usable(right):
+                questions.append(Question(wordings.most_common(1)[0][0], right, mentions[noun] == 0))
+    return questions
+
+
+def absent(captions: Sequence[Sequence[str]]) -> list[str]:
+    mentions = _mentions(captions)
+    listed = (thing.strip() for thing in _ELSEWHERE.split(","))
+    return [thing for thing in listed if any(stem(word) not in mentions for word in words(thing))]
+
+
+def _usable(right: Mask) -> bool:
+    return bool(_FEWEST_PICTURES <= right.sum() <= _LARGEST_SHARE * len(right))
+
+
+def _mentions(captions: Sequence[Sequence[str]]) -> dict[str, np.ndarray]:
+    """For each stem, how many of each picture's captions have it."""
+    mentions: defaultdict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(captions), np.int8))
+    for picture, each in enumerate(captions):
+        for caption in each:
+            for key in dict.fromkeys(map(stem, words(caption))):
+                mentions[key][picture] += 1
+    return dict(mentions)
