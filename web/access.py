@@ -5,6 +5,7 @@ import ipaddress
 import os
 import secrets
 import socket
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
@@ -35,7 +36,8 @@ def read_token(folder: Path) -> str:
         FileLock(folder / "token.lock", mode=0o600),
         open(path, "a+", opener=lambda name, flags: os.open(name, flags, 0o600)) as file,
     ):
-        path.chmod(0o600)
+        with suppress(PermissionError):  # Not every file system has permissions.
+            path.chmod(0o600)
         file.seek(0)
         if not (token := file.read().strip()):
             file.write(token := secrets.token_hex(24))

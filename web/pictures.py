@@ -5,8 +5,9 @@ import os
 import threading
 from contextlib import suppress
 
-from flask import Blueprint, abort, request, send_file
+from flask import Blueprint, request, send_file
 from werkzeug import Response
+from werkzeug.exceptions import NotFound
 
 from detector.errors import UnreadablePicture
 from search import Picture
@@ -52,7 +53,7 @@ def original(picture_id: int) -> Response:
                 etag=False,
                 max_age=0,
             )
-    abort(404, "The picture's file is out of reach.")
+    raise NotFound("The picture's file is out of reach.")
 
 
 def _render(picture: Picture, side: int) -> bytes:
@@ -66,7 +67,7 @@ def _render(picture: Picture, side: int) -> bytes:
             encoded = io.BytesIO()
             image.save(encoded, "JPEG", quality=88)
             return encoded.getvalue()
-    abort(404, "The picture's file is out of reach, or cannot be read.")
+    raise NotFound("The picture's file is out of reach, or cannot be read.")
 
 
 def _jpeg(data: bytes) -> Response:

@@ -69,7 +69,6 @@ class Site:
         try:
             self._server.run()
         finally:
-            self._server.task_dispatcher.shutdown(timeout=1)
             wasyncore.close_all(self._channels)
 
     def wait(self) -> None:
@@ -78,6 +77,7 @@ class Site:
 
     def close(self) -> None:
         """Make `run` return. Safe from any thread."""
+        self._server.task_dispatcher.shutdown(timeout=1)  # While the loop can still send their answers.
         self._server.trigger.pull_trigger(lambda: wasyncore.close_all(self._channels))
 
     def __enter__(self) -> Self:

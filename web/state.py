@@ -31,8 +31,9 @@ class State:
 
     def revision(self) -> int:
         """A number that rises whenever a picture is added, changed or purged."""
+        changes = select(func.sum(counters.c.value)).where(counters.c.name.in_(("revision", "purges")))
         with self.index.store.read() as connection:
-            return connection.execute(select(func.sum(counters.c.value))).scalar() or 0
+            return connection.scalar(changes) or 0
 
     def keep(self, results: Results, revision: int) -> Snapshot:
         snapshot = Snapshot(secrets.token_hex(8), results, revision)

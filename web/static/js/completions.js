@@ -19,11 +19,12 @@ export function attachCompletions(input, list) {
   const beforeCaret = () => input.value.slice(0, input.selectionStart);
 
   function show(completions) {
+    const chosen = options[active]?.text; // An answer may arrive between the arrow key and Enter.
     options = completions;
     fill(list, options.map(optionElement));
     list.hidden = !options.length;
     input.setAttribute("aria-expanded", !list.hidden);
-    activate(-1);
+    activate(options.findIndex(({ text }) => text === chosen));
   }
 
   function optionElement(option, index) {
@@ -48,6 +49,7 @@ export function attachCompletions(input, list) {
   }
 
   function accept({ text }) {
+    clearTimeout(timer);
     input.setRangeText(text, 0, input.selectionStart, "end");
     if (text.endsWith(":")) load(text);
     else input.form.requestSubmit();

@@ -10,6 +10,7 @@ const CONTEXT = 1.8;
 
 export class Card {
   marked = false;
+  seen = false;
   #verdict = el("span", { class: "verdict" });
 
   constructor(entry, { onMark, onView }) {

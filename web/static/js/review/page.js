@@ -11,6 +11,7 @@ import { Viewer } from "../viewer/viewer.js";
 import { Card } from "./card.js";
 
 const BATCH = 24;
+const SEEN = 0.7;
 const query = new URLSearchParams(location.search).get("q") ?? "";
 
 // Keys can come faster than answers. Each acts on the page as the one before left it.
@@ -28,6 +29,16 @@ const viewer = new Viewer({
   },
 });
 
+// "Accept" takes only the cards that have been on screen, clear of the bars above and below.
+const seenCards = () => cards.filter((card) => card.seen);
+const sightings = new IntersectionObserver(
+  (changes) => {
+    for (const card of cards) card.seen ||= changes.some((each) => each.target === card.node && each.intersectionRatio >= SEEN);
+    showButtons();
+  },
+  { threshold: SEEN, rootMargin: "-64px 0px" },
+);
+
 const focused = () => cards.findIndex(({ node }) => node.contains(document.activeElement));
 
 function view(card) {
@@ -37,6 +48,7 @@ function view(card) {
 
 function newCard(entry) {
   const onMark = () => {
+    card.seen = true;
     card.mark(!card.marked);
     showButtons();
   };
@@ -49,8 +61,8 @@ async function loadBatch() {
     const results = await Results.open({ q: query, unsure: 1 }, BATCH);
     cards = results.pages.get(0).map(newCard);
     remaining = results.total;
-    show(0);
     scrollTo(0, 0);
+    show(0);
   } catch (error) {
     fill(byId("cards"));
     showButtons();
@@ -64,15 +76,18 @@ function show(focus) {
   const done = el("p", {}, "Your verdicts count in every search, and no scan changes them.");
   fill(byId("message"), !cards.length && emptyState("check", "Nothing is left to review", done));
   fill(byId("cards"), cards.map(({ node }) => node));
+  sightings.disconnect();
+  for (const { node } of cards) sightings.observe(node);
   cards[Math.min(focus, cards.length - 1)]?.button.focus();
   showButtons();
 }
 
 function showButtons() {
   const marked = cards.filter((card) => card.marked).length;
+  const unmarked = seenCards().length - marked;
   byId("undo").disabled = !undoable.length;
   byId("accept").hidden = byId("invert").hidden = !cards.length;
-  byId("accept").textContent = `Accept ${number(marked)} with people, ${number(cards.length - marked)} without`;
+  byId("accept").textContent = `Accept ${number(marked)} with people, ${number(unmarked)} without`;
 }
 
 async function dismiss(judged, focus) {
@@ -87,6 +102,7 @@ async function judge(judged, countOf) {
   const focus = cards.indexOf(judged[0]);
   const previous = await correct(judged.map((card) => ({ id: card.entry.picture.id, count: countOf(card) })));
   undoable.push({ previous, cards, remaining, focus });
+  if (judged.length > 1) scrollTo(0, 0);
   await dismiss(judged, focus);
 }
 
@@ -126,12 +142,13 @@ addEventListener("keydown", (event) => {
   if (!event.repeat || event.key.startsWith("Arrow")) inTurn(action);
 });
 byId("accept").addEventListener("click", (event) => {
-  const seen = cards;
-  if (event.detail < 2) inTurn(() => seen === cards && judge(cards, (card) => Number(card.marked)));
+  if (event.detail > 1) return; // A double click must not accept the next screenful too.
+  const counts = new Map(seenCards().map((card) => [card, Number(card.marked)]));
+  inTurn(() => judge(cards.filter((card) => counts.has(card)), (card) => counts.get(card)));
 });
 byId("undo").addEventListener("click", () => inTurn(undo));
 byId("invert").addEventListener("click", () => {
-  for (const card of cards) card.mark(!card.marked);
+  for (const card of seenCards()) card.mark(!card.marked);
   showButtons();
 });
 

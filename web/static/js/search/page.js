@@ -48,6 +48,7 @@ const render = latestWins(async (isLatest, { again = false } = {}) => {
   if (again || url("/", search) !== shownSearch) {
     if (url("/", search) !== shownSearch) showQuery(search);
     shownSearch = null;
+    viewer.close();
     byId("main").setAttribute("aria-busy", true);
     const outcome = await Results.open(search).catch((error) => error);
     if (!isLatest()) return;

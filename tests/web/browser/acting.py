@@ -1,0 +1,43 @@
+"""What the browser tests do again and again."""
+
+import shutil
+
+from playwright.sync_api import expect
+
+MANY = 3000
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-gpu",
+]
+
+
+def launch(playwright):
+    """The system's Chromium, or else Playwright's own."""
+    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    return playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+def search(page, query):
+    box = page.get_by_role("combobox", name="Search")
+    box.fill(query)
+    box.press("Enter")
+
+
+def expect_total(page, text):
+    expect(page.get_by_role("heading", level=1)).to_have_text(text)
+
+
+def tile(page, picture_id):
+    return page.locator(f".tile[data-id='{picture_id}']")
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def follow(page, name):
+    page.get_by_role("link", name=name, exact=True).click()

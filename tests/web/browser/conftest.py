@@ -1,0 +1,79 @@
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from sqlalchemy import delete, select
+
+from db import userdata
+from db.schema import corrections, saved_searches, set_members
+from tests.building import Made, build_index, found
+from tests.web.browser.acting import MANY, launch
+from web.server import Site
+
+PATIENCE_MS = 30_000
+DEVICES = {
+    "desk": {"viewport": {"width": 1200, "height": 700}},
+    "phone": {"viewport": {"width": 375, "height": 700}, "is_mobile": True, "has_touch": True},
+}
+
+
+@pytest.fixture(scope="package")
+def browser():
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield launch(playwright)
+
+
+@pytest.fixture(scope="package")
+def _shared_site(built, tmp_path_factory):
+    with Site(shutil.copytree(built, tmp_path_factory.mktemp("site") / "index"), port=0) as site:
+        yield site
+
+
+@pytest.fixture
+def site(_shared_site):
+    """The collection, without earlier tests' user data. One address keeps the browser's cache warm."""
+    with _shared_site.index.store.write() as connection:
+        userdata.correct(connection, dict.fromkeys(connection.scalars(select(corrections.c.picture_id))))
+        for table in (set_members, saved_searches):
+            connection.execute(delete(table))
+    return _shared_site
+
+
+@pytest.fixture(scope="package")
+def large_site(tmp_path_factory):
+    sizes = [(640, 480), (480, 640), (1600, 900), (500, 500), (3000, 1000), (600, 900), (900, 600)]
+    entries = (
+        Made(f"{n:05}.jpg", findings=found(n % 3, width=sizes[n % 7][0], height=sizes[n % 7][1]))
+        for n in range(MANY)
+    )
+    folder = tmp_path_factory.mktemp("large")
+    build_index(folder, entries).close()
+    with Site(folder, port=0) as site:
+        yield site
+
+
+@pytest.fixture(scope="package")
+def _contexts(browser):
+    return {name: browser.new_context(reduced_motion="reduce", **device) for name, device in DEVICES.items()}
+
+
+@pytest.fixture
+def visit(_contexts):
+    """Opens a site by its printed link. A script error or a breach of the content policy fails the test."""
+    pages, faults = [], []
+
+    def visit(site, path="/", *, device="desk", scheme="light"):
+        pages.append(page := _contexts[device].new_page())
+        page.emulate_media(color_scheme=scheme)
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        page.goto(f"{site.origin}{path}{'&' if '?' in path else '?'}token={site.token}")
+        return page
+
+    yield visit
+    for page in pages:
+        page.evaluate("localStorage.clear()")
+        page.close()
+        page.context.clear_cookies()
+    assert faults == []

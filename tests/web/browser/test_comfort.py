@@ -1,0 +1,68 @@
+"""Phones, themes and accessibility."""
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests.web.browser.acting import expect_total, follow, press, tile
+from tests.web.collection import DUNES, TIDE
+
+SWIPE = [("touchStart", [{"x": 300, "y": 300}]), ("touchMove", [{"x": 100, "y": 300}]), ("touchEnd", [])]
+
+
+def check(page):
+    violations = Axe().run(page).response["violations"]
+    serious = [each for each in violations if each["impact"] in ("serious", "critical")]
+    assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == []
+    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+
+
+@pytest.mark.parametrize(("device", "scheme"), [("desk", "light"), ("phone", "dark")])
+def test_no_page_has_a_serious_accessibility_fault_or_scrolls_sideways(visit, site, device, scheme):
+    page = visit(site, "/?q=keyword:beach -people:1", device=device, scheme=scheme)
+    expect(page.locator(".histogram")).to_be_attached()
+    page.locator("#q").press_sequentially(" ha")
+    expect(page.locator("#completions")).to_be_visible()
+    check(page)
+    page.keyboard.press("Escape")
+    tile(page, TIDE).click()
+    expect(page.locator("#presence")).to_be_attached()
+    check(page)
+    press(page, "Select")
+    press(page, "Close")
+    check(page)
+    press(page, "Export")
+    check(page)
+
+    for path, sign in [
+        ("/?q=keywrd:a", "mark"),
+        ("/review?q=keyword:beach", ".card"),
+        ("/status", "#figures a"),
+    ]:
+        page.goto(site.origin + path)
+        expect(page.locator(sign).first).to_be_visible()
+        check(page)
+    press(page, "Help")
+    check(page)
+
+
+def test_a_phone_has_filters_in_a_drawer_and_swipes_between_pictures(visit, site):
+    page = visit(site, "/?sort=newest", device="phone")
+    expect(page.locator("#sidebar")).to_be_hidden()
+    press(page, "Filters")
+    follow(page, "beach 4")
+    expect_total(page, "4 pictures")
+    tile(page, DUNES).tap()
+    expect(page.locator("#viewer-place")).to_have_text("1 of 4")
+    screen = page.context.new_cdp_session(page)
+    for kind, points in SWIPE:
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    expect(page.locator("#viewer-place")).to_have_text("2 of 4")
+
+
+def test_the_theme_follows_the_system_until_it_is_switched(visit, site):
+    page = visit(site, "/status", scheme="dark")
+    expect(page.locator("body")).to_have_css("background-color", "rgb(17, 19, 23)")
+    press(page, "Switch between light and dark")
+    page.reload()
+    expect(page.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")

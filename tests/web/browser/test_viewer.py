@@ -1,0 +1,90 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.web.browser.acting import follow, press, tile
+from tests.web.collection import BOAT, BODY, DUNES, FOG, SWIM, TIDE
+
+
+def test_arrow_keys_step_through_sharp_pictures_and_back_closes(visit, site):
+    page = visit(site, "/?q=keyword:beach&sort=newest")
+    tile(page, DUNES).click()
+    expect(page.locator(".frame .large")).to_have_js_property("naturalHeight", 640)
+    for name in ("swim.jpg", "tide.jpg"):
+        page.keyboard.press("ArrowRight")
+        expect(page.locator("#viewer-name")).to_have_text(name)
+    expect(page.locator(".frame .large")).to_have_js_property("naturalWidth", 1800)
+    for fact in ("Low tide", "Nikon D750", "2019-07-14 16:02:11", "2 people", "Why it matched"):
+        expect(page.locator("#details")).to_contain_text(fact)
+
+    page.reload()
+    expect(page.locator("#viewer-place")).to_have_text("3 of 4")
+    page.keyboard.press("z")
+    expect(page.locator(".frame")).to_have_js_property("clientWidth", 1800)
+    page.go_back()
+    expect(page.locator("#viewer")).to_be_hidden()
+    expect(tile(page, TIDE).get_by_role("link")).to_be_focused()
+
+
+def test_overlays_lie_on_the_picture_and_have_switches_only_where_there_is_something_to_draw(visit, site):
+    page = visit(site, f"/?q=keyword:beach&picture={SWIM}")
+    switches = page.locator("#switches button")
+    expect(switches).to_have_text(["People", "Skeleton", "Limbs", "Outline"])
+    for name in ("Skeleton", "Limbs", "Outline"):
+        press(page, name)
+    expect(page.locator(".overlay-label")).to_have_text(["1", "head, left arm"])
+
+    frame = page.locator(".frame").bounding_box()
+    scale = frame["width"] / 640
+    for layer, expected in [
+        ("people", BODY.box),
+        ("skeleton", (320, 130, 0, 50)),
+        ("limbs", (280, 180, 80, 120)),
+        ("outline", (200, 130, 240, 220)),
+    ]:
+        box = page.locator(f"g[data-layer={layer}]").evaluate("g => g.getBoundingClientRect().toJSON()")
+        drawn = (box["x"] - frame["x"], box["y"] - frame["y"], box["width"], box["height"])
+        assert [side / scale for side in drawn] == pytest.approx(expected, abs=2)
+
+    press(page, "People")
+    page.goto(f"{site.origin}/?picture={TIDE}")
+    expect(switches).to_have_text(["People", "Objects"])
+    expect(page.locator(".frame rect")).to_have_count(0)
+    page.keyboard.press("b")
+    expect(page.locator(".frame rect")).to_have_count(2)
+
+
+def test_more_like_this_searches_by_the_picture(visit, site):
+    page = visit(site, f"/?picture={TIDE}")
+    follow(page, "More like this")
+    expect(page.locator("#q")).to_have_value(f"like:{TIDE}")
+    expect(tile(page, DUNES)).to_be_visible()
+    expect(tile(page, FOG)).to_have_count(0)
+
+
+def test_an_offline_picture_shows_its_thumbnail(visit, site):
+    page = visit(site, "/?q=keyword:boat")
+    expect(tile(page, BOAT).get_by_label("Offline")).to_be_visible()
+    tile(page, BOAT).click()
+    expect(page.get_by_text("The original is out of reach")).to_be_visible()
+    expect(page.locator(".frame img")).to_have_js_property("naturalWidth", 400)
+    expect(page.get_by_label("Download the original")).to_be_hidden()
+
+
+def test_a_count_can_be_corrected_and_taken_back(visit, site):
+    page = visit(site, "/?q=keyword:beach")
+    tile(page, TIDE).click()
+    page.get_by_label("One person more").dblclick()
+    expect(page.locator("#presence")).to_have_text("4 people (corrected)")
+    press(page, "Nobody")
+    expect(page.locator("#presence")).to_have_text("No people (corrected)")
+    expect(page.locator("g[data-layer=people]")).to_have_count(0)
+    assert site.index.picture(TIDE).presence == "clear"
+    press(page, "Take the correction back")
+    expect(page.locator("#presence")).to_have_text("2 people")
+
+    page.get_by_label("Number of people").fill("12")
+    page.keyboard.press("Enter")
+    expect(page.locator("#presence")).to_have_text("12 people (corrected)")
+    page.keyboard.press("Escape")
+    expect(tile(page, TIDE).get_by_label("12 people")).to_be_visible()
+    assert [picture.id for picture in site.index.search("a crowd")] == [TIDE]
