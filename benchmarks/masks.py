@@ -11,7 +11,7 @@ import numpy as np
 from pycocotools import mask as coco_mask
 
 from benchmarks.datasets import NOTICEABLE, PERSON, Labelled, categories, load
-from benchmarks.pictures import read_rgb
+from benchmarks.pictures import annotation_mask, read_rgb
 from detector.silhouette import find_edges
 from detector.silhouette.contour import Floats, Indices, Mask, norm
 
@@ -44,13 +44,11 @@ def _shape(picture: Labelled, annotation: dict[str, Any]) -> Shape | None:
     coded = annotation.get("segmentation")
     if not coded or annotation["iscrowd"] or np.prod(annotation["bbox"][2:]) < NOTICEABLE * width * height:
         return None
-    if isinstance(coded, list):
-        coded = coco_mask.merge(coco_mask.frPyObjects(coded, height, width))
-    mask = np.ascontiguousarray(coco_mask.decode(coded))
-    x, y, w, h = cv2.boundingRect(mask)
+    mask = annotation_mask(picture, annotation)
+    x, y, w, h = cv2.boundingRect(np.ascontiguousarray(mask, dtype=np.uint8))
     if not w:
         return None
-    return Shape(mask[y : y + h, x : x + w] > 0, picture.path, (x, y))
+    return Shape(mask[y : y + h, x : x + w].copy(), picture.path, (x, y))
 
 
 def people(folder: Path) -> Iterator[Shape]:

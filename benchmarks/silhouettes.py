@@ -3,16 +3,19 @@
 import argparse
 import time
 from collections import Counter, defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks import masks
 from benchmarks.masks import REGIONS, Shape
+from benchmarks.pictures import read_rgb
 from detector.silhouette import Reading, read_shape
 from detector.silhouette.assembly import unsided
 from detector.silhouette.contour import Mask, fill
 from detector.silhouette.model import SUBPARTS
+from detector.silhouette.picture import find_figure
 
 _LIMBS = {part: limb for limb in ("arm", "leg") for part in (limb, *SUBPARTS[limb])} | {"lower": "leg"}
 
@@ -26,8 +29,12 @@ def share(count: int, total: int) -> str:
     return f"{100 * count / max(total, 1):.1f}% ({count} of {total})"
 
 
+def as_judged(shapes: list[Shape]) -> list[Shape]:
+    """Figure and ground as the product tells them apart in each file, unaided."""
+    return [replace(shape, mask=find_figure(read_rgb(shape.picture))) for shape in shapes]
+
+
 def report_verdicts(sets: dict[str, list[Shape]], turns: int) -> None:
-    print("Called person: as given | turned and rescaled | undecided as given | CPU ms a shape")
     rng = np.random.default_rng(0)
     for name, shapes in sets.items():
         start = time.process_time()
@@ -117,13 +124,13 @@ def main() -> None:
     data = parser.parse_args().data
     whole = [person for person in masks.people(data / "scenes-test") if person.whole]
     photographed = {"dressed-test": list(masks.dressed(data / "dressed-test")), "scenes-test, whole": whole}
-    others = masks.other_halves(data)[1]
-    horses = [shape for shape in others if "weizmann" in shape.kind]
-    report_verdicts({"silhouettes/people": masks.silhouettes(data / "silhouettes" / "people")}, turns=10)
+    drawn = as_judged(masks.silhouettes(data / "silhouettes" / "people"))
+    others = as_judged(masks.other_halves(data)[1])
+    sources = {f"other, {name}": [s for s in others if name in s.kind] for name in ("mpeg7", "weizmann")}
+    print("Called person: as given | turned and rescaled | undecided as given | CPU ms a shape")
+    report_verdicts({"silhouettes/people": drawn}, turns=10)
     report_verdicts(photographed, turns=4)
-    report_verdicts(
-        {"other, MPEG-7": [s for s in others if "mpeg7" in s.kind], "other, horses": horses}, turns=2
-    )
+    report_verdicts(sources, turns=2)
     report_labels(whole)
     report_context(whole, list(masks.things(data / "scenes-test", 20)))
     report_pairs(photographed, 200)

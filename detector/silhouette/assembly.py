@@ -21,7 +21,7 @@ class Match:
 
     shape: Decomposition
     view: View
-    similarity: float
+    log_goodness: float
     trunk: str
     """One of TRUNKS."""
     trunk_ends: Floats
@@ -30,6 +30,10 @@ class Match:
     """The branch of each of head, lower, left_arm, right_arm, left_leg and right_leg that was identified."""
     subparts: dict[str, int]
     """For the limbs that divide further, the branch that is the forearm or the calf."""
+
+    @property
+    def similarity(self) -> float:
+        return similarity(self.log_goodness)
 
 
 def unsided(name: str) -> str:
@@ -62,7 +66,7 @@ def assemble(shape: Decomposition, measured: Floats, model: Model) -> Match:
 
     trunk = TRUNKS[trunk_kinds(hypotheses.branches)[best]]
     ends = centre + np.outer([0.5, -0.5], up * trunks.length[best])
-    return Match(shape, VIEWS[view], similarity(log_best), trunk, ends, parts, subparts)
+    return Match(shape, VIEWS[view], float(log_best), trunk, ends, parts, subparts)
 
 
 def _name_parts(branches: list[int], leftwards: Floats) -> dict[str, int]:

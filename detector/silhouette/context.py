@@ -6,7 +6,6 @@ import numpy as np
 from detector.silhouette.alignment import Aligned, EdgeMap
 from detector.silhouette.assembly import Match, identify, unsided
 from detector.silhouette.contour import Contour, Mask, fill, find_contours, norm
-from detector.silhouette.joints import fit_transform, update_joints
 from detector.silhouette.model import Model
 from detector.silhouette.prediction import predict_missed_parts
 
@@ -17,8 +16,15 @@ _PAINTED_UNIT = 110  # Pixels.
 def reason_in_context(match: Match, edges: Mask, model: Model) -> tuple[Match, list[Aligned]]:
     """The match of the contour with the parts that the edges show added, and those parts.
 
-    A part that does not raise the similarity is not kept.
+    The added parts are the model's own and the best of many tries, which flatters any shape. So the new
+    contour must reach a higher threshold than an observed one, or the old match stands.
     """
+    completed, added = complete(match, edges, model)
+    return (completed, added) if completed.similarity >= model.threshold("completed") else (match, [])
+
+
+def complete(match: Match, edges: Mask, model: Model) -> tuple[Match, list[Aligned]]:
+    """Predict, align and score again, for some rounds. A part that lowers the similarity is not kept."""
     unexplained = EdgeMap(edges, match.shape.contour)
     added: list[Aligned] = []
     for _ in range(ROUNDS):
@@ -28,16 +34,15 @@ def reason_in_context(match: Match, edges: Mask, model: Model) -> tuple[Match, l
             if contour and (again := identify(contour, model)).similarity > match.similarity:
                 match = again
                 added += limb
-        if match is before or match.similarity >= model.threshold("person"):
+        if match is before:
             break
     return match, added
 
 
 def detect_missed_parts(match: Match, unexplained: EdgeMap, model: Model) -> list[list[Aligned]]:
     """The missed parts that enough edges support, in chains that start at the torso."""
-    joints, _ = update_joints(match, fit_transform(match, model), model)
     chains: dict[str, list[Aligned]] = {}
-    for part in predict_missed_parts(match, joints, model):
+    for part in predict_missed_parts(match, model):
         chain = chains.get(part.parent, [])
         if part.parent != "torso" and not chain:
             continue

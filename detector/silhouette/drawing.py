@@ -9,11 +9,10 @@ from PIL import Image, ImageDraw, ImageFont
 from detector.silhouette.alignment import outline_of
 from detector.silhouette.assembly import unsided
 from detector.silhouette.contour import Floats, norm
-from detector.silhouette.joints import fit_transform, update_joints
 from detector.silhouette.model import learned_model
-from detector.silhouette.picture import read_picture
+from detector.silhouette.picture import find_figure
 from detector.silhouette.prediction import predict_missed_parts
-from detector.silhouette.reading import Reading
+from detector.silhouette.reading import Reading, read_shape
 
 _SIDE, _MARGIN = 560, 44
 _FINER = 2  # Pillow draws no smooth lines, so the picture is drawn larger and reduced.
@@ -55,7 +54,8 @@ class _Pen:
 def draw_silhouette(rgb: NDArray[np.uint8]) -> Image.Image:
     """Minima as red dots, cuts as black lines, ribbons in blue, labelled parts in colour, and predicted
     parts as purple outlines, under each shape's verdict."""
-    figure, readings = read_picture(rgb)
+    figure = find_figure(rgb)
+    readings = read_shape(figure)
     scale = _SIDE / max(figure.shape)
     width, height = (max(1, round(side * scale)) * _FINER for side in figure.shape[::-1])
     margin = _MARGIN * _FINER
@@ -98,8 +98,7 @@ def _draw_predictions(pen: _Pen, reading: Reading) -> None:
     if reading.verdict == "not_person":
         return
     match, model = reading.match, learned_model()
-    joints, _ = update_joints(match, fit_transform(match, model), model)
-    for part in predict_missed_parts(match, joints, model):
+    for part in predict_missed_parts(match, model):
         outline = match.shape.contour.in_pixels(outline_of(part))
         pen.line(np.vstack([outline, outline[:1]]), _PREDICTED, 1.5)
 

@@ -4,7 +4,6 @@ Torso coordinates here are those of the true torso, from the hips to the shoulde
 around it covers. A table `place.NAME` holds a point's mean u and v in them, and the two variances.
 """
 
-from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -82,13 +81,14 @@ def along_spine(spine: Floats, from_tip: float) -> tuple[Floats, float]:
     return point + beyond * direction(spine[1] - spine[3]), beyond
 
 
-def weighted_least_squares(estimates: list[Estimate]) -> Estimate:
-    if len(estimates) == 1:
-        return estimates[0]
-    points, covariances = map(np.array, zip(*estimates, strict=True))
-    weights = np.linalg.inv(covariances + 1e-9 * np.eye(2))
-    covariance = np.linalg.inv(weights.sum(axis=0))
-    return Estimate(covariance @ np.einsum("kij,kj->i", weights, points), covariance)
+def weighted_least_squares(estimates: list[tuple[str, Estimate]]) -> dict[str, Estimate]:
+    """For each of JOINTS, the mean of its estimates, weighted by their inverse covariances."""
+    owners = np.eye(len(JOINTS))[:, [JOINTS.index(joint) for joint, _ in estimates]]
+    weights = np.linalg.inv(np.array([each.covariance for _, each in estimates]) + 1e-9 * np.eye(2))
+    pulls = np.einsum("kij,kj->ki", weights, np.array([each.point for _, each in estimates]))
+    covariances = np.linalg.inv(np.einsum("nk,kij->nij", owners, weights))
+    points = np.einsum("nij,nj->ni", covariances, owners @ pulls)
+    return dict(zip(JOINTS, map(Estimate, points, covariances), strict=True))
 
 
 def update_joints(match: Match, transform: Transform, model: Model) -> tuple[dict[str, Estimate], set[str]]:
@@ -97,11 +97,11 @@ def update_joints(match: Match, transform: Transform, model: Model) -> tuple[dic
     A joint has up to three estimates: from the cut, from the torso and the other parts, and from the axis
     of its own limb.
     """
-    seen = defaultdict(list)
+    seen = []
     scale = transform.scale
 
     def add(joint: str, point: Floats, variance: float) -> None:
-        seen[joint].append(Estimate(point, variance * np.eye(2)))
+        seen.append((joint, Estimate(point, np.array([[variance, 0], [0, variance]]))))
 
     for name, branch in match.parts.items():
         spine, part = match.shape.ribbons.spine[branch], unsided(name)
@@ -119,7 +119,5 @@ def update_joints(match: Match, transform: Transform, model: Model) -> tuple[dic
             for side in sides:
                 add(f"{side}_{joint}", point, variance * scale**2 + (_STRAYING * beyond) ** 2)
 
-    inferred = set(JOINTS) - set(seen)
-    for joint in JOINTS:
-        seen[joint].append(transform.predict(model.tables[f"place.{match.view}.{joint}"]))
-    return {joint: weighted_least_squares(seen[joint]) for joint in JOINTS}, inferred
+    expected = [(joint, transform.predict(model.tables[f"place.{match.view}.{joint}"])) for joint in JOINTS]
+    return weighted_least_squares(seen + expected), set(JOINTS) - {joint for joint, _ in seen}

@@ -8,26 +8,41 @@ from detector.findings import Candidate, Findings, Person, Presence
 from detector.silhouette.contour import Mask
 from detector.silhouette.reading import Reading, read_shape
 
-_CLEAR_GROUND = 0.75  # The share of the border that shows a colour to be the ground.
+_MOSTLY = 0.75
+_FRAME = 0.98
 
 
-def read_picture(rgb: NDArray[np.uint8]) -> tuple[Mask, list[Reading]]:
-    """The figure of a two-colour picture, and its readings.
+def find_figure(rgb: NDArray[np.uint8]) -> Mask:
+    """The pixels that are not of the ground's colour, which is the one along the border."""
+    channel = int(cv2.meanStdDev(rgb)[1].argmax())  # Two colours may be equally bright.
+    light: Mask = cv2.threshold(rgb[..., channel], 0, 1, cv2.THRESH_OTSU)[1] > 0
+    figure = light if _border_share(light) < 0.5 else ~light
+    if _border_share(figure) > 1 - _MOSTLY:
+        # A tight crop leaves both colours on the border, but it cuts only the ground into pieces.
+        return max(figure, ~figure, key=_largest_piece)
 
-    The ground is the colour along the border. A tight crop leaves both colours there; then the one that
-    holds the better likeness of a person is the figure.
-    """
-    grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
-    light: Mask = cv2.threshold(grey, 0, 1, cv2.THRESH_OTSU)[1] > 0
-    border = np.concatenate([light[0], light[-1], light[:, 0], light[:, -1]]).mean()
-    figures = [figure for figure, share in ((light, border), (~light, 1 - border)) if share < _CLEAR_GROUND]
-    options = [(figure, read_shape(figure)) for figure in figures]
-    return max(options, key=lambda option: option[1][0].similarity if option[1] else 0)
+    x, y, width, height = cv2.boundingRect(figure.astype(np.uint8))
+    inside = np.s_[y : y + height, x : x + width]
+    if 2 * width * height > figure.size and _border_share(figure[inside]) > _FRAME:
+        # What looked like the ground is a frame around it.
+        framed = np.zeros_like(figure)
+        framed[inside] = ~figure[inside]
+        return framed if framed.any() else figure
+    return figure
+
+
+def _border_share(mask: Mask) -> float:
+    return float(np.concatenate([mask[0], mask[-1], mask[:, 0], mask[:, -1]]).mean())
+
+
+def _largest_piece(mask: Mask) -> float:
+    areas = cv2.connectedComponentsWithStats(mask.astype(np.uint8))[2][1:, cv2.CC_STAT_AREA]
+    return float(areas.max() / areas.sum())
 
 
 def judge_silhouette(rgb: NDArray[np.uint8]) -> Findings:
     """The people in a two-colour picture, in its pixels. Undecided shapes are the candidates."""
-    _, readings = read_picture(rgb)
+    readings = read_shape(find_figure(rgb))
     people = [_person(reading) for reading in readings if reading.verdict == "person"]
     people.sort(key=lambda person: -person.box.width * person.box.height)
     candidates = tuple(

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from detector.silhouette.assembly import SIDES, Match, unsided
-from detector.silhouette.contour import Floats, direction, norm
-from detector.silhouette.joints import Estimate
+from detector.silhouette.contour import Floats, direction
+from detector.silhouette.joints import Estimate, fit_transform, update_joints
 from detector.silhouette.model import CONNECTS_TO, ENDS, SUBPARTS, Model
 
 
@@ -23,22 +23,27 @@ class Predicted:
     width: float
 
 
-def identified_lengths(match: Match) -> list[tuple[str, float]]:
+def identified_lengths(match: Match, torso: float) -> list[tuple[str, float]]:
     lengths = [(unsided(name), float(match.shape.ribbons.length[each])) for name, each in match.parts.items()]
-    return [(match.trunk, float(norm(match.trunk_ends[0] - match.trunk_ends[1]))), *lengths]
+    return [("torso", torso), *lengths]
 
 
-def predict_length(part: str, match: Match, model: Model) -> tuple[float, float]:
-    """The inverse-variance weighted mean of what each identified part's length implies, and its spread."""
-    known = identified_lengths(match)
+def predict_length(part: str, known: list[tuple[str, float]], model: Model) -> tuple[float, float]:
+    """The inverse-variance weighted mean of what each identified part's length implies, and its spread.
+
+    The variances are relative ones: absolute ones would favour whichever part happens to look short.
+    """
     ratios, variances = np.array([model.tables[f"ratio.{part}.{name}"] for name, _ in known]).T
-    lengths = np.array([length for _, length in known])
-    weights = 1 / (variances * lengths**2)
-    return float(weights @ (ratios * lengths) / weights.sum()), float(weights.sum() ** -0.5)
+    weights = ratios**2 / variances
+    length = float(weights @ (ratios * [length for _, length in known]) / weights.sum())
+    return length, length / float(np.sqrt(weights.sum()))
 
 
-def predict_missed_parts(match: Match, joints: dict[str, Estimate], model: Model) -> list[Predicted]:
+def predict_missed_parts(match: Match, model: Model) -> list[Predicted]:
     """Each part that was not identified and that no merged part but the trunk covers, parents first."""
+    transform = fit_transform(match, model)
+    joints, _ = update_joints(match, transform, model)
+    known = identified_lengths(match, transform.scale)
     missed = [] if "head" in match.parts else [("", "head")]
     for limb in ("arm",) if "lower" in match.parts else ("arm", "leg"):
         sides = [side for side in SIDES if f"{side}_{limb}" not in match.parts]
@@ -51,7 +56,7 @@ def predict_missed_parts(match: Match, joints: dict[str, Estimate], model: Model
         if above := predicted.get(side + parent):
             parent = above.name
             joint = Estimate(above.joint.point + above.length * above.axis, joint.covariance)
-        length, spread = predict_length(part, match, model)
+        length, spread = predict_length(part, known, model)
         axis, width = direction(end.point - joint.point), length * float(model.tables[f"aspect.{part}"])
         predicted[side + part] = Predicted(side + part, parent, joint, axis, length, spread, width)
     return list(predicted.values())

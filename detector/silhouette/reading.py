@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from detector.findings import Box, Joint, View
+from detector.findings import Box, Joint, Presence, View
 from detector.silhouette.alignment import Aligned
 from detector.silhouette.assembly import Match, identify, unsided
 from detector.silhouette.context import reason_in_context
@@ -14,8 +14,10 @@ from detector.silhouette.contour import Floats, Mask, find_contours
 from detector.silhouette.joints import fit_transform, update_joints
 from detector.silhouette.model import SUBPARTS, Model, learned_model
 from detector.silhouette.several_people import separate
+from detector.verdict import Thresholds
 
 Verdict = Literal["person", "undecided", "not_person"]
+_VERDICTS: Mapping[Presence, Verdict] = {"person": "person", "unsure": "undecided", "clear": "not_person"}
 
 
 @dataclass(frozen=True)
@@ -43,9 +45,7 @@ class Reading:
 
 def decide(similarity: float, model: Model) -> Verdict:
     """The two thresholds."""
-    if similarity >= model.threshold("person"):
-        return "person"
-    return "undecided" if similarity >= model.threshold("not_person") else "not_person"
+    return _VERDICTS[Thresholds(model.threshold("not_person"), model.threshold("person")).verdict(similarity)]
 
 
 def read_shape(mask: Mask, edges: Mask | None = None, *, model: Model | None = None) -> list[Reading]:

@@ -1,5 +1,7 @@
 """Several people in one contour: take the best, remove their parts, and repeat."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
@@ -8,11 +10,13 @@ from detector.silhouette.contour import Floats, Indices, cross, direction, norm,
 from detector.silhouette.cuts import Cut, areas_cut_off, heads_inwards, stays_inside
 from detector.silhouette.decomposition import Decomposition
 from detector.silhouette.model import Model
+from detector.silhouette.similarity import similarity
 
 MOST_PEOPLE = 8
 """In one contour."""
 _SMALLEST_PERSON = 0.1  # Of the contour's area.
 _TRIES = 3
+_COMPANY = 3.0  # The most log goodness that a person gains from their neighbours.
 
 
 def find_seams(shape: Decomposition) -> tuple[list[Cut], Floats]:
@@ -71,34 +75,52 @@ def _depths(points: Floats, minima: Indices) -> Floats:
     return depths
 
 
-def separate(whole: Match, model: Model, most: int = MOST_PEOPLE) -> list[Match]:
+def separate(whole: Match, model: Model) -> list[Match]:
     """The people in a contour, or just `whole` if it does not fall into two or more.
 
     One person alone never justifies a seam: among the pieces of any intricate shape, some look human.
     """
+    return _in_company(_take_people(whole, model, MOST_PEOPLE))
+
+
+def _in_company(people: list[Match]) -> list[Match]:
+    """The hypothesis "these are all people" has the product of their goodnesses. Someone whose outline a
+    neighbour spoils therefore counts with the group's geometric mean, within a limit."""
+    mean = sum(person.log_goodness for person in people) / len(people)
+    return [
+        replace(each, log_goodness=each.log_goodness + min(max(mean - each.log_goodness, 0), _COMPANY))
+        for each in people
+    ]
+
+
+def _take_people(whole: Match, model: Model, most: int) -> list[Match]:
     if most < 2:
         return [whole]
+    least = model.threshold("person")
+
+    def convincing(people: list[Match]) -> bool:
+        scores = [person.similarity for person in _in_company(people)]
+        return min(scores) >= least and max(scores) > whole.similarity
+
     seams, measured = find_seams(whole.shape)
     ratios = model.log_ratio("seam", measured)
-    least = model.threshold("person")
     options = []
     for index in np.argsort(-ratios)[:_TRIES]:
         if ratios[index] < model.threshold("seam"):
             break
         start, end, area = seams[index]
         taken = _beyond(whole.shape, seams[index], model)
-        if taken is None or taken.similarity < least:
+        if taken is None or similarity(taken.log_goodness + _COMPANY) < least:
             continue
         if rest := _beyond(whole.shape, Cut(end, start, 1 - area), model):
-            options.append((taken, rest))
-            if rest.similarity >= least:
+            options.append([taken, rest])
+            if min(taken.similarity, rest.similarity) >= least:
                 break
     if not options:
         return [whole]
-    taken, rest = max(options, key=lambda pair: (pair[1].similarity >= least, pair[0].similarity))
-    people = [taken, *separate(rest, model, most - 1)]
-    scores = [person.similarity for person in people]
-    return people if min(scores) >= least and max(scores) > whole.similarity else [whole]
+    taken, rest = max(options, key=lambda pair: (convincing(pair), pair[0].log_goodness))
+    people = [taken, *_take_people(rest, model, most - 1)]
+    return people if convincing(people) else [whole]
 
 
 def _beyond(shape: Decomposition, seam: Cut, model: Model) -> Match | None:

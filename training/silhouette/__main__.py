@@ -1,6 +1,8 @@
 """Learn the dressed human model from scenes-train and dressed-train, and set its thresholds."""
 
 import argparse
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +15,7 @@ from training.silhouette.examples import examples, varied, with_standing_joints
 from training.silhouette.gaussians import Tables, fit_goodness, fit_shortlists
 from training.silhouette.seams import fit_seams
 from training.silhouette.skeleton import fit_skeleton, fit_subparts
-from training.silhouette.thresholds import set_similarity_thresholds, set_support_thresholds
+from training.silhouette.thresholds import set_context_thresholds, set_similarity_thresholds
 
 
 def learn(people: list[Shape], dressed: list[Shape], things: list[Shape], others: list[Shape]) -> Tables:
@@ -21,16 +23,21 @@ def learn(people: list[Shape], dressed: list[Shape], things: list[Shape], others
     whole, hidden = ([person for person in people if person.whole == wanted] for wanted in (True, False))
     standing = [with_standing_joints(person) for person in dressed]
     jointed = [
-        *examples([*whole, *varied(whole * 5, rng)], with_view=True),
+        *examples([*whole, *varied(whole * 4, rng)], with_view=True),
         *examples([*hidden, *varied(hidden, rng)], weight=0.5, with_view=True),
     ]
+    lacking = [masks.erased(person, "head") for person in [*whole, *varied(whole, rng)]]
+    damaged = [replace(each, damaged=True) for each in examples(lacking, weight=0.5)]
+    rows = [Shape(masks.side_by_side(rng.choice(whole + dressed, 2), rng).any(axis=0), Path()) for _ in whole]
     persons = [*jointed, *examples([*standing[::2], *varied(standing, rng)])]
     tables = fit_shortlists(persons) | fit_subparts(jointed)
-    tables |= fit_goodness([*persons, *examples(things), *examples(clutter(5000, rng))], tables, rng)
-    tables |= fit_skeleton(jointed[::2], Model(tables))
-    tables |= fit_seams([whole, dressed], 700, rng)
+    # Most things are kept back, so that the thresholds meet them fresh.
+    no_persons = examples(chain(things[::3], rows, clutter(5000, rng)))
+    tables |= fit_goodness([*persons, *damaged, *no_persons], tables, rng)
+    tables |= fit_skeleton(jointed[::2] + damaged[::2], Model(tables))
+    tables |= fit_seams([whole, dressed], 700, np.random.default_rng(1))
     tables |= set_similarity_thresholds(others, whole, Model(tables))
-    return tables | set_support_thresholds(things, Model(tables))
+    return tables | set_context_thresholds(things, Model(tables))
 
 
 def main() -> None:

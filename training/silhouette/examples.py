@@ -27,6 +27,8 @@ class Example:
     """For each part and branch, their intersection over union; -inf where the label would be wrong."""
     view: int | None
     weight: float
+    damaged: bool = False
+    """The head was erased. Such a shape should be labelled rightly and left undecided."""
 
     def quality(self, branches: np.ndarray) -> np.ndarray:
         """How much of the body each hypothesis labels, or -inf if it labels anything wrongly."""

@@ -15,6 +15,7 @@ Tables = dict[str, np.ndarray]
 
 _RIVALS, _RIGHT = 10, 4  # The hypotheses of a shape that a round learns from.
 _INCOMPLETE = 4.0  # What a right hypothesis loses, in log goodness, for a whole part that it leaves out.
+_DAMAGED = -2.5  # The log goodness of a person without a head, which lies between the two thresholds.
 _BATCH = 128
 _RATE = 0.01
 _PULL = 4e-3  # Towards the maximum likelihood estimate.
@@ -107,6 +108,7 @@ class _Batch:
     merit: np.ndarray
     """(VIEWS, shapes, places): 0 for the best labelling, -inf for a wrong one."""
     person: np.ndarray
+    damaged: np.ndarray
     weight: np.ndarray
 
 
@@ -173,8 +175,8 @@ def _collect(shapes: list[Example], model: Model, factors: dict[str, _Factor]) -
         return adding, factors[name].whiten(np.vstack(measured[name]))
 
     used = {name: gather(name) for name in rows if any(map(len, rows[name]))}
-    person, weight = np.array([(each.joints is not None, each.weight) for each in shapes]).T
-    return _Batch(used, log_prior, merit, person > 0, weight)
+    person, damaged, weight = np.array([(e.joints is not None, e.damaged, e.weight) for e in shapes]).T
+    return _Batch(used, log_prior, merit, person > 0, damaged > 0, weight)
 
 
 def _step(batch: _Batch, factors: dict[str, _Factor], rate: float) -> None:
@@ -186,7 +188,9 @@ def _step(batch: _Batch, factors: dict[str, _Factor], rate: float) -> None:
         values = np.exp(logs - top[:, None])
         return values / (values.sum(axis=(0, 2)) + np.exp(no_person - top))[:, None]
 
-    slope = shares(goodness, 0.0) - shares(goodness + batch.merit, np.where(batch.person, -np.inf, 0))
+    slope = shares(goodness, np.where(batch.damaged, _DAMAGED, 0))
+    wanted = shares(goodness + batch.merit, np.where(batch.person, -np.inf, 0))
+    slope -= wanted * np.where(batch.damaged, 0.5, 1)[:, None]
     slope = (slope * batch.weight[:, None] / len(batch.weight)).reshape(len(VIEWS), -1)
     for name, (adding, _) in batch.factors.items():
         factors[name].learn((adding @ slope.T).T, rate)

@@ -20,7 +20,7 @@ _AT_JOINT = 0.22  # Torso lengths between a cut and the elbow or knee that it st
 
 
 def fit_subparts(people: list[Example]) -> Tables:
-    """For arms and legs, the Gaussians of inner branches that are cut at the elbow or knee, and of the rest."""
+    """For arms and legs, Gaussians of the inner branches cut at the elbow or knee, and of the rest."""
     tables = {}
     for limb in ("arm", "leg"):
         measured, wanted = [], []
@@ -102,7 +102,7 @@ def _observations(match: Match, joints: dict[str, np.ndarray]) -> Iterator[tuple
 
     for part in ENDS:
         for side in ["left_", "right_"] if part != "head" else [""] * ("head" in match.parts):
-            for name, known in identified_lengths(match):
+            for name, known in identified_lengths(match, scale):
                 yield f"ratio.{part}.{name}", length(side, part) / known
 
     for name, branch in match.parts.items():

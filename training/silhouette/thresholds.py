@@ -7,15 +7,17 @@ import numpy as np
 from benchmarks.masks import REGIONS, Shape, beside_photograph, erased
 from detector.silhouette.alignment import EdgeMap
 from detector.silhouette.assembly import Match, identify, unsided
+from detector.silhouette.context import complete
 from detector.silhouette.contour import Mask, find_contours
-from detector.silhouette.joints import fit_transform, update_joints
 from detector.silhouette.model import CONNECTS_TO, Model
 from detector.silhouette.prediction import predict_missed_parts
+from detector.silhouette.reading import decide
 from training.silhouette.gaussians import Tables
 
 _FALSE_ALARMS = 0.03  # The goal is 5% on classes that the threshold has not seen.
 _DAMAGED_LOST = 0.1
-_CHANCE_PARTS = {"head": 0.02, "upper_arm": 0.01, "thigh": 0.01, "forearm": 0.1, "calf": 0.1}
+_CHANCE_PARTS = {"head": 0.4, "upper_arm": 0.2, "thigh": 0.4, "forearm": 0.3, "calf": 0.3}
+_WRONGLY_COMPLETED = 0.015
 
 
 def _match(mask: Mask, model: Model) -> Match | None:
@@ -40,20 +42,28 @@ def _cycle(count: int) -> list[str]:
     return np.resize([region for region in REGIONS if region != "torso"], count).tolist()
 
 
-def set_support_thresholds(things: list[Shape], model: Model) -> Tables:
-    """The edge support that a part predicted beside an object seldom gets by chance."""
-    supports = defaultdict(list)
+def set_context_thresholds(things: list[Shape], model: Model) -> Tables:
+    """From the objects that are left undecided: the edge support that a part predicted beside one mostly
+    lacks, and the similarity that one seldom reaches with the parts that it does get."""
+    undecided = []
     for thing in things:
-        mask, edges = beside_photograph(thing)
-        if not (match := _match(mask, model)):
-            continue
+        if (match := _match(thing.mask, model)) and decide(match.similarity, model) == "undecided":
+            mask, edges = beside_photograph(thing)
+            undecided.append((_match(mask, model), edges))
+
+    supports = defaultdict(list)
+    for match, edges in undecided:
         unexplained, found = EdgeMap(edges, match.shape.contour), {}
-        joints, _ = update_joints(match, fit_transform(match, model), model)
-        for part in predict_missed_parts(match, joints, model):
+        for part in predict_missed_parts(match, model):
             if aligned := unexplained.align(part, match.shape.contour, found.get(part.parent)):
                 found[part.name] = aligned
                 supports[unsided(part.name)].append(aligned.support)
-    return {
+    tables = {
         f"threshold.support.{part}": np.float32(np.quantile(supports[part], 1 - _CHANCE_PARTS[part]))
         for part in CONNECTS_TO
     }
+
+    model = Model({**model.tables, **tables})
+    reached = [complete(match, edges, model)[0].similarity for match, edges in undecided]
+    least = max(np.quantile(reached, 1 - _WRONGLY_COMPLETED), model.threshold("person"))
+    return tables | {"threshold.completed": np.float32(least)}
