@@ -1,41 +1,34 @@
-"""Train the gate, and set the neural engine's rules for presence and count, on scenes-train.
+"""Learn how the neural engine judges presence and count, on scenes-train.
 
     python -m training.presence DATA CACHE
 
 Needs the `training` extra. CACHE keeps what the int8 networks said (4 GB); empty it when they change.
-Writes gate.npz and rules.json in detector/networks/data/.
+Writes the gate, the rescorer and the rules in detector/networks/data/. The thresholds, and the figures
+printed, come from a gate and a rescorer that had not seen the picture.
 """
 
 import argparse
-import itertools
-import json
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import torch
-from torch import nn
 
 from benchmarks import datasets, figures
 from benchmarks.datasets import Labelled
 from detector.decoding import decode
 from detector.networks.engine import Networks
-from detector.networks.gate import BEST_PATCHES, GATE_FILE, Gate
+from detector.networks.learned import Learned
 from detector.networks.models import prepare
-from detector.networks.rules import RULES_FILE, Rules, Sightings
+from detector.networks.rules import Rules
 from detector.networks.shapes import GATE_BLOCKS, GRID, WIDTH
-from detector.perceptron import Perceptron
+from detector.networks.sightings import Sightings
 from detector.record import findings_record
+from training.gate import held_out_odds, train_gate
+from training.rescoring import Example, held_out_sightings, train_rescorer
 
-FOLDS = 4
-EPOCHS = 3
-BATCH = 16
-GATE_WEIGHT = 1.0
 FALSE_ALARMS = 0.0125
 LEAK = 0.01
-OBJECT_SCORE = 0.5
-"""An object is listed when DETR holds it more likely than not."""
 
 
 def patch_features(scenes: Sequence[Labelled], path: Path) -> np.ndarray:
@@ -57,67 +50,29 @@ def sightings_of(scenes: Sequence[Labelled], path: Path) -> list[Sightings]:
     return [Sightings(*each) for each in zip(*np.load(path).values(), strict=True)]
 
 
-def train_gate(features: np.ndarray, has_person: np.ndarray, rows: np.ndarray) -> Gate:
-    """Only pictures are labelled, so each teaches through its most person-like patches."""
-    torch.manual_seed(0)
-    first, last = nn.Linear(features.shape[2], 128), nn.Linear(128, 1)
-    model = nn.Sequential(first, nn.ReLU(), last)
-    batches = [
-        batch
-        for epoch in range(EPOCHS)
-        for batch in np.array_split(np.random.default_rng(epoch).permutation(rows), len(rows) // BATCH)
-    ]
-    optimiser = torch.optim.AdamW(model.parameters(), weight_decay=0.1)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 5e-4, total_steps=len(batches), pct_start=0.1)
-    for batch in batches:
-        patches = torch.from_numpy(features[batch]).float()
-        with torch.no_grad():
-            best = model(patches).topk(BEST_PATCHES, dim=1).indices
-        odds = model(nn.functional.dropout(patches.take_along_dim(best, dim=1), 0.3)).mean(dim=(1, 2))
-        loss = nn.functional.binary_cross_entropy_with_logits(odds, torch.from_numpy(has_person[batch]))
-        optimiser.zero_grad()
-        loss.backward()
-        optimiser.step()
-        schedule.step()
-    layers = (torch.vstack([layer.weight.T, layer.bias]).detach().numpy() for layer in (first, last))
-    return Gate(Perceptron(tuple(layers)))
-
-
-def held_out_odds(features: np.ndarray, has_person: np.ndarray) -> np.ndarray:
-    """Each picture's odds from a gate that has not seen it."""
-    folds, odds = np.arange(len(features)) % FOLDS, np.zeros(len(features))
-    for fold in range(FOLDS):
-        gate = train_gate(features, has_person, np.flatnonzero(folds != fold))
-        odds[folds == fold] = [
-            gate(features[row].astype(np.float32)) for row in np.flatnonzero(folds == fold)
-        ]
-    return odds
-
-
-def set_rules(scenes: Sequence[Labelled], sightings: Sequence[Sightings], odds: np.ndarray) -> Rules:
-    rules = Rules(GATE_WEIGHT, 0, 0, 0, 0, 0, 0, OBJECT_SCORE)
-    evidence = np.array([rules.evidence(*each) for each in zip(sightings, odds, strict=True)])
-    has_person = np.array([bool(scene.people) for scene in scenes])
-    rules = replace(
-        rules,
-        clear=round(float(np.quantile(evidence[has_person], LEAK)), 2),
-        person=round(float(np.quantile(evidence[~has_person], 1 - FALSE_ALARMS)), 2),
-    )
-    found = [
-        (scene, seen)
-        for scene, seen, strength in zip(scenes, sightings, evidence, strict=True)
-        if scene.noticeable and strength >= rules.person
-    ]
-    grid = itertools.product((0.6, 0.7, 0.8), (0.3, 0.4, 0.5), (0.0025, 0.005), (0.85, 0.9, 0.95))
-    return max(
-        (replace(rules, count_score=s, count_overlap=o, small_area=a, small_score=t) for s, o, a, t in grid),
-        key=lambda each: sum(figures.is_count_right(scene, len(each.counted(seen))) for scene, seen in found),
-    )
-
-
 def is_fair(scene: Labelled) -> bool:
     """DETR learned from train2017. Pictures without people are too few to leave those of it out."""
     return scene.entry.get("coco_split") != "train2017" or not scene.people
+
+
+def set_rules(examples: Sequence[Example]) -> Rules:
+    evidence = np.array([each.sightings.evidence(each.gate_odds) for each in examples])
+    has_person = np.array([bool(each.scene.people) for each in examples])
+    clear, person = (
+        np.quantile(evidence[has_person], LEAK),
+        np.quantile(evidence[~has_person], 1 - FALSE_ALARMS),
+    )
+    rules = Rules(round(float(clear), 2), round(float(person), 2), 0)
+    judged = list(zip(examples, held_out_sightings(examples), evidence, strict=True))
+
+    def figures_with(rules: Rules) -> dict[str, float]:
+        pairs = [(each.scene, findings_record(rules.apply(*said, (1000, 1000)))) for each, *said in judged]
+        measured = figures.presence_figures(pairs)
+        print(rules, {name: round(value, 1) for name, value in measured.items()})
+        return measured
+
+    options = (replace(rules, counted=score) for score in (0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6))
+    return max(options, key=lambda option: figures_with(option)["count right"])
 
 
 def main(data: Path, cache: Path) -> None:
@@ -129,17 +84,9 @@ def main(data: Path, cache: Path) -> None:
     has_person = np.array([bool(scene.people) for scene in scenes], np.float32)
 
     odds = held_out_odds(features, has_person)[[is_fair(scene) for scene in scenes]]
-    rules = set_rules(fair, sightings, odds)
-    RULES_FILE.write_text(json.dumps(asdict(rules), indent=2) + "\n")
+    examples = [Example(*each) for each in zip(fair, sightings, odds, strict=True)]
     gate = train_gate(features, has_person, np.arange(len(scenes)))
-    np.savez(
-        GATE_FILE, **{name: layer.astype(np.float16) for name, layer in gate.patch_odds.arrays().items()}
-    )
-
-    records = [
-        findings_record(rules.apply(*each, (1000, 1000))) for each in zip(sightings, odds, strict=True)
-    ]
-    print(rules, figures.presence_figures(list(zip(fair, records, strict=True))), sep="\n")
+    Learned(gate, train_rescorer(examples), set_rules(examples)).save()
 
 
 if __name__ == "__main__":

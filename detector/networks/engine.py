@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from detector.findings import Findings
-from detector.networks.gate import Gate
+from detector.networks.gate import gate_odds
 from detector.networks.inputs import box_inputs, picture_inputs
-from detector.networks.rules import Rules, Sightings
+from detector.networks.learned import Learned
+from detector.networks.rescoring import rescored
 from detector.networks.session import Session
+from detector.networks.sightings import Sightings
 from detector.networks.windows import windows
 
 
@@ -38,14 +40,23 @@ class Networks:
         return Sightings.from_centres(outputs["boxes"][0], outputs["probabilities"][0])
 
     def find_people(self, image: Image.Image, look: Look) -> Findings:
-        gate = Gate.shipped()
         if parts := [(window, window.cut(image)) for window in windows(*image.size)]:
-            seen = [window.place(self.sight(part)) for window, part in parts]
-            sightings = Sightings(*map(np.vstack, zip(*seen, strict=True)))
-            odds = max(gate(self.look(part).features) for _, part in parts)
+            weighed = [(window, *self._weigh(part, self.look(part))) for window, part in parts]
+            placed = (window.place(seen) for window, seen, _ in weighed)
+            sightings = Sightings(*map(np.vstack, zip(*placed, strict=True)))
+            evidence = max(evidence for _, _, evidence in weighed)
         else:
-            sightings, odds = self.sight(image), gate(look.features)
-        return Rules.shipped().apply(sightings, odds, image.size)
+            sightings, evidence = self._weigh(image, look)
+        return self._learned.rules.apply(sightings, evidence, image.size)
+
+    def _weigh(self, image: Image.Image, look: Look) -> tuple[Sightings, float]:
+        """The rescored boxes, and the evidence of presence."""
+        seen, odds = self.sight(image), gate_odds(look.features, self._learned.gate)
+        return rescored(seen, odds, self._learned.rescorer), seen.evidence(odds)
+
+    @cached_property
+    def _learned(self) -> Learned:
+        return Learned.load()
 
     @cached_property
     def _picture_tower(self) -> Session:

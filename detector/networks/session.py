@@ -20,7 +20,12 @@ class Session:
         # An idle network's threads must not take the cores from the one that runs next.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         try:
-            self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+            self._session = onnxruntime.InferenceSession(
+                model,
+                options,
+                providers=["CPUExecutionProvider"],
+                disabled_optimizers=["SkipLayerNormFusion"],  # The fused kernel is several times slower.
+            )
         except Exception as error:  # The runtime's errors share no other base.
             raise damaged(model.parent, error) from error
         self._outputs = [output.name for output in self._session.get_outputs()]

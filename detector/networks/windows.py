@@ -1,21 +1,18 @@
 """Both networks go blind on a very long picture, so a panorama is looked at in overlapping windows."""
 
 import math
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
-from detector.networks.rules import Sightings
+from detector.networks.sightings import Sightings
 
 _WIDEST = 3
 _TALLEST = 5
 """More than `_WIDEST`, because a tight crop of one standing person must stay whole."""
-_STEP = 1.5
-"""From one window to the next, in short sides."""
-_OVERLAP = 1 / 3
-"""Of a step."""
-_MOST = 8
+_MOST = 10
 
 
 class Window(NamedTuple):
@@ -44,15 +41,14 @@ class Window(NamedTuple):
 
 
 def windows(width: int, height: int) -> list[Window]:
-    """None for a picture of ordinary shape."""
+    """Empty for a picture of ordinary shape.
+
+    Each is about 2:1 and shares half of itself with the next, so whoever it owns is whole in it.
+    """
     if width <= _WIDEST * height and height <= _TALLEST * width:
         return []
-    count = min(_MOST, math.ceil(max(width, height) / min(width, height) / _STEP - _OVERLAP))
-    step = 1 / (count + _OVERLAP)
-    borders = [-math.inf, *((number + _OVERLAP / 2) * step for number in range(1, count)), math.inf]
-    return [
-        Window(
-            int(height > width), number * step, (1 + _OVERLAP) * step, (borders[number], borders[number + 1])
-        )
-        for number in range(count)
-    ]
+    count = min(_MOST, round(max(width, height) / min(width, height)) - 1)
+    step = 1 / (count + 1)
+    borders = [-math.inf, *((number + 0.5) * step for number in range(1, count)), math.inf]
+    axis = int(height > width)
+    return [Window(axis, number * step, 2 * step, own) for number, own in enumerate(pairwise(borders))]

@@ -10,7 +10,7 @@ _BLOCKS = 12
 _HEADS = 12
 _EPSILON = 1e-6
 
-_MERGES = {7: 64, 9: 48}
+_MERGES = {7: 32, 8: 24, 9: 20, 10: 12}
 """How many tokens are merged away after the attention of each block of the picture tower."""
 
 

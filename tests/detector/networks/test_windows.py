@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from detector.networks.inputs import box_inputs
-from detector.networks.rules import Sightings
+from detector.networks.sightings import Sightings
 from detector.networks.windows import windows
 
 

@@ -1,0 +1,54 @@
+"""Person scores that take the other boxes into account.
+
+Below the size it was trained at, DETR gives high scores to second boxes on one person and to strays in a
+crowd. A small perceptron turns each score into the chance that the box is a further, real person.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from detector.boxes import areas, intersections, overlaps
+from detector.networks.labels import PERSON
+from detector.networks.sightings import Sightings
+from detector.perceptron import Perceptron
+
+_WORTH_A_LOOK = 0.1
+_EDGE = 0.01
+
+
+def describe_boxes(sightings: Sightings, gate_odds: float) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
+    """The rows that may be people, best first, and the features of each."""
+    odds, chances = sightings.person_odds, sightings.probabilities[:, PERSON]
+    rows = np.argsort(-chances, kind="stable")[: max(1, np.count_nonzero(chances >= _WORTH_A_LOOK))]
+    boxes, odds, chances = sightings.boxes[rows], odds[rows], chances[rows]
+    area, overlap = areas(boxes).clip(min=1e-6), overlaps(boxes, boxes)
+    inside = intersections(boxes, boxes) / area[:, None]
+    better = np.tri(len(rows), k=-1)
+    worse = better.T * chances
+    columns = np.broadcast_arrays(
+        odds,
+        1 - chances - sightings.probabilities[rows, -1],  # The chance of being some object.
+        np.log(area),
+        np.log(boxes[:, 2].clip(min=1e-3) / boxes[:, 3].clip(min=1e-3)),
+        np.minimum(boxes[:, :2], 1 - boxes[:, :2] - boxes[:, 2:]).min(axis=1) < _EDGE,
+        (overlap * better).max(axis=1),
+        (overlap * better) @ chances,
+        (overlap * worse).max(axis=1),
+        (overlap * worse).sum(axis=1),
+        (inside * better).max(axis=1),
+        (inside.T * better).max(axis=1),
+        (inside.T * worse).sum(axis=1),
+        np.log1p(np.arange(len(rows))),
+        np.log(chances.sum() + 1e-5),
+        odds[0],
+        gate_odds,
+    )
+    return rows, np.column_stack(columns).astype(np.float32)
+
+
+def rescored(sightings: Sightings, gate_odds: float, rescorer: Perceptron) -> Sightings:
+    rows, features = describe_boxes(sightings, gate_odds)
+    probabilities = sightings.probabilities.copy()
+    probabilities[:, PERSON] = 0
+    probabilities[rows, PERSON] = 1 / (1 + np.exp(-rescorer(features).clip(-30, 30)))
+    return sightings._replace(probabilities=probabilities)

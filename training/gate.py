@@ -1,0 +1,49 @@
+"""Training the gate, which judges presence from the picture tower's patches."""
+
+import numpy as np
+import torch
+from torch import nn
+
+from detector.networks.gate import BEST_PATCHES, gate_odds
+from detector.perceptron import Perceptron
+
+FOLDS = 4
+EPOCHS = 3
+BATCH = 16
+
+
+def train_gate(features: np.ndarray, has_person: np.ndarray, rows: np.ndarray) -> Perceptron:
+    """Only pictures are labelled, so each teaches through its most person-like patches."""
+    torch.manual_seed(0)
+    first, last = nn.Linear(features.shape[2], 128), nn.Linear(128, 1)
+    model = nn.Sequential(first, nn.ReLU(), last)
+    batches = [
+        batch
+        for epoch in range(EPOCHS)
+        for batch in np.array_split(np.random.default_rng(epoch).permutation(rows), len(rows) // BATCH)
+    ]
+    optimiser = torch.optim.AdamW(model.parameters(), weight_decay=0.1)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 5e-4, total_steps=len(batches), pct_start=0.1)
+    for batch in batches:
+        patches = torch.from_numpy(features[batch]).float()
+        with torch.no_grad():
+            best = model(patches).topk(BEST_PATCHES, dim=1).indices
+        odds = model(nn.functional.dropout(patches.take_along_dim(best, dim=1), 0.3)).mean(dim=(1, 2))
+        loss = nn.functional.binary_cross_entropy_with_logits(odds, torch.from_numpy(has_person[batch]))
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
+        schedule.step()
+    layers = (torch.vstack([layer.weight.T, layer.bias]).detach().numpy() for layer in (first, last))
+    return Perceptron(tuple(layers))
+
+
+def held_out_odds(features: np.ndarray, has_person: np.ndarray) -> np.ndarray:
+    """Each picture's odds from a gate that has not seen it."""
+    folds, odds = np.arange(len(features)) % FOLDS, np.zeros(len(features))
+    for fold in range(FOLDS):
+        gate = train_gate(features, has_person, np.flatnonzero(folds != fold))
+        odds[folds == fold] = [
+            gate_odds(features[row].astype(np.float32), gate) for row in np.flatnonzero(folds == fold)
+        ]
+    return odds
