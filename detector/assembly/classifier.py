@@ -29,6 +29,8 @@ class Check:
     high: Floats
     weights: Floats
     """The summed votes of the stumps, for each step."""
+    cost: float = 0
+    """Paid when one of the parts is missing: how far real people fall short of `best`, on average."""
 
     def steps(self, features: Floats) -> Indices:
         """From 1 to STEPS inside the box; 0 below it and STEPS + 1 above."""
@@ -55,36 +57,38 @@ class Classifier:
     checks: tuple[Check, ...]
     """Of the checks that a new label makes possible, the earlier ones run first."""
     missing_costs: Floats
+    """What each missing part pays on top of the costs of the checks that need it."""
     order: tuple[int, ...] = tuple(LABELS)
     """In which labels are added to a labeling."""
 
     def score(self, candidates: Candidates, labelings: Indices) -> Floats:
         """Score complete labelings, rows of a segment for each label, from scratch. Above 0 is a person.
 
-        A feature that needs a missing part is projected away, which assumes its best value; the part's cost
-        pays for that.
+        A feature that needs a missing part is projected away, which assumes its best value; the costs
+        pay for that.
         """
         present = labelings != MISSING
         looks = candidates.appearance[labelings, LABELS]
         total = np.where(present, looks, -self.missing_costs).sum(axis=1)
         for check in self.checks:
             weights = check.weigh(*(candidates.segments[labelings[:, label]] for label in check.labels))
-            total += np.where(present[:, check.labels].all(axis=1), weights, check.best)
+            total += np.where(present[:, check.labels].all(axis=1), weights, check.best - check.cost)
         return np.where(present[:, TORSO] & (present.sum(axis=1) >= LEAST_PARTS), total, -np.inf)
 
     def arrays(self) -> dict[str, np.ndarray]:
         checks = {"-".join(map(str, c.labels)): np.hstack([c.low, c.high, c.weights]) for c in self.checks}
-        return {"missing_costs": self.missing_costs, "order": np.array(self.order), **checks}
+        costs = {"missing_costs": self.missing_costs, "check_costs": np.array([c.cost for c in self.checks])}
+        return {"order": np.array(self.order), **costs, **checks}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Classifier":
         tables = dict(arrays)
-        costs, order = tables.pop("missing_costs"), tables.pop("order")
+        order, missing_costs, costs = map(tables.pop, ("order", "missing_costs", "check_costs"))
         checks = (
-            Check(tuple(map(int, name.split("-"))), table[:, :1], table[:, 1:2], table[:, 2:])
-            for name, table in tables.items()
+            Check(tuple(map(int, name.split("-"))), table[:, :1], table[:, 1:2], table[:, 2:], cost)
+            for (name, table), cost in zip(tables.items(), costs.tolist(), strict=True)
         )
-        return cls(tuple(checks), costs, tuple(order.tolist()))
+        return cls(tuple(checks), missing_costs, tuple(order.tolist()))
 
 
 @cache

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -81,16 +81,19 @@ class Builder:
         labelings = labelings[labelings.sums > floor]
         for check in checks:
             columns = labelings.chosen.T[list(check.labels)]
-            rows = np.flatnonzero(columns.min(axis=0) != MISSING)
-            if len(rows):
-                parts = (self.candidates.segments[column[rows]] for column in columns)
-                labelings.sums[rows] += check.weigh(*parts) - check.best
-                labelings = labelings[labelings.sums > floor]
+            present = columns.min(axis=0) != MISSING
+            change = np.full(len(labelings), -check.cost, np.float32)
+            if present.any():
+                parts = (self.candidates.segments[column[present]] for column in columns)
+                change[present] = check.weigh(*parts) - check.best
+            labelings = replace(labelings, sums=labelings.sums + change)
+            labelings = labelings[labelings.sums > floor]
         return labelings
 
     def leave_out(self, labelings: Labelings, label: int) -> Labelings:
         """Those that can still be accepted with this part missing."""
         cost = self.classifier.missing_costs[label] + self._best_appearances[label]
+        cost += sum(check.cost for check in new_checks(self.classifier, labelings.labelled, label))
         without = Labelings(labelings.chosen, labelings.sums - cost, (*labelings.labelled, label))
         missing = (without.chosen[:, without.labelled] == MISSING).sum(axis=1)
         return without[(without.sums > 0) & (missing <= len(LABELS) - LEAST_PARTS) & (label != TORSO)]

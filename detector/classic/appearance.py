@@ -1,4 +1,4 @@
-"""How much each segment looks like each part: the skin filter, edges and the figure, read in its own frame."""
+"""How much each segment looks like each part, from the skin, edges and figure in and around it."""
 
 from functools import cache
 from pathlib import Path
@@ -17,14 +17,12 @@ KINDS = tuple(dict.fromkeys(name.removeprefix("left_").removeprefix("right_") fo
 KIND_OF_LABEL = np.array([next(k for k, kind in enumerate(KINDS) if name.endswith(kind)) for name in NAMES])
 _ALONG = np.array([-0.5, -0.05, 0.2, 0.5, 0.8, 1.05, 1.5], np.float32)
 _ACROSS = np.array([-1, -0.5, 0, 0.5, 1], np.float32)
-_TRUST = 0.5
-"""The parts of one body are not independent evidence; at full weight they would drown the kinematics."""
-_LEAST_ODDS = -1.25
+_LEAST_ODDS = -2.5
 
 
 def find_candidates(view: View) -> Candidates:
     segments, features = describe_segments(view)
-    appearance = _TRUST * _shipped().outputs(features)[:, KIND_OF_LABEL]
+    appearance = _shipped().outputs(features)[:, KIND_OF_LABEL]
     kept = (appearance > _LEAST_ODDS).any(axis=1)
     return Candidates(segments[kept], np.where(appearance > _LEAST_ODDS, appearance, -np.inf)[kept])
 
@@ -40,7 +38,7 @@ def describe_segments(view: View) -> tuple[Segments, Floats]:
 
 
 def _sample_grids(view: View, segments: Segments) -> Floats:
-    """For each segment and grid point: skin, figure, edges along the axis, and the change from its own colour."""
+    """For each segment and grid point: skin, figure, edges along the axis, and change from its colour."""
     points = segments.points(_ALONG.repeat(len(_ACROSS)), np.tile(_ACROSS, len(_ALONG)))
     samples = np.zeros((*points.shape, 7), np.float32)
     levels = np.log2(segments.width / 5).round().clip(0).astype(int)

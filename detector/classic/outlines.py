@@ -63,10 +63,10 @@ def cut_outline(rgb: NDArray[np.uint8], segments: Segments) -> Outline | None:
     rows, columns = np.indices(small.shape[:2])
     points = (columns + 1j * rows).astype(np.complex64).ravel()
     labels = np.full(len(points), cv2.GC_BGD, np.uint8)
-    for widening, label in (2.5, cv2.GC_PR_BGD), (1.1, cv2.GC_PR_FGD), (0.3, cv2.GC_FGD):
-        labels[
-            Segments(local.start, local.end, local.width * np.float32(widening)).hold(points).any(axis=0)
-        ] = label
+    for longer, wider, label in (1.8, 2.5, cv2.GC_PR_BGD), (1.1, 1.1, cv2.GC_PR_FGD), (0.8, 0.3, cv2.GC_FGD):
+        half = local.axis * np.float32(longer / 2)
+        grown = Segments(local.middle - half, local.middle + half, local.width * np.float32(wider))
+        labels[grown.hold(points).any(axis=0)] = label
     # Each side needs pixels for its five colour clusters.
     if not 5 <= (labels & 1).sum() <= len(labels) - 5:
         return None

@@ -8,7 +8,7 @@ import numpy as np
 from detector.assembly.bodies import Body, assemble
 from detector.assembly.classifier import shipped_classifier
 from detector.assembly.labels import ARMS, HEAD, LEGS, MIRRORED
-from detector.assembly.segments import Floats
+from detector.assembly.segments import Candidates, Floats
 from detector.classic.appearance import KIND_OF_LABEL, KINDS, find_candidates
 from detector.classic.outlines import Outline, read_figure
 from detector.classic.views import FIGURE, FULL, SKIN, View
@@ -26,7 +26,7 @@ class Sighting:
 def find_sightings(view: View) -> Iterator[Sighting]:
     """Best first, and lazily: each costs a search."""
     outlines = None
-    for body in assemble(find_candidates(view), shipped_classifier()):
+    for body in assemble(tempered(find_candidates(view)), shipped_classifier()):
         placed = facing_the_viewer(replace(body, segments=body.segments.moved(view.scale, view.offset)))
         evidence = _body_evidence(view, body)
         if view.figure is None:
@@ -41,6 +41,11 @@ def find_sightings(view: View) -> Iterator[Sighting]:
         outlines.remove(outline)
         if not outlines:
             return
+
+
+def tempered(candidates: Candidates) -> Candidates:
+    """The looks of one body's parts are not independent; at full weight they would drown the kinematics."""
+    return replace(candidates, appearance=candidates.appearance / 2)
 
 
 def facing_the_viewer(body: Body) -> Body:

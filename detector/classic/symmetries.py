@@ -2,7 +2,8 @@
 
 A limb is roughly a cylinder, so its picture has two edges that mirror each other about an axis. For each
 direction, the picture is turned until that direction is vertical; a point is then a local symmetry of some
-width if there is a vertical edge half that width to its left and to its right. A run of such points is a segment.
+width if there is a vertical edge half that width to its left and to its right. A run of such points is a
+segment.
 """
 
 from collections.abc import Iterator
@@ -22,7 +23,7 @@ _MOST_A_LEVEL = (260, 340, 200, 80, 20)
 _LEAST_SYMMETRY = 43
 """Out of 255."""
 _HALF_EDGE = 40
-"""The gradient at which an edge has half its full strength: faint outlines must count next to bold stripes."""
+"""The gradient that has half the full strength. It saturates so that faint outlines count beside stripes."""
 
 
 def find_segments(layers: Floats) -> Segments:
@@ -42,7 +43,7 @@ def find_segments(layers: Floats) -> Segments:
 
 
 def edge_tensor(layers: Floats) -> Floats:
-    """Two channels: each pixel's edge strength, in 0..1, times the cosine and sine of twice its normal's angle."""
+    """Each pixel's edge strength, in 0..1, times the cosine and the sine of twice its normal's angle."""
     dx, dy = cv2.Sobel(layers, cv2.CV_32F, 1, 0), cv2.Sobel(layers, cv2.CV_32F, 0, 1)
     ones = np.ones(layers.shape[2], np.float32)
     cosine, sine = (dx * dx - dy * dy) @ ones, (2 * dx * dy) @ ones

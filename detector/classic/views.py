@@ -17,7 +17,7 @@ class View:
     """A window on the picture at the working size. Its point z is the picture's z * scale + offset."""
 
     layers: Floats
-    """For each pixel: luma, both chromas, skin and figure, in comparable units, so that edges in each count."""
+    """Luma, both chromas, skin and figure, in comparable units, so that edges in each count."""
     figure: Figure | None
     monochrome: bool
     scale: float

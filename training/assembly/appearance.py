@@ -2,8 +2,8 @@
 
     python -m training.assembly.appearance DATA
 
-Writes detector/classic/appearance.npz, from the labelled people of scenes-train, in place and cut out, and from
-peopleless scenes and textured shapes.
+Writes detector/classic/appearance.npz, from the labelled people of scenes-train, in place and cut out, and
+from peopleless scenes and textured shapes.
 """
 
 import argparse

@@ -70,7 +70,7 @@ def boost(
         tried = rng.choice(len(steps), FEATURES_A_ROUND, replace=False)
         counts = np.array([np.bincount(cells[feature], weights, 2 * STEPS + 2) for feature in tried])
         below = counts.reshape(-1, 2, STEPS + 1)[..., :STEPS].cumsum(axis=2)
-        # The weight that "positive up to this step" gets wrong and right. The last step's stump is a constant.
+        # What "positive up to this step" gets wrong and right. The last step's stump is a constant.
         wrong, right = (below + (below[..., -1:] - below)[:, ::-1] + 1e-4).transpose(1, 0, 2)
         row, step = np.unravel_index(np.abs(right**0.5 - wrong**0.5).argmax(), right.shape)
         log_odds = np.log(right[row, step] / wrong[row, step]) * np.where(np.arange(STEPS) <= step, 1, -1)

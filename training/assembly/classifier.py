@@ -1,4 +1,4 @@
-"""Learn the classifier of configurations from the labelled people and the peopleless pictures of scenes-train.
+"""Learn the classifier of configurations from the people and the peopleless pictures of scenes-train.
 
     python -m training.assembly.classifier DATA
 
@@ -7,6 +7,7 @@ Writes detector/assembly/classifier.npz.
 
 import argparse
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -63,8 +64,11 @@ def negative_examples(box: Sequence[Check], folder: Path, rng: np.random.Generat
 
 
 def near_misses(positives: Segments, negatives: Segments, rng: np.random.Generator) -> Segments:
-    """People with one part or limb from a negative. Wholly wrong bodies are told apart by a few features, which
-    would leave the others with no say in choosing among one person's segments."""
+    """People with one part or limb from a negative.
+
+    A few features tell wholly wrong bodies apart, which would leave the others with no say in choosing among
+    one person's segments.
+    """
     count = 6 * len(positives)
     swaps = [(HEAD,), (HEAD,), *LIMBS, *((label,) for limb in LIMBS for label in limb)]
     wrong = np.array([np.isin(LABELS, swap) for swap in swaps])[rng.integers(len(swaps), size=count)]
@@ -81,15 +85,19 @@ def false_alarms(
     return bodies, np.vstack(drawn) == MISSING
 
 
-def missing_costs(checks: Sequence[Check], positives: Segments, rng: np.random.Generator) -> np.ndarray:
-    """What projection gains, on average, by assuming the best of each part of a real person.
+def with_costs(checks: Sequence[Check], positives: Segments) -> Classifier:
+    """Learn what a missing part pays, so that assuming the best of it gains nothing.
 
-    With that paid back, a person scores about the same whichever parts are hidden.
+    Each check costs a real person's mean shortfall. Each part costs so much more that four real parts in
+    five score higher than their absence would, before their appearance counts.
     """
     shortfalls = np.array([[check.best] for check in checks]) - weigh(checks, positives)
-    missing = hide_parts(len(positives), rng)
-    gains = sum(short * missing[:, c.labels].any(axis=1) for c, short in zip(checks, shortfalls, strict=True))
-    return np.linalg.lstsq(missing.astype(float), gains)[0].astype(np.float32)
+    means = shortfalls.mean(axis=1, keepdims=True)
+    needs = np.array([[label in check.labels for check in checks] for label in LABELS])
+    priced = (replace(check, cost=float(mean)) for check, [mean] in zip(checks, means, strict=True))
+    return Classifier(
+        tuple(priced), np.quantile(needs @ (shortfalls - means), 0.8, axis=1).astype(np.float32)
+    )
 
 
 def sample_candidates(pictures: Sequence[Rgb]) -> list[Candidates]:
@@ -109,8 +117,7 @@ def learn(data: Path, groups: Sequence[Group] = GROUPS) -> Classifier:
     missing = hide_parts(len(positives) + len(negatives), rng)
 
     def boosted() -> Classifier:
-        checks = boost(box, positives, negatives, missing, rng)
-        return Classifier(tuple(checks), missing_costs(checks, positives, rng))
+        return with_costs(boost(box, positives, negatives, missing, rng), positives)
 
     controls = [picture for picture in load(data / "scenes-train") if not picture.people][: 2 * CONTROLS]
     clutter = sample_candidates([read_rgb(picture.path) for picture in controls])

@@ -26,7 +26,7 @@ from training.assembly.appearance import any_turn
 
 FIGURE_ALARMS, CLUTTER_ALARMS, LEAK = 0.015, 0.015, 0.005
 """Well under the bounds of 5 and 1.5 percent, which must hold on other pictures."""
-SCENES = 450
+SCENES = 400
 
 
 def first_sighting(rgb: Rgb) -> Sighting | None:
@@ -38,7 +38,7 @@ def figure_pictures(data: Path, scenes: list[Labelled]) -> Iterator[tuple[Rgb, b
     rng = np.random.default_rng(0)
     peopleless = [scene for scene in scenes if not scene.people]
     posed = [shape for shape in masks.people(data / "scenes-train") if shape.whole and len(shape.mask) > 120]
-    people = list(masks.dressed(data / "dressed-train"))[::2] + posed[::2]
+    people = list(masks.dressed(data / "dressed-train"))[::3] + posed[::2]
     shapes, things = masks.other_halves(data)[0], list(masks.things(data / "scenes-train", 2))
     for group, is_person, own in (people, True, True), (things, False, True), (shapes + things, False, False):
         for shape in group:
@@ -56,7 +56,7 @@ def on_a_person(sighting: Sighting, picture: Labelled) -> bool:
 
 
 def fit(examples: Iterable[tuple[Sighting | None, bool]], alarms: float) -> Perceptron:
-    """A logistic model whose threshold lets through the given share of the controls, bodiless ones included."""
+    """A logistic model whose threshold passes the given share of the controls, bodiless ones included."""
     sightings, labels = map(np.array, zip(*examples, strict=True))
     seen = np.array([sighting is not None for sighting in sightings])
     evidence = np.stack([sighting.evidence for sighting in sightings[seen]])
@@ -66,9 +66,7 @@ def fit(examples: Iterable[tuple[Sighting | None, bool]], alarms: float) -> Perc
     odds = np.full(len(labels), -1e3)
     odds[seen] = judge(evidence)
     threshold = float(np.quantile(odds[~labels], 1 - alarms))
-    print(
-        f"{100 * np.mean(odds[labels] > threshold):.1f}% of {labels.sum()} people pass, with {sum(~labels)} controls"
-    )
+    print(f"{100 * np.mean(odds[labels] > threshold):.1f}% of {labels.sum()} people pass")
     return judge.shifted(threshold)
 
 
