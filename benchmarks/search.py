@@ -82,7 +82,7 @@ def vector_search(index: Index, peer: faiss.IndexFlatIP, texts: Vector, timer: T
     vectors, size = index.shelf.vectors.current(), peer.ntotal + 1
     filters = {
         "all": np.arange(size) > 0,
-        "1%": np.isin(np.arange(size), index.search("taken:2019-01..2019-04").ids),
+        "1%": np.isin(np.arange(size), index.search("taken:2019-04..2019-07").ids),
     }
     exact = faiss.rev_swig_ptr(peer.get_xb(), peer.ntotal * DIMENSIONS).reshape(-1, DIMENSIONS) @ texts.T
     exact = np.vstack([np.full(len(texts), -np.inf, np.float32), exact]).T

@@ -104,9 +104,8 @@ class Picture:
 
         It is drawn on the thumbnail when the file is out of reach.
         """
-        from detector.drawing import draw
-
         from detector.decoding import decode
+        from detector.drawing import draw
 
         try:
             image = decode(self.path, side).image
@@ -132,7 +131,7 @@ def load_pictures(store: Store, ids: Sequence[int]) -> list[Picture]:
     )
     with store.read() as connection:
         rows = {row.id: row for row in connection.execute(main.where(among(pictures.c.id, ids)))}
-        own_files = defaultdict(list)
+        own_files: defaultdict[int, list[Any]] = defaultdict(list)
         for file in connection.execute(paths):
             own_files[file.picture_id].append(file)
         found = {table.name: _found(connection, table, ids) for table in _FOUND}

@@ -10,6 +10,7 @@ from db.store import Store
 from search.arrays import Mask, ids_from_text, mask_of
 from search.caches.columns import Columns
 from search.caches.shelf import Shelf
+from search.caches.tags import Tags
 from search.content.examples import Examples
 
 
@@ -43,4 +44,5 @@ class Scope:
             return mask_of(ids_from_text(words.holding(connection, phrases)), self.size)
 
     def tagged(self, field: str, keys: Sequence[str]) -> Mask:
-        return self.shelf.tags[field].current().having(keys, self.size)
+        tags: Tags = self.shelf.tags[field].current()
+        return tags.having(keys, self.size)

@@ -32,7 +32,7 @@ ALIKE_PRECISION = 0.75
 
 def text_floor(absent: Vector) -> float:
     """The lowest that keeps things that are not there from finding pictures."""
-    floors = np.arange(0.04, 0.15, 0.001)
+    floors = np.arange(0.04, 0.15, 0.001).tolist()
     return round(next(f for f in floors if np.percentile((absent >= f).mean(axis=1), 90) <= STRAY_SHARE), 3)
 
 
@@ -58,15 +58,20 @@ def picture_floor(pictures: Vector, things: Sequence[Question]) -> float:
 
 def fit(folder: Path, work: Path) -> dict[str, Cutoff]:
     scenes = datasets.load(folder)
-    captions = [scene.entry["captions"] for scene in scenes if "captions" in scene.entry]
     pictures = embeddings.of_pictures(folder, work)[["captions" in scene.entry for scene in scenes]]
+    scenes = [scene for scene in scenes if "captions" in scene.entry]
+    captions = [scene.entry["captions"] for scene in scenes]
+    labels = [
+        cutoff_queries.agreed_words(said) | {f"#{each['category_id']}" for each in scene.annotations}
+        for scene, said in zip(scenes, captions, strict=True)
+    ]
     things = cutoff_queries.things(captions)
-    questions = things + cutoff_queries.activities(captions)
+    questions = cutoff_queries.without_doubtful(things + cutoff_queries.activities(captions), labels)
     absent = cutoff_queries.absent(captions)
     cosines = embeddings.of_texts([question.text for question in questions], work) @ pictures.T
 
     floor = text_floor(embeddings.of_texts(absent, work) @ pictures.T)
-    tried = [Cutoff(floor, STRONG_SHARE, round(ratio, 2)) for ratio in np.arange(0.5, 1, 0.01)]
+    tried = [Cutoff(floor, STRONG_SHARE, round(ratio, 2)) for ratio in np.arange(0.5, 1, 0.01).tolist()]
     # A wrong result and a missed one count alike.
     best = max(tried, key=lambda cutoff: precision_and_recall(cutoff, questions, cosines).min())
     precision, recall = precision_and_recall(best, questions, cosines)

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -70,6 +70,28 @@ def activities(captions: Sequence[Sequence[str]]) -> list[Question]:
             if _usable(right):
                 questions.append(Question(wordings.most_common(1)[0][0], right, mentions[noun] == 0))
     return questions
+
+
+def without_doubtful(questions: Sequence[Question], labels: Sequence[set[str]]) -> list[Question]:
+    """Captions leave much unsaid, so a picture whose captions lack a word is not always wrong for it.
+
+    It is not judged if it has a label (an object's name, or a word that two captions share) that mostly goes
+    with the word: "wave" for "ocean", or a labelled bicycle for "bike".
+    """
+    names = sorted(set().union(*labels))
+    has = np.array([[name in each for each in labels] for name in names])
+    has = has[has.sum(axis=1) >= _FEWEST_PICTURES]
+    return [
+        replace(
+            each, wrong=each.wrong & ~has[(has & ~each.wrong).sum(axis=1) >= has.sum(axis=1) / 2].any(axis=0)
+        )
+        for each in questions
+    ]
+
+
+def agreed_words(captions: Sequence[str]) -> set[str]:
+    said = Counter(key for caption in captions for key in set(map(stem, words(caption))))
+    return {key for key, count in said.items() if count >= 2}
 
 
 def absent(captions: Sequence[Sequence[str]]) -> list[str]:

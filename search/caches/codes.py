@@ -52,9 +52,9 @@ class Codes:
     def best(self, query: Vector, within: Mask, count: int) -> Ids:
         """The pictures with the highest estimates."""
         selector = _selector(within)
-        _, ids = self.scanner.search(
-            self._turned(query), count, params=faiss.SearchParametersIVF(sel=selector)
-        )
+        options = faiss.SearchParametersIVF()
+        options.sel = selector
+        _, ids = self.scanner.search(self._turned(query), count, params=options)
         found: Ids = ids[ids >= 0]
         return found
 
@@ -85,4 +85,5 @@ class Codes:
 
 
 def _selector(mask: Mask) -> Any:
-    return faiss.IDSelectorBitmap(np.packbits(mask, bitorder="little"))
+    from_array: Any = faiss.IDSelectorBitmap  # Its stub lacks the form that takes an array.
+    return from_array(np.packbits(mask, bitorder="little"))

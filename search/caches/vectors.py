@@ -6,17 +6,18 @@ that changed lately; the best estimates are then checked against the embeddings 
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, func, select
+from sqlalchemy import ColumnElement, Connection, func, select, true
 
 from db.schema import embeddings, pictures
 from detector.steps import EMBEDDING_VERSION
-from search.arrays import Ids, Mask, Vector, among, ids_from_text, mask_of, resized
+from search.arrays import Ids, Mask, Vector, ids_from_text, mask_of, resized
 from search.caches.cache import Arrays, Change
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ class Vectors:
             wanted = resized(self.coded, len(within)) & within
             few = np.count_nonzero(wanted) <= _CHECKED
             chosen = np.flatnonzero(wanted) if few else self.codes.best(query, wanted, _CHECKED)
-            batches += read_vectors(connection, among(pictures.c.id, chosen.tolist()))
+            batches.append(_fetch(connection, chosen))
         return np.concatenate([ids for ids, _ in batches]), np.concatenate(
             [each @ query for _, each in batches]
         )
@@ -94,9 +95,8 @@ class Vectors:
             sample = np.random.default_rng(0).choice(
                 np.flatnonzero(usable), min(_SAMPLE, total), replace=False
             )
-            vectors = [each for _, each in read_vectors(connection, among(pictures.c.id, sample.tolist()))]
-            everything = read_vectors(connection, pictures.c.id > 0)
-            codes = _codes().train(np.concatenate(vectors)).changed(coded[:0], everything)
+            trained = _codes().train(_fetch(connection, sample)[1])
+            codes = trained.changed(coded[:0], read_vectors(connection, true()))
             return cls(old.ids[:0].copy(), old.matrix[:0].copy(), usable, codes, total)
 
         batches = chain([(old.ids[kept], old.matrix[kept])], read_vectors(connection, change.rows))
@@ -110,9 +110,18 @@ class Vectors:
 def read_vectors(connection: Connection, rows: ColumnElement[bool]) -> Iterator[tuple[Ids, Vector]]:
     """The ids and embeddings of those pictures among `rows` that may be ranked, a batch at a time."""
     query = select(pictures.c.id, embeddings.c.vector).join_from(pictures, embeddings).where(rows, _USABLE)
-    for batch in connection.execute(query).partitions(4096):
-        ids, blobs = zip(*batch, strict=True)
-        yield np.array(ids), np.frombuffer(b"".join(blobs), "<f2").reshape(-1, DIMENSIONS).astype(np.float32)
+    return map(_decoded, connection.execute(query).partitions(4096))
+
+
+def _fetch(connection: Connection, ids: Ids) -> tuple[Ids, Vector]:
+    """Of pictures that are known to be usable. Every search waits for this, and plain SQL halves its time."""
+    query = "SELECT picture_id, vector FROM embeddings WHERE picture_id IN (SELECT value FROM json_each(?))"
+    return _decoded(connection.exec_driver_sql(query, (json.dumps(ids.tolist()),)).all())
+
+
+def _decoded(rows: Sequence[Any]) -> tuple[Ids, Vector]:
+    halves = np.frombuffer(b"".join([row[1] for row in rows]), "<f2")
+    return np.array([row[0] for row in rows], np.int64), halves.reshape(-1, DIMENSIONS).astype(np.float32)
 
 
 def _codes() -> type[Codes]:

@@ -141,7 +141,8 @@ class _Sentence:
         if re.fullmatch(PHOTOS, words[start]) and (end == start + 1 or start or words[start + 1] in _LINKS):
             start += 1
         ties = _LINKS | _ARTICLES if start else {"and", ","}
-        while start < end and words[start] in ties:
+        # "On a beach" finds people on beaches better than "beach" does.
+        while start < end and words[start] in ties and words[start] not in ("on", "in", "at"):
             start += 1
         ties = _LINKS | _ARTICLES | {"taken"} if end < len(words) else {"please", "and", ","}
         while start < end and words[end - 1] in ties:

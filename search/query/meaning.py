@@ -4,6 +4,7 @@ import re
 from abc import abstractmethod
 from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import dropwhile
 
 import numpy as np
 
@@ -46,7 +47,7 @@ class Words(Term):
         anywhere = self.phrase.columns == COLUMNS
         if not (anywhere or self.phrase.prefix or matched.any()):
             scope.unfound.append(self.phrase)
-        scores = matched * (_PHRASE * _STEP) if anywhere else None
+        scores = matched * np.float64(_PHRASE * _STEP) if anywhere else None
         return Verdict(matched, _words_in(self.term, self.phrase), scores=scores)
 
 
@@ -118,7 +119,7 @@ class About(Term):
 
     def select(self, scope: Scope, ask: Ask) -> Verdict:
         looks = Looks(self.term, self.text).select(scope, ask)
-        name = object_name(self.text)
+        name = object_name(self._core)
         ways = [has(name).select(scope, ask)] if name else []
         shown = Or.combine(scope, [*ways, replace(looks, scores=None)])
         chunks = [tuple(found) for chunk in self.text.split() if (found := words(chunk))]
@@ -127,7 +128,7 @@ class About(Term):
 
         telling = [chunk for chunk in chunks if not SMALL_WORDS.issuperset(chunk)] or chunks
         phrases = [Phrase(chunk) for chunk in dict.fromkeys(telling)]
-        mentioned, scores = self._in_metadata(scope, phrases, several=len(chunks) > 1)
+        mentioned, scores = self._in_metadata(scope, phrases)
         written = _words_in(self.term, *phrases)
         return Verdict(
             mentioned | shown.matched,
@@ -137,7 +138,12 @@ class About(Term):
             scores if looks.scores is None else scores + looks.scores,
         )
 
-    def _in_metadata(self, scope: Scope, phrases: list[Phrase], *, several: bool) -> tuple[Mask, Scores]:
+    @property
+    def _core(self) -> str:
+        """Of "on a beach", the beach."""
+        return " ".join(dropwhile(SMALL_WORDS.__contains__, fold(self.text).split())) or self.text
+
+    def _in_metadata(self, scope: Scope, phrases: list[Phrase]) -> tuple[Mask, Scores]:
         groups = [[each] for each in phrases] if len(phrases) <= _WORDS_APART else [phrases]
         held = sum((scope.holding(*group).view(np.uint8) for group in groups), np.zeros(scope.size, np.uint8))
         mentioned = held == len(groups)
@@ -146,9 +152,9 @@ class About(Term):
             # "apple" is in the camera's name of every iPhone picture, and must not bury the apples.
             subject = [replace(each, columns=_SUBJECT_COLUMNS) for each in phrases]
             rank += scope.holding(*subject) * np.uint8(_SUBJECT)
-            if several:
-                rank += scope.holding(Phrase(tuple(words(self.text)))) * np.uint8(_PHRASE)
-            rank += scope.tagged("keyword", [fold(self.text)]) * np.uint8(_KEYWORD)
+            if len(phrases) > 1:
+                rank += scope.holding(Phrase(tuple(words(self._core)))) * np.uint8(_PHRASE)
+            rank += scope.tagged("keyword", [fold(self.text), self._core]) * np.uint8(_KEYWORD)
         else:
             scope.unfound += phrases
         return mentioned, rank * _STEP

@@ -53,7 +53,7 @@ class _Reader:
             for token in tokens:
                 parser.feed_token(token)
                 last = token
-            tree = parser.feed_eof(last)
+            tree = parser.feed_token(Token("$END", ""))
         except UnexpectedToken as error:
             raise self._misplaced(last, error.token) from None
         node = self._node(tree, None)

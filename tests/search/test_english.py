@@ -3,7 +3,7 @@ import pytest
 UNDERSTOOD = {
     "pictures with people": ["people:any"],
     "Show me photos of PEOPLE": ["people:any"],
-    "a person on a horse": ["people:any", "horse"],
+    "a person on a horse": ["people:any", "on a horse"],
     "beach without people": ["people:none", "beach"],
     "without any people": ["people:none"],
     "no people": ["people:none"],
@@ -39,7 +39,7 @@ UNDERSTOOD = {
     "close-up of one person": ["people:1", "close-up"],
     "people riding horses in 2019": ["people:any", "taken:2019", "riding horses"],
     "beach without dogs or cats": ["-about:dogs", "-about:cats", "beach"],
-    "no red cars in a street": ['-about:"red cars"', "street"],
+    "no red cars in a street": ['-about:"red cars"', "in a street"],
     "no people or cars": ["people:none", "-about:cars"],
     "two people with dogs or cats": ["people:2", "(about:dogs OR about:cats)"],
     "black and white photos of trains": ["colour:mono", "trains"],
@@ -102,8 +102,8 @@ def test_without_excludes_by_metadata_and_by_objects(album):
 def test_removing_a_part_keeps_the_other_words_as_typed(album):
     parts = album.search("two people on a beach in 2019 has:dog").parts
     assert [part.without for part in parts] == [
-        "in 2019 beach has:dog",
-        "two people beach has:dog",
+        "in 2019 on a beach has:dog",
+        "two people on a beach has:dog",
         "two people in 2019 has:dog",
-        "two people in 2019 beach",
+        "two people in 2019 on a beach",
     ]
