@@ -9,10 +9,10 @@ const SHORT_LIST = 6;
 
 export const sidebarSection = (heading, ...content) => el("section", {}, el("h2", {}, heading), ...content);
 
-export function sidebarLink({ label, count, query, active }) {
+export function sidebarLink({ label, count, query, active, title = label }) {
   return el(
     "a",
-    { class: "entry", href: addressWith({ q: query }), title: label, "aria-current": active || null },
+    { class: "entry", href: addressWith({ q: query }), title, "aria-current": active || null },
     el("span", { class: "label" }, label),
     count !== undefined && el("span", { class: "count" }, number(count)),
   );
@@ -31,9 +31,13 @@ export const showFacets = latestWins(async (isLatest, results) => {
 });
 
 function facetSection({ field, heading, values }) {
+  if (field === "folder") return sidebarSection(heading, list(values.map(byItsEnd), SHORT_LIST));
   if (field !== "taken") return sidebarSection(heading, list(values, SHORT_LIST));
   return sidebarSection(heading, values.length > 1 && histogram(values), list(values.toReversed(), 3));
 }
+
+/** Folders differ at the end of their paths, which is the part that a narrow column would cut off. */
+const byItsEnd = (value) => ({ ...value, title: value.label, label: value.label.split("/").slice(-2).join("/") });
 
 function list(values, shown) {
   const items = values.map((value) => el("li", {}, sidebarLink(value)));
