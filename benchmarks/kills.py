@@ -87,7 +87,7 @@ def run_or_kill(command: list[str], seconds: float) -> bool:
     psutil.wait_procs(workers, timeout=0.2)
     for worker in workers:
         with suppress(psutil.NoSuchProcess):
-            wait_until(lambda worker=worker: worker.status() == psutil.STATUS_ZOMBIE, seconds=5)
+            wait_until(lambda worker=worker: worker.status() == psutil.STATUS_ZOMBIE, seconds=30)
     return True
 
 

@@ -117,6 +117,8 @@ def main() -> None:
             shutil.rmtree(folder, ignore_errors=True)
             draw_collection(folder / "photos", files, arguments.per_folder)
             kept.write_text(json.dumps(in_new_process("first", folder)))
+        else:
+            in_new_process("first", folder)  # A step's version may have risen since.
         first, again = json.loads(kept.read_text()), in_new_process("again", folder)
         print(
             f"{files:,} files\n"

@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 from types import SimpleNamespace
 
-from PIL import Image, ImageDraw
+from PIL import Image
 from sqlalchemy import select
 
 from db import schema, userdata
@@ -16,17 +16,13 @@ from db.status import read_status
 from db.store import Store
 from detector.steps import VERSIONS
 
+TINY = (8, 6)
+"""So small that its analysis costs next to nothing."""
 
-def drawing(seed, size=(64, 48)):
+
+def drawing(seed, size=TINY):
     """A picture that no other seed gives."""
-    chance = random.Random(seed)
-    image = Image.new("RGB", size, (20, chance.randrange(60, 200), chance.randrange(150, 255)))
-    for _ in range(3):
-        x, y = chance.randrange(size[0]), chance.randrange(size[1])
-        ImageDraw.Draw(image).ellipse(
-            (x, y, x + 15, y + 11), fill=(0, chance.randrange(256), chance.randrange(256))
-        )
-    return image
+    return Image.frombytes("RGB", (4, 3), random.Random(seed).randbytes(36)).resize(size)
 
 
 def xmp(*keywords):
@@ -38,7 +34,7 @@ def xmp(*keywords):
     ).encode()
 
 
-def jpeg(seed, *keywords, size=(64, 48), taken=None):
+def jpeg(seed, *keywords, size=TINY, taken=None):
     exif = Image.Exif()
     if taken:
         exif.get_ifd(0x8769)[0x9003] = taken

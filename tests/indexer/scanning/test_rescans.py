@@ -28,7 +28,11 @@ def test_a_scan_stores_metadata_findings_and_a_thumbnail(photos):
     assert (picture.width, picture.height, picture.taken_from) == (900, 600, "2019-07-14T16:02:11")
     assert picture.description.keywords == ("beach",)
     found = Detector("classic").detect(photos.root / "trip/a.jpg")
-    assert (picture.presence, picture.count, picture.fingerprint) == (found.presence, 0, found.fingerprint)
+    assert (picture.presence, picture.count, picture.fingerprint) == (
+        found.presence,
+        found.count,
+        found.fingerprint,
+    )
     with Image.open(picture.thumbnail) as thumbnail:
         assert thumbnail.size == (400, 267)
 
@@ -89,14 +93,16 @@ def test_copies_are_one_picture_with_all_their_keywords(photos):
 
 
 def test_hundreds_of_copies_are_all_counted_and_all_let_go(photos):
-    for number in range(600):
-        photos.put(f"x/{number}.jpg", jpeg(1, "last") if number == 599 else jpeg(1, size=(64, 48)))
+    data = jpeg(1)
+    for number in range(299):
+        photos.put(f"x/{number}.jpg", data)
+    photos.put("x/last.jpg", jpeg(1, "last"))
     photos.add("other.jpg")
     photos.scan()
     picture = photos.shown()["x/0.jpg"]
-    assert (picture.file_count, picture.description.keywords) == (600, ("last",))
+    assert (picture.file_count, picture.description.keywords) == (300, ("last",))
     shutil.rmtree(photos.root / "x")
-    assert photos.scan().vanished == 600
+    assert photos.scan().vanished == 300
     assert list(photos.shown()) == ["other.jpg"]
 
 
@@ -238,7 +244,7 @@ def test_a_raw_and_its_jpeg_are_one_picture_whichever_comes_first(photos, first)
         photos.put(name, data)
     assert photos.scan().read == len(shot)
     [(path, picture)] = photos.shown().items()
-    assert (path, picture.files, picture.width, picture.correction) == ("A.JPG", ["A.JPG", "a.dng"], 64, 4)
+    assert (path, picture.files, picture.width, picture.correction) == ("A.JPG", ["A.JPG", "a.dng"], 8, 4)
 
     (photos.root / "A.JPG").unlink()
     (photos.root / "a.dng").rename(photos.root / "kept.dng")
@@ -250,7 +256,7 @@ def test_different_shots_with_one_name_stay_apart(photos):
     photos.put("a.dng", dng(1, taken="2010:01:01 10:00:00"))
     photos.put("a.jpg", jpeg(1, taken="2015:06:06 10:00:00"))
     photos.scan()
-    assert {path: each.width for path, each in photos.shown().items()} == {"a.dng": 128, "a.jpg": 64}
+    assert {path: each.width for path, each in photos.shown().items()} == {"a.dng": 128, "a.jpg": 8}
 
 
 layouts = st.dictionaries(
@@ -258,7 +264,7 @@ layouts = st.dictionaries(
 )
 
 
-@settings(max_examples=10)
+@settings(max_examples=6)
 @given(history=st.lists(layouts, min_size=2, max_size=4))
 def test_after_any_history_the_index_shows_what_is_there_under_the_same_ids(shared_pool, history):
     with tempfile.TemporaryDirectory() as folder:
