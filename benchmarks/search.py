@@ -20,11 +20,13 @@ import numpy as np
 from sqlalchemy import true
 
 from benchmarks import million
+from benchmarks.cutoff import ABSENT
 from benchmarks.timing import timed
 from search import Index
 from search.arrays import Vector
 from search.caches.vectors import DIMENSIONS, read_vectors
 from search.content.cutoff import cutoffs
+from search.query.values import quote
 from training import embeddings
 
 QUERIES = {
@@ -34,8 +36,8 @@ QUERIES = {
         "is:duplicate", "(has:kite OR has:frisbee) -rating:>=3", "pictures with people", "a crowd in 2019",
     ],
     "common keywords": [
-        "keyword:man", "keyword:=woman", "caption:a", "text:sitting", "keyword:man keyword:people", "text:s*",
-        "keyword:(man OR woman) people:2",
+        "keyword:man", "keyword:=woman", "caption:a", "text:sitting", "keyword:man keyword:people",
+        "text:sk*", "keyword:(man OR woman) people:2",
     ],
     "rare keywords": [
         "keyword:giraffe", "keyword:fafivu", "keyword:bosufa people:any", "keyword:girafe", "text:zeb*",
@@ -132,6 +134,8 @@ def measure(folder: Path, size: int, texts: Vector, timer: Timer) -> bool:
                 f"  {kind}: median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms "
                 f"({max(times) / peer:.2f} of the peer): {queries[np.argmax(times)]}"
             )
+        strays = np.percentile([len(index.search(f"looks:{quote(thing)}")) for thing in ABSENT], [50, 90])
+        print(f"  absent things: median {strays[0]:,.0f} results, nine in ten at most {strays[1]:,.0f}")
         print(f"  facets: slowest {max(facets):.0f} ms ({max(facets) / peer:.2f} of the peer)")
     quick = max(figures["all"], figures["1%"]) <= peer / 10 and max(pages) <= peer and max(facets) <= 2 * peer
     return quick and min(figures["recall all"], figures["recall 1%"]) >= 0.98

@@ -49,7 +49,7 @@ def words(text: str) -> list[str]:
     return list(filter(None, map(_word, _WORD.findall(compose(text)))))
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 13)
 def _word(found: str) -> str:
     return "and" if found == "&" else fold(found)
 
@@ -60,7 +60,7 @@ def readings(text: str) -> list[list[str]]:
     return [words(text)] if apart == text else [words(text), words(apart)]
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 13)
 def stem(word: str) -> str:
     return _stemmer()(word) if word.isalpha() else word
 

@@ -72,7 +72,7 @@ def remove_words(connection: Connection, ids: Iterable[int]) -> None:
             connection.exec_driver_sql(f"DELETE FROM {table} WHERE rowid = ?", rows)
 
 
-def holding(connection: Connection, phrases: Sequence[Phrase]) -> str:
+def holding(connection: Connection, phrases: Sequence[Phrase], limit: int | None = None) -> str:
     """The ids of the pictures that hold all the phrases, joined by commas: rows cost five times as much.
 
     One prefix among them makes every phrase match by spelling.
@@ -80,7 +80,9 @@ def holding(connection: Connection, phrases: Sequence[Phrase]) -> str:
     spelt = any(phrase.prefix for phrase in phrases)
     table = _TABLES[spelt]
     expression = " AND ".join(_expression(phrase, spelt) for phrase in phrases)
-    query = f"SELECT group_concat(rowid) FROM {table} WHERE {table} MATCH ?"
+    matches = f"{table} WHERE {table} MATCH ?"
+    matches = f"(SELECT rowid FROM {matches} LIMIT {limit:d})" if limit else matches
+    query = f"SELECT group_concat(rowid) FROM {matches}"
     return connection.exec_driver_sql(query, (expression,)).scalar() or ""
 
 
@@ -112,7 +114,7 @@ def _cell(values: Iterable[tuple[str, ...]]) -> tuple[str, ...]:
     return tuple(map(_GAP.join, zip(*values, strict=True))) or ("", "")
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 12)
 def _forms(value: str, custom: str | None = None) -> tuple[str, ...]:
     """A value as each of the two tables stores it."""
     runs = readings(value)

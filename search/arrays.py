@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, func, select
 Mask = NDArray[np.bool_]
 Ids = NDArray[np.int64]
 Vector = NDArray[np.float32]
-Scores = NDArray[np.float64]
+Scores = NDArray[np.float32]
 
 _Item = TypeVar("_Item", bound=np.generic)
 

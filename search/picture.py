@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import Connection, Row, Table, select
+from sqlalchemy import JSON, Connection, Row, Table, func, select
 
 from db import schema
 from db.description import Description, from_json
@@ -146,10 +148,14 @@ _FOUND = (schema.people, schema.candidates, schema.objects)
 
 
 def _found(connection: Connection, table: Table, ids: Sequence[int]) -> defaultdict[int, list[Json]]:
-    query = select(table).where(among(table.c.picture_id, ids)).order_by(table.c.picture_id, table.c.number)
+    """SQLite writes the rows as one JSON text, since decoding each box apart takes most of a page's time."""
+    cells = [(each.name, func.json(each) if isinstance(each.type, JSON) else each) for each in table.c]
+    rows = select(func.json_group_array(func.json_object(*chain.from_iterable(cells)), type_=JSON))
     found = defaultdict(list)
-    for row in connection.execute(query).mappings():
-        found[row["picture_id"]].append({**row, **row.get("body", {})})
+    for row in sorted(
+        connection.scalar(rows.where(among(table.c.picture_id, ids))), key=itemgetter("number")
+    ):
+        found[row["picture_id"]].append(row | row.get("body", {}))
     return found
 
 

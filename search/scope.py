@@ -39,9 +39,11 @@ class Scope:
     def nothing(self) -> Mask:
         return np.zeros(self.size, bool)
 
-    def holding(self, *phrases: words.Phrase) -> Mask:
+    def holding(self, *phrases: words.Phrase, most: int | None = None) -> Mask:
+        """The pictures that hold all the phrases, or none if they are more than `most`."""
         with self.store.read() as connection:
-            return mask_of(ids_from_text(words.holding(connection, phrases)), self.size)
+            ids = ids_from_text(words.holding(connection, phrases, most and most + 1))
+        return mask_of(ids[:0] if most and len(ids) > most else ids, self.size)
 
     def tagged(self, field: str, keys: Sequence[str]) -> Mask:
         tags: Tags = self.shelf.tags[field].current()

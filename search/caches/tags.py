@@ -45,7 +45,7 @@ class Tags:
         if not numbers:
             return np.zeros(size, bool)
         if len(numbers) == 1:
-            return mask_of(self.pictures[self.tags == numbers[0]], size)
+            return mask_of(self.pictures[np.flatnonzero(self.tags == numbers[0])], size)
         return mask_of(self.pictures[mask_of(np.array(numbers), len(self.keys))[self.tags]], size)
 
     def counts(self, chosen: Mask) -> NDArray[np.int64]:

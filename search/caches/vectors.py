@@ -66,7 +66,12 @@ class Vectors:
         cosines = np.full(max(len(within), len(self.coded)), -np.inf, np.float32)
         if self.codes:
             ids, estimates = self.codes.above(query, floor)
-            cosines[ids] = np.where(self.coded[ids], estimates, -np.inf)
+            current = self.coded[ids]
+            cosines[ids] = np.where(current, estimates, -np.inf)
+            wanted = np.flatnonzero(current & resized(within, len(cosines))[ids])
+            if len(wanted) > _CHECKED:  # The best are among these, which spares `nearest` its own scan.
+                best = wanted[np.argpartition(estimates[wanted], -_CHECKED)[-_CHECKED:]]
+                within = mask_of(ids[best], len(within))
         ids, exact = self.nearest(connection, query, within)
         cosines[ids] = exact
         return cosines[: len(within)]

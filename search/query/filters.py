@@ -236,6 +236,6 @@ class Duplicate(Term):
             return [Reason(self.term, "filter", text) for text in texts]
 
         # Steps larger than any other score keep the pictures of a group side by side.
-        scores = np.where(groups, groups, np.arange(scope.size)) * -1024.0
+        scores = np.where(groups, groups, np.arange(scope.size)).astype(np.float32) * -1024
         doubts = (~scope.columns["colour_known"] & (stored < 2)) * NOT_KNOWN
         return Verdict((groups > 0) | (stored > 1), reasons, doubts, scores)

@@ -8,7 +8,7 @@ from itertools import dropwhile
 
 import numpy as np
 
-from db.tokens import fold, words
+from db.tokens import fold, stem, words
 from db.words import COLUMNS, Phrase
 from detector.networks.labels import OBJECT_NAMES
 from search.arrays import Mask, Scores, Vector
@@ -31,9 +31,11 @@ SMALL_WORDS = frozenset((
 # What a match in the metadata adds to a score, in steps. One word lifts the look-alikes of "Ada on a beach"
 # that name Ada. Content adds less than 2 in all, and so only orders each of the higher ranks.
 _WORD, _SUBJECT, _PHRASE, _KEYWORD = 1, 32, 64, 128
-_STEP = 0.1
-_WORDS_APART = 4
-_SUBJECT_COLUMNS = tuple(column for column in COLUMNS if column not in ("camera", "rights"))
+_STEP = np.float32(0.1)
+_TELLING_WORDS = 8
+_TELLING_PICTURES = 10_000
+"""A word that more pictures hold lifts none of them: it says little, and takes long to list."""
+_SUBJECT_COLUMNS = tuple(column for column in COLUMNS if column != "camera")
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class Words(Term):
         anywhere = self.phrase.columns == COLUMNS
         if not (anywhere or self.phrase.prefix or matched.any()):
             scope.unfound.append(self.phrase)
-        scores = matched * np.float64(_PHRASE * _STEP) if anywhere else None
+        scores = matched * (_PHRASE * _STEP) if anywhere and matched.any() else None
         return Verdict(matched, _words_in(self.term, self.phrase), scores=scores)
 
 
@@ -83,7 +85,7 @@ class _Resembles(Term):
             verb = "looks like" if cosine >= end else "may look like"
             return [Reason(self.term, "content", f"{verb} {name} ({cosine:.2f})")]
 
-        return Verdict(matched, reasons, doubts, np.maximum(cosines, -1).astype(np.float64) + 1)
+        return Verdict(matched, reasons, doubts, np.maximum(cosines + 1, 0))
 
 
 @dataclass(frozen=True)
@@ -144,20 +146,27 @@ class About(Term):
         return " ".join(dropwhile(SMALL_WORDS.__contains__, fold(self.text).split())) or self.text
 
     def _in_metadata(self, scope: Scope, phrases: list[Phrase]) -> tuple[Mask, Scores]:
-        groups = [[each] for each in phrases] if len(phrases) <= _WORDS_APART else [phrases]
-        held = sum((scope.holding(*group).view(np.uint8) for group in groups), np.zeros(scope.size, np.uint8))
-        mentioned = held == len(groups)
-        rank = held * np.uint8(_WORD)
+        mentioned = scope.holding(*phrases)
+        rank = np.zeros(scope.size, np.uint8)
+        if len(phrases) > 1:
+            for each in phrases[:_TELLING_WORDS]:
+                rank += scope.holding(each, most=_TELLING_PICTURES) * np.uint8(_WORD)
         if mentioned.any():
-            # "apple" is in the camera's name of every iPhone picture, and must not bury the apples.
-            subject = [replace(each, columns=_SUBJECT_COLUMNS) for each in phrases]
-            rank += scope.holding(*subject) * np.uint8(_SUBJECT)
+            rank += _of_the_subject(scope, phrases, mentioned) * np.uint8(_SUBJECT)
             if len(phrases) > 1:
                 rank += scope.holding(Phrase(tuple(words(self._core)))) * np.uint8(_PHRASE)
             rank += scope.tagged("keyword", [fold(self.text), self._core]) * np.uint8(_KEYWORD)
         else:
             scope.unfound += phrases
         return mentioned, rank * _STEP
+
+
+def _of_the_subject(scope: Scope, phrases: list[Phrase], mentioned: Mask) -> Mask:
+    """Every iPhone picture has "Apple" in its camera's name, and those must not bury the apples."""
+    cameras = {stem(word) for name in scope.shelf.tags["camera"].current().keys for word in words(name)}
+    if not any(cameras.issuperset(map(stem, each.words)) for each in phrases):
+        return mentioned
+    return scope.holding(*(replace(each, columns=_SUBJECT_COLUMNS) for each in phrases))
 
 
 def has(name: str) -> Has:
