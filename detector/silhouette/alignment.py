@@ -5,23 +5,30 @@ from itertools import product
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from detector.silhouette.contour import Contour, Floats, Mask, fill
+from detector.silhouette.contour import Contour, Floats, Indices, Mask, fill
 from detector.silhouette.prediction import Predicted
+
+Complexes = NDArray[np.complex128]
 
 _ORIENTATIONS = 8
 _TOLERANCE = 0.014  # Of the contour's unit.
 _SURROUNDINGS = 1.4  # Likewise.
 _LARGEST_UNIT = 110  # Pixels.
 _OUTSIDE = 0.6  # The share of an outline that must lie outside the shape.
+_STUMP = 2  # Contour points to either side of where a part joins on,
+_BARE = 0.8  # and the share of them that must lie along no edge.
+_GAP = 0.14  # Between a part and the shape, in the contour's units.
+_PULL = 0.2  # How much a barer stump counts against more edges on the outline.
 
 # Outlines as complex numbers, along the real axis from 0 to 1 and 1 wide. Neither is closed at its joint.
 _ARC = np.linspace(-0.75, 0.75, 24) * np.pi
-_OVAL = 0.42 + 0.58 * np.cos(_ARC) + 0.58j * np.sin(_ARC)
+_OVAL = 0.42 + 0.58 * np.cos(_ARC) + 0.48j * np.sin(_ARC)
 _BAR = np.concatenate([np.linspace(0, 1, 12) - 0.5j, np.linspace(1, 0, 12) + 0.5j])
 
 
-def find_edges(rgb: np.typing.NDArray[np.uint8]) -> Mask:
+def find_edges(rgb: NDArray[np.uint8]) -> Mask:
     """The kind of edge map that the thresholds of alignment were set on."""
     edges: Mask = cv2.Canny(cv2.GaussianBlur(rgb, (0, 0), 1.0), 40, 100, L2gradient=True) > 0
     return edges
@@ -45,9 +52,14 @@ def outline_of(part: Predicted) -> Floats:
     return np.column_stack([points.real, points.imag])
 
 
-def _template(part: Predicted) -> np.typing.NDArray[np.complex128]:
+def _template(part: Predicted) -> Complexes:
     unit = _OVAL if part.name == "head" else _BAR
     return np.asarray(unit.real * part.length + 1j * unit.imag * part.width)
+
+
+def _orientation(tangents: Complexes) -> Indices:
+    bins: Indices = np.rint(np.angle(tangents) / np.pi * _ORIENTATIONS).astype(int) % _ORIENTATIONS
+    return bins
 
 
 class EdgeMap:
@@ -71,6 +83,13 @@ class EdgeMap:
         reach = max(1, round(_TOLERANCE * contour.unit * self._scale))
         self._brush = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * reach + 1,) * 2)
         self._explained = np.zeros(window.shape, dtype=np.uint8)
+
+        # Where a part was lost, the contour runs across the body, and so along no edge.
+        self._sort_by_orientation()
+        self._contour = outline @ (1, 1j)
+        x, y, framed = self._pixels(self._contour)
+        bare = ~self._near[_orientation(np.gradient(self._contour)), y, x] & framed
+        self._bare = np.mean([np.roll(bare, step) for step in range(-_STUMP, _STUMP + 1)], axis=0)
         self.remove(outline)
 
     def remove(self, outline: Floats) -> None:
@@ -78,16 +97,28 @@ class EdgeMap:
         area = np.zeros_like(self._explained)
         fill(area, (outline - self._corner) * self._scale)
         self._explained |= cv2.dilate(area, self._brush)
+        self._sort_by_orientation()
+
+    def _pixels(self, points: Complexes) -> tuple[Indices, Indices, Mask]:
+        """The points' columns and rows in the window, and whether they lie in it at all."""
+        at = (points - complex(*self._corner)) * self._scale
+        x, y = np.rint(at.real).astype(int), np.rint(at.imag).astype(int)
+        height, width = self._explained.shape
+        framed = (x >= 0) & (x < width) & (y >= 0) & (y < height)
+        return x * framed, y * framed, framed
+
+    def _sort_by_orientation(self) -> None:
         rows, columns = np.nonzero(self._on)
         free = self._explained[rows, columns] == 0
-        layers = np.zeros((_ORIENTATIONS, *area.shape), dtype=np.uint8)
+        layers = np.zeros((_ORIENTATIONS, *self._on.shape), dtype=np.uint8)
         for rounded in (np.floor, np.ceil):
             layers[rounded(self._turns[free]).astype(int) % _ORIENTATIONS, rows[free], columns[free]] = 1
         self._near = np.array([cv2.dilate(layer, self._brush) for layer in layers], dtype=bool)
 
     def align(self, part: Predicted, contour: Contour, parent: Aligned | None) -> Aligned | None:
         """The best of the outline's turns about its joint, and of the places and sizes that the prediction's
-        uncertainty allows. None if they all lie inside the shape."""
+        uncertainty allows. None if none of them sticks out of the shape from a stretch of contour
+        that follows no edge."""
         head = part.name == "head"
         if parent:
             joints = np.array([complex(*parent.end)])
@@ -108,19 +139,19 @@ class EdgeMap:
         template = _template(part)
         outlines = joints[:, None, None] + poses[:, None] * template
         tangents = np.gradient(template) if head else np.ones(len(template))
-        orientation = np.rint(np.angle(poses[:, None] * tangents) / np.pi * _ORIENTATIONS).astype(int)
-        at = (outlines - complex(*self._corner)) * self._scale
-        x, y = np.rint(at.real).astype(int), np.rint(at.imag).astype(int)
-        height, width = self._explained.shape
-        framed = (x >= 0) & (x < width) & (y >= 0) & (y < height)
-        x, y = x * framed, y * framed
+        x, y, framed = self._pixels(outlines)
         outside = (self._explained[y, x] == 0) & framed
-        possible = outside.mean(axis=2) >= _OUTSIDE
+        shares = (self._near[_orientation(poses[:, None] * tangents), y, x] & outside).mean(axis=2)
+        free = possible = outside.mean(axis=2) >= _OUTSIDE
+        bare = np.zeros(shares.shape)
+        if not parent:
+            gaps = np.abs((joints[:, None] + poses * part.length / 5)[..., None] - self._contour[::2])
+            bare = self._bare[::2][gaps.argmin(axis=2)]
+            possible = free & (gaps.min(axis=2) < _GAP * contour.unit) & (bare >= _BARE)
         if not possible.any():
             return None
-        shares = (self._near[orientation % _ORIENTATIONS, y, x] & outside).mean(axis=2) * possible
-        place, pose = np.unravel_index(shares.argmax(), shares.shape)
-        chance = shares[possible].mean()
+        place, pose = np.unravel_index(((shares + _PULL * bare + 1) * possible).argmax(), shares.shape)
+        chance = shares[free].mean()
         joint, end = joints[place], joints[place] + poses[pose] * part.length
         points = np.append(outlines[place, pose], [joint, end]).view(float).reshape(-1, 2)
         support = float((shares[place, pose] - chance) / (1 - chance + 1e-9))

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from detector.silhouette.alignment import Aligned, EdgeMap
-from detector.silhouette.assembly import Match, identify, unsided
+from detector.silhouette.assembly import Match, identify
 from detector.silhouette.contour import Contour, Mask, fill, find_contours, norm
 from detector.silhouette.model import Model
 from detector.silhouette.prediction import predict_missed_parts
@@ -47,7 +47,7 @@ def detect_missed_parts(match: Match, unexplained: EdgeMap, model: Model) -> lis
         if part.parent != "torso" and not chain:
             continue
         aligned = unexplained.align(part, match.shape.contour, chain[-1] if chain else None)
-        if aligned and aligned.support > model.threshold(f"support.{unsided(part.name)}"):
+        if aligned and aligned.support > model.threshold("support"):
             unexplained.remove(aligned.outline)
             chains.setdefault(part.parent if chain else part.name, []).append(aligned)
     return list(chains.values())

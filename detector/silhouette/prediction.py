@@ -12,7 +12,7 @@ from detector.silhouette.model import CONNECTS_TO, ENDS, SUBPARTS, Model
 
 @dataclass(frozen=True)
 class Predicted:
-    """A missed part, in the contour's coordinates. It points the way that it does in most people."""
+    """A missed part, in the contour's coordinates. It points as it does in most people, or as its parent."""
 
     name: str
     parent: str
@@ -52,11 +52,11 @@ def predict_missed_parts(match: Match, model: Model) -> list[Predicted]:
     predicted: dict[str, Predicted] = {}
     for side, part in missed:
         joint, end = (joints[side + name] for name in ENDS[part])
-        parent = CONNECTS_TO[part]
+        parent, axis = CONNECTS_TO[part], direction(end.point - joint.point)
         if above := predicted.get(side + parent):
-            parent = above.name
+            parent, axis = above.name, above.axis
             joint = Estimate(above.joint.point + above.length * above.axis, joint.covariance)
         length, spread = predict_length(part, known, model)
-        axis, width = direction(end.point - joint.point), length * float(model.tables[f"aspect.{part}"])
+        width = length * float(model.tables[f"aspect.{part}"])
         predicted[side + part] = Predicted(side + part, parent, joint, axis, length, spread, width)
     return list(predicted.values())

@@ -88,7 +88,7 @@ def _observations(match: Match, joints: dict[str, np.ndarray]) -> Iterator[tuple
     ribbons, scale = match.shape.ribbons, abs(up)
     if "head" in match.parts:
         joints["neck"], joints["head_top"] = ribbons.spine[match.parts["head"], [0, -1]]
-        yield "aspect.head", ribbons.aspect[match.parts["head"]] * ribbons.profile[match.parts["head"]].max()
+        yield "aspect.head", ribbons.aspect[match.parts["head"]]
 
     points = landmarks(match) | {f"{match.view}.{name}": joints[name] for name in JOINTS if name in joints}
     for name, point in points.items():

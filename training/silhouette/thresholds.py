@@ -1,23 +1,20 @@
 """Setting the thresholds: the two on the similarity, and those on a predicted part's edges."""
 
-from collections import defaultdict
-
 import numpy as np
 
 from benchmarks.masks import REGIONS, Shape, beside_photograph, erased
 from detector.silhouette.alignment import EdgeMap
-from detector.silhouette.assembly import Match, identify, unsided
+from detector.silhouette.assembly import Match, identify
 from detector.silhouette.context import complete
 from detector.silhouette.contour import Mask, find_contours
-from detector.silhouette.model import CONNECTS_TO, Model
+from detector.silhouette.model import Model
 from detector.silhouette.prediction import predict_missed_parts
 from detector.silhouette.reading import decide
 from training.silhouette.gaussians import Tables
 
 _FALSE_ALARMS = 0.03  # The goal is 5% on classes that the threshold has not seen.
 _DAMAGED_LOST = 0.1
-_CHANCE_PARTS = {"head": 0.4, "upper_arm": 0.2, "thigh": 0.4, "forearm": 0.3, "calf": 0.3}
-_WRONGLY_COMPLETED = 0.015
+_WRONGLY_COMPLETED = 0.005
 
 
 def _match(mask: Mask, model: Model) -> Match | None:
@@ -43,25 +40,22 @@ def _cycle(count: int) -> list[str]:
 
 
 def set_context_thresholds(things: list[Shape], model: Model) -> Tables:
-    """From the objects that are left undecided: the edge support that a part predicted beside one mostly
-    lacks, and the similarity that one seldom reaches with the parts that it does get."""
+    """From the objects that are left undecided: the edge support that a part predicted beside one gets
+    by chance, and the similarity that one seldom reaches with the parts that it does get."""
     undecided = []
     for thing in things:
         if (match := _match(thing.mask, model)) and decide(match.similarity, model) == "undecided":
             mask, edges = beside_photograph(thing)
             undecided.append((_match(mask, model), edges))
 
-    supports = defaultdict(list)
+    supports = []
     for match, edges in undecided:
         unexplained, found = EdgeMap(edges, match.shape.contour), {}
         for part in predict_missed_parts(match, model):
             if aligned := unexplained.align(part, match.shape.contour, found.get(part.parent)):
                 found[part.name] = aligned
-                supports[unsided(part.name)].append(aligned.support)
-    tables = {
-        f"threshold.support.{part}": np.float32(np.quantile(supports[part], 1 - _CHANCE_PARTS[part]))
-        for part in CONNECTS_TO
-    }
+                supports.append(aligned.support)
+    tables = {"threshold.support": np.float32(np.median(supports))}
 
     model = Model({**model.tables, **tables})
     reached = [complete(match, edges, model)[0].similarity for match, edges in undecided]
