@@ -155,6 +155,8 @@ def main() -> int:
     parser.add_argument("--repeats", type=int, default=7)
     parser.add_argument("--seconds", type=float, default=60)
     given = parser.parse_args()
+    # A background job ignores Ctrl-C, and its children, which are stopped that way, would too.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     million.build(given.data, given.work, given.size)
     with tempfile.TemporaryDirectory(dir=given.work) as scratch:
         folder = shutil.copytree(million.index_folder(given.work, given.size), Path(scratch, "index"))

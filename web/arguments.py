@@ -58,13 +58,9 @@ def requested_snapshot() -> Snapshot:
             return _kept(name)
     index = state().index
     query = request.args.get("q", "")
-    revision = state().revision()  # Read first: a write in between must make these results look old.
-    results = index.search(
-        index.unsure_query(query) if flag("unsure") else query,
-        sort=choice("sort", SORTS, "best"),
-        loose=flag("loose"),
-    )
-    return state().keep(results, revision)
+    if flag("unsure"):
+        query = index.unsure_query(query)
+    return state().keep(lambda: index.search(query, sort=choice("sort", SORTS, "best"), loose=flag("loose")))
 
 
 def chosen_pictures() -> Results:

@@ -2,16 +2,24 @@
 
 import secrets
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from cachetools import LRUCache
 from flask import current_app
 from sqlalchemy import func, select
 
-from db.schema import counters
+from db.schema import counters, pictures
 from search import Index, Results
 
-_SNAPSHOTS_KEPT = 12
+# Results hold on to the index's columns as they were, some 80 bytes a picture, and during a scan each has
+# columns of its own. So they are kept by the size of the index.
+_PICTURES_KEPT = 3_500_000
+_FEWEST_SNAPSHOTS = 3
+_MOST_SNAPSHOTS = 24
+
+_REVISION = select(func.sum(counters.c.value)).where(counters.c.name.in_(("revision", "purges")))
+_REVISION_AND_SIZE = _REVISION.add_columns(select(func.max(pictures.c.id)).scalar_subquery())
 
 
 @dataclass(frozen=True)
@@ -21,22 +29,25 @@ class Snapshot:
     name: str
     results: Results
     revision: int
+    index_size: int
 
 
 class State:
     def __init__(self, index: Index) -> None:
         self.index = index
-        self._snapshots: LRUCache[str, Snapshot] = LRUCache(_SNAPSHOTS_KEPT)
+        self._snapshots: LRUCache[str, Snapshot] = LRUCache(_PICTURES_KEPT, _weight)
         self._lock = threading.Lock()
 
     def revision(self) -> int:
         """A number that rises whenever a picture is added, changed or purged."""
-        changes = select(func.sum(counters.c.value)).where(counters.c.name.in_(("revision", "purges")))
         with self.index.store.read() as connection:
-            return connection.scalar(changes) or 0
+            return connection.scalar(_REVISION) or 0
 
-    def keep(self, results: Results, revision: int) -> Snapshot:
-        snapshot = Snapshot(secrets.token_hex(8), results, revision)
+    def keep(self, find: Callable[[], Results]) -> Snapshot:
+        # Read first: a write in between must make these results look old, not new.
+        with self.index.store.read() as connection:
+            revision, size = connection.execute(_REVISION_AND_SIZE).one()
+        snapshot = Snapshot(secrets.token_hex(8), find(), revision, size or 0)
         with self._lock:
             self._snapshots[snapshot.name] = snapshot
         return snapshot
@@ -49,3 +60,8 @@ class State:
 def state() -> State:
     current: State = current_app.extensions["indexer"]
     return current
+
+
+def _weight(snapshot: Snapshot) -> int:
+    least, most = _PICTURES_KEPT // _MOST_SNAPSHOTS, _PICTURES_KEPT // _FEWEST_SNAPSHOTS
+    return min(max(snapshot.index_size, least), most)

@@ -2,6 +2,7 @@ import json
 import signal
 import subprocess
 import sys
+from functools import partial
 from http.client import HTTPConnection
 from urllib.parse import parse_qs, urlsplit
 
@@ -15,7 +16,9 @@ from web.server import Site
 def test_serve_prints_a_link_that_works_and_ends_on_ctrl_c(tmp_path):
     build_index(tmp_path / "index", [Made("a.jpg")]).close()
     command = [sys.executable, "-m", "indexer", "serve", "--index", tmp_path / "index", "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as server:
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # A background job ignores it.
+    with subprocess.Popen(command, preexec_fn=heed_ctrl_c, **streams) as server:
         try:
             link = urlsplit(server.stdout.readline().strip())
             connection = HTTPConnection(link.netloc)

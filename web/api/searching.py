@@ -1,6 +1,10 @@
 """Searching: results, facets, completions, single pictures and uploaded examples."""
 
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import asdict
+from functools import wraps
 
 from flask import Blueprint, request
 
@@ -15,8 +19,20 @@ _MAX_POSITION = 10**12
 
 routes = Blueprint("searching", __name__)
 
+# A search of a large index needs tens of megabytes, which the allocator then keeps for that thread.
+_searchers = ThreadPoolExecutor(2, "search")
+
+
+def _in_turn(view: Callable[[], Json]) -> Callable[[], Json]:
+    @wraps(view)
+    def queued() -> Json:
+        return _searchers.submit(copy_context().run, view).result()
+
+    return queued
+
 
 @routes.get("/search")
+@_in_turn
 def search() -> Json:
     offset, limit = whole_number("offset", 0, _MAX_POSITION), whole_number("limit", 100, MAX_PAGE)
     snapshot = requested_snapshot()
@@ -34,6 +50,7 @@ def search() -> Json:
 
 
 @routes.get("/ids")
+@_in_turn
 def ids() -> Json:
     offset = whole_number("offset", 0, _MAX_POSITION)
     limit = whole_number("limit", _MAX_POSITION, _MAX_POSITION)
@@ -42,6 +59,7 @@ def ids() -> Json:
 
 
 @routes.get("/facets")
+@_in_turn
 def facets() -> Json:
     snapshot = requested_snapshot()
     results = snapshot.results
@@ -55,6 +73,7 @@ def facets() -> Json:
 
 
 @routes.get("/complete")
+@_in_turn
 def complete() -> Json:
     return {"completions": [asdict(each) for each in state().index.complete(request.args.get("q", ""))]}
 
@@ -85,7 +104,7 @@ def add_example() -> Json:
 
 @routes.post("/selections")
 def add_selection() -> Json:
-    return _heading(state().keep(chosen_pictures(), state().revision()))
+    return _heading(state().keep(chosen_pictures))
 
 
 def _heading(snapshot: Snapshot) -> Json:

@@ -14,6 +14,7 @@ export class Grid {
   #layout = null;
   #tiles = new Map();
   #current = 0;
+  #held = null;
   #timer;
 
   /** Options: `href(entry)`, `isSelected(id)`, `onError(error)`. */
@@ -33,6 +34,7 @@ export class Grid {
     this.#tiles.clear();
     this.#node.replaceChildren();
     this.#current = 0;
+    this.#held = null;
     const known = results && place && place.position < results.total;
     if (!known) scrollTo(0, 0);
     this.#draw(known ? place : null);
@@ -41,6 +43,8 @@ export class Grid {
   /** The first result on the screen and how far down it is. Unlike a scroll offset, this survives a new layout. */
   place() {
     if (!this.#layout || scrollY === 0) return null;
+    // Until the user scrolls, the place stands. Reading it off estimated rows again would shift it.
+    if (this.#held?.scrollY === scrollY) return this.#held.place;
     const top = this.#screenTop();
     const { tiles, missing } = this.#layout.between(top, top + innerHeight);
     const position = (tiles[0] ?? missing[0])?.position;
@@ -99,6 +103,7 @@ export class Grid {
     const { tiles, missing } = layout.between(top - MARGIN, top + innerHeight + MARGIN);
     setStyle(this.#node, { height: `${layout.height}px` });
     if (Math.abs(top - this.#screenTop()) >= 1) scrollBy(0, top - this.#screenTop());
+    this.#held = place && { place, scrollY };
     this.#arrange(tiles);
 
     // Dragging the scroll bar passes many pages that nobody waits for.
