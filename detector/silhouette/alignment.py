@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import product
+from typing import Any
 
 import cv2
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from detector.silhouette.contour import Contour, Floats, Indices, Mask, fill
 from detector.silhouette.prediction import Predicted
 
-Complexes = NDArray[np.complex128]
+Complexes = NDArray[np.complexfloating[Any, Any]]
 
 _ORIENTATIONS = 8
 _TOLERANCE = 0.014  # Of the contour's unit.
@@ -72,7 +73,7 @@ class EdgeMap:
         window = edges[top:bottom, left:right].astype(np.float32)
         self._scale = min(1.0, _LARGEST_UNIT / contour.unit)
         size = [max(1, round(side * self._scale)) for side in window.shape[::-1]]
-        window = cv2.resize(window, size, interpolation=cv2.INTER_AREA)
+        window = np.asarray(cv2.resize(window, size, interpolation=cv2.INTER_AREA), np.float32)
 
         # The structure tensor gives the direction across each edge.
         blurred = cv2.GaussianBlur(window, (0, 0), 0.8)
@@ -82,7 +83,7 @@ class EdgeMap:
         self._turns = np.arctan2(sine, cosine) / (2 * np.pi) * _ORIENTATIONS + _ORIENTATIONS / 2
         reach = max(1, round(_TOLERANCE * contour.unit * self._scale))
         self._brush = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * reach + 1,) * 2)
-        self._explained = np.zeros(window.shape, dtype=np.uint8)
+        self._explained: NDArray[np.uint8] = np.zeros(window.shape, dtype=np.uint8)
 
         # Where a part was lost, the contour runs across the body, and so along no edge.
         self._sort_by_orientation()
@@ -96,7 +97,7 @@ class EdgeMap:
         """Takes away the edges on and inside an outline, so that no other part can claim them."""
         area = np.zeros_like(self._explained)
         fill(area, (outline - self._corner) * self._scale)
-        self._explained |= cv2.dilate(area, self._brush)
+        self._explained[cv2.dilate(area, self._brush) > 0] = 1
         self._sort_by_orientation()
 
     def _pixels(self, points: Complexes) -> tuple[Indices, Indices, Mask]:

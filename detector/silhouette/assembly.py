@@ -70,7 +70,7 @@ def assemble(shape: Decomposition, measured: Floats, model: Model) -> Match:
 
 
 def _name_parts(branches: list[int], leftwards: Floats) -> dict[str, int]:
-    parts = {}
+    parts: dict[str, int] = {}
     for part in dict.fromkeys(SLOTS):
         found = [each for slot, each in zip(SLOTS, branches, strict=True) if slot == part and each != MISSING]
         if SLOTS.count(part) == 1:

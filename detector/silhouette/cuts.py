@@ -62,7 +62,8 @@ def stays_inside(points: Floats, starts: Indices, ends: Indices) -> Mask:
     share = sides[chord, edge] / (sides[chord, edge] - sides[chord, edge + 1])
     meeting = closed[edge] + share[:, None] * (closed[edge + 1] - closed[edge]) - origins[chord]
     along = (meeting * chords[chord]).sum(axis=1) / ((chords[chord] ** 2).sum(axis=1) + 1e-12)
-    return np.bincount(chord[(along > 1e-6) & (along < 1 - 1e-6)], minlength=len(starts)) == 0
+    inside: Mask = np.bincount(chord[(along > 1e-6) & (along < 1 - 1e-6)], minlength=len(starts)) == 0
+    return inside
 
 
 def short_cuts(points: Floats, minima: Indices) -> list[Cut]:

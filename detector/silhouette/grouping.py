@@ -19,7 +19,8 @@ def nesting(cuts: list[Cut], count: int) -> Mask:
 def parents(holds: Mask) -> Indices:
     """For cuts by falling area: the next cut towards the shape's core, or -1."""
     order = np.arange(len(holds))
-    return np.where(np.triu(holds, 1), order[:, None], -1).max(axis=0, initial=-1)
+    above: Indices = np.where(np.triu(holds, 1), order[:, None], -1).max(axis=0, initial=-1)
+    return above
 
 
 def group_parts(points: Floats, cuts: list[Cut]) -> list[Cut]:

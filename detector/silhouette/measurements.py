@@ -102,7 +102,7 @@ def measure_trunks(shape: Decomposition, head: Indices, legs: Indices, arms: Ind
     from_legs = ((centre[:, None] - joints[legs]) * (legs >= 0)[..., None]).sum(axis=1)
     angle = np.arctan2(2 * xy, xx - yy) / 2
     up = np.where(
-        (legs >= 0).any(axis=1)[:, None], from_legs, np.column_stack([np.cos(angle), np.sin(angle)])
+        legs.max(axis=1, keepdims=True) >= 0, from_legs, np.column_stack([np.cos(angle), np.sin(angle)])
     )
     up = direction(np.where(head[:, None] >= 0, joints[head] - centre, up))
     c, s = up.T

@@ -13,7 +13,8 @@ def curvature(points: Floats) -> Floats:
     """The angle by which the contour turns around each point: negative where it is concave."""
     ahead = np.roll(points, -_REACH, axis=0) - points
     behind = np.roll(ahead, _REACH, axis=0)
-    return np.arctan2(cross(behind, ahead), (behind * ahead).sum(axis=1))
+    turns: Floats = np.arctan2(cross(behind, ahead), (behind * ahead).sum(axis=1))
+    return turns
 
 
 def negative_curvature_minima(turns: Floats) -> Indices:

@@ -55,7 +55,8 @@ def _ellipses(points: Floats, starts: Indices, ends: Indices) -> tuple[Floats, F
     def moments(a: Floats, b: Floats) -> Floats:
         mixed = (2 * a[:, 0] + b[:, 0]) * a[:, 1] + (a[:, 0] + 2 * b[:, 0]) * b[:, 1]
         terms = np.column_stack([np.full(len(a), 0.5), (a + b) / 6, (a * a + a * b + b * b) / 12, mixed / 24])
-        return terms * cross(a, b)[:, None]
+        weighted: Floats = terms * cross(a, b)[:, None]
+        return weighted
 
     swept = np.vstack([np.zeros(6), moments(points, np.roll(points, -1, axis=0)).cumsum(axis=0)])
     total = swept[ends] - swept[starts] + np.outer(ends < starts, swept[-1])
