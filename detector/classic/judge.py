@@ -4,14 +4,19 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from detector.classic.sightings import Sighting
-from detector.findings import Presence, Skin
+from detector.colour import Colour
+from detector.colour.planes import working_planes
+from detector.findings import Presence
 from detector.perceptron import Perceptron
 from detector.verdict import Thresholds
 
 WEIGHTS = Path(__file__).with_name("judge.npz")
+CANDIDATE = 0.2
 PERSON = 0.5
 """Training shifts both models so that their thresholds fall on this score."""
 
@@ -28,16 +33,20 @@ class Judge:
         model = self.figure if sighting.outline else self.clutter
         return float(0.5 + 0.5 * np.tanh(model(sighting.evidence[None])[0] / 2))
 
-    def verdict(self, best_score: float, skin: Skin | None) -> Presence:
-        return Thresholds(self.clear, PERSON).verdict(picture_evidence(best_score, skin))
+    def verdict(self, best_score: float, doubt: float) -> Presence:
+        return Thresholds(self.clear, PERSON).verdict(max(best_score, doubt))
 
 
-def picture_evidence(best_score: float, skin: Skin | None) -> float:
-    """Finding no body proves little, so skin is a doubt too, though never enough for a person.
+def doubt(rgb: NDArray[np.uint8], colour: Colour) -> float:
+    """The evidence that a picture holds people although no body was assembled, up to a candidate's score.
 
-    A monochrome picture might be all skin.
+    Any skin is full doubt, and so is monochrome, which hides skin. Without skin, any sharp detail may still
+    be a distant person.
     """
-    return max(best_score, 0.9 * PERSON * (1 if skin is None else skin.share))
+    if colour.skin is None or colour.skin.share > 0:
+        return CANDIDATE
+    contrast = cv2.morphologyEx(working_planes(rgb).luma, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    return CANDIDATE * float(contrast.max()) / 255
 
 
 @cache

@@ -6,25 +6,23 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from detector.classic.judge import PERSON, shipped_judge
+from detector.classic.judge import CANDIDATE, PERSON, doubt, shipped_judge
 from detector.classic.outlines import box_around, cut_outline
 from detector.classic.sightings import Sighting, find_sightings
 from detector.classic.views import View, find_views
 from detector.colour import Colour
 from detector.findings import Box, Candidate, Findings, Person
 
-_LEAST_CANDIDATE = 0.2
-
 
 def find_people(rgb: NDArray[np.uint8], colour: Colour) -> Findings:
     """Presence, people and candidates, in the pixels of `rgb`."""
     scored = [each for view in find_views(rgb, colour.monochrome) for each in judged_sightings(view)]
     people = [_person(rgb, sighting, score) for sighting, score in scored if score >= PERSON]
-    doubtful = [Candidate(_box(rgb, s), score) for s, score in scored if _LEAST_CANDIDATE <= score < PERSON]
+    doubtful = [Candidate(_box(rgb, s), score) for s, score in scored if CANDIDATE <= score < PERSON]
     return Findings(
         width=rgb.shape[1],
         height=rgb.shape[0],
-        presence=shipped_judge().verdict(max((score for _, score in scored), default=0), colour.skin),
+        presence=shipped_judge().verdict(max((score for _, score in scored), default=0), doubt(rgb, colour)),
         people=tuple(sorted(people, key=lambda person: -person.box.width * person.box.height)),
         candidates=tuple(sorted(doubtful, key=lambda candidate: -candidate.score)),
     )

@@ -45,7 +45,7 @@ def find_sightings(view: View) -> Iterator[Sighting]:
 
 def tempered(candidates: Candidates) -> Candidates:
     """The looks of one body's parts are not independent; at full weight they would drown the kinematics."""
-    return replace(candidates, appearance=candidates.appearance / 2)
+    return replace(candidates, appearance=candidates.appearance * np.float32(0.5))
 
 
 def facing_the_viewer(body: Body) -> Body:
@@ -63,6 +63,8 @@ def _body_evidence(view: View, body: Body) -> list[float]:
     segments, torso = body.segments, body.segments[0]
     inner = segments.points(np.repeat([0.2, 0.5, 0.8], 3), np.tile([-0.25, 0, 0.25], 3))
     skin = view.at(inner)[..., SKIN].mean(axis=1) / FULL
+    # Fur, wood and sand are skin-like all around a segment too.
+    beside = view.at(segments.points(0.5, np.array([-2, -1.2, 1.2, 2])))[..., SKIN] / FULL
     return [
         body.score - float(body.appearance.sum()),
         len(body.labels),
@@ -70,6 +72,7 @@ def _body_evidence(view: View, body: Body) -> list[float]:
         float(skin[body.labels == HEAD].sum()),
         float(skin[0]),
         float(skin.mean()),
+        float(beside.mean()),
         float(torso.axis.imag / torso.length),
         float(np.log(torso.length / max(view.layers.shape[:2]))),
         view.monochrome,

@@ -17,16 +17,18 @@ from benchmarks import masks
 from benchmarks.cutouts import cut_out, textured
 from benchmarks.datasets import Labelled, load
 from benchmarks.pictures import Rgb, as_jpeg, read_rgb
-from detector.classic.judge import WEIGHTS, Judge, picture_evidence
+from detector.classic.judge import WEIGHTS, doubt
 from detector.classic.sightings import Sighting, find_sightings
 from detector.classic.views import find_views
 from detector.colour import read_colour
 from detector.perceptron import Perceptron
-from training.assembly.appearance import any_turn
+from training.assembly.appearance import CONTROLS, any_turn
 
-FIGURE_ALARMS, CLUTTER_ALARMS, LEAK = 0.015, 0.015, 0.005
+FIGURE_ALARMS, CLUTTER_ALARMS, LEAK = 0.015, 0.01, 0.005
 """Well under the bounds of 5 and 1.5 percent, which must hold on other pictures."""
-SCENES = 400
+CLUTTER_MARGIN = 1.0
+"""In log-odds. The threshold rests on a handful of controls that the model was also fitted to."""
+SCENES = 350
 
 
 def first_sighting(rgb: Rgb) -> Sighting | None:
@@ -70,22 +72,17 @@ def fit(examples: Iterable[tuple[Sighting | None, bool]], alarms: float) -> Perc
     return judge.shifted(threshold)
 
 
-def clear_threshold(judge: Judge, scenes: list[Labelled]) -> float:
-    """Only pictures with little skin can fall below the threshold, so only those are searched for bodies."""
-    peopled = [scene for scene in scenes if scene.people][::2]
-    skins = [read_colour(read_rgb(scene.path)).skin for scene in peopled]
-    evidence = np.array([picture_evidence(0, skin) for skin in skins])
-    for index in np.argsort(evidence)[: len(peopled) // 20]:
-        if sighting := first_sighting(read_rgb(peopled[index].path)):
-            evidence[index] = picture_evidence(judge.score(sighting), skins[index])
-    return float(np.quantile(evidence, LEAK))
+def clear_threshold(scenes: list[Labelled]) -> float:
+    """From doubt alone. Bodies only add to a picture's evidence, so the true leak is no higher."""
+    peopled = (read_rgb(scene.path) for scene in [scene for scene in scenes if scene.people][::2])
+    return float(np.quantile([doubt(rgb, read_colour(rgb)) for rgb in peopled], LEAK))
 
 
 def scene_examples(scenes: list[Labelled]) -> Iterator[tuple[Sighting | None, bool]]:
     """A body that lies beside the people of a picture is left out: it is neither right nor a false alarm."""
     peopleless = [scene for scene in scenes if not scene.people]
-    # Taken from the end, these are mostly not the pictures that the appearance model learned from.
-    for scene in peopleless[-SCENES:] + [scene for scene in scenes if scene.noticeable][-SCENES:]:
+    # The appearance model has learned from the first of them.
+    for scene in peopleless[CONTROLS:] + [scene for scene in scenes if scene.noticeable][-SCENES:]:
         sighting = first_sighting(read_rgb(scene.path))
         if sighting is None or not scene.people or on_a_person(sighting, scene):
             yield sighting, bool(scene.people)
@@ -102,7 +99,8 @@ def main() -> None:
     figures = [(s, label) for s, label in figures if not s or s.outline]
     figure = fit(figures + [(s, label) for s, label in in_scenes if s and s.outline], FIGURE_ALARMS)
     clutter = fit([(s, label) for s, label in in_scenes if not s or not s.outline], CLUTTER_ALARMS)
-    clear = clear_threshold(Judge(figure, clutter, 0), scenes)
+    clutter = clutter.shifted(CLUTTER_MARGIN)
+    clear = clear_threshold(scenes)
     print(f"clear below {clear:.5f}")
     np.savez_compressed(WEIGHTS, figure=figure.layers[0], clutter=clutter.layers[0], clear=clear)
 
