@@ -120,10 +120,14 @@ def main() -> None:
         trials = wrong = 0
         while stages.total() < arguments.kills:
             shutil.rmtree(index)
+            earlier, start = stages.total(), time.monotonic()
             while run_or_kill(
                 command, chance.uniform(0, duration) if stages.total() < arguments.kills else 600
             ):
                 stages[stage(index)] += 1
+            if stages.total() == earlier:  # Scans are quicker than the first one was, with its cold caches.
+                duration = time.monotonic() - start
+                continue
             trials += 1
             if differing := [name for name, value in contents(index).items() if value != clean[name]]:
                 wrong += 1
