@@ -1,4 +1,4 @@
-"""People and other shapes on plain backgrounds, made in the same way so that only the figure tells them apart."""
+"""People and other shapes on plain backgrounds, made alike so that only the figure tells them apart."""
 
 from collections.abc import Sequence
 
