@@ -1,0 +1,1 @@
+"""Words for a person's pose, shot and view."""
