@@ -1,21 +1,24 @@
 """Training the gate, which judges presence from the picture tower's patches."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 from torch import nn
 
+from benchmarks.datasets import FOLDS, Labelled
 from detector.networks.gate import BEST_PATCHES, gate_odds
 from detector.perceptron import Perceptron
 
-FOLDS = 4
 EPOCHS = 3
 BATCH = 16
 
 
-def train_gate(features: np.ndarray, has_person: np.ndarray, rows: np.ndarray) -> Perceptron:
+def train_gate(features: Sequence[np.ndarray], scenes: Sequence[Labelled], rows: np.ndarray) -> Perceptron:
     """Only pictures are labelled, so each teaches through its most person-like patches."""
     torch.manual_seed(0)
-    first, last = nn.Linear(features.shape[2], 128), nn.Linear(128, 1)
+    has_person = np.array([bool(scene.people) for scene in scenes], np.float32)
+    first, last = nn.Linear(features[0].shape[1], 128), nn.Linear(128, 1)
     model = nn.Sequential(first, nn.ReLU(), last)
     batches = [
         batch
@@ -24,8 +27,9 @@ def train_gate(features: np.ndarray, has_person: np.ndarray, rows: np.ndarray) -
     ]
     optimiser = torch.optim.AdamW(model.parameters(), weight_decay=0.1)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 5e-4, total_steps=len(batches), pct_start=0.1)
+    room = torch.empty(max(map(len, batches)), *features[0].shape)
     for batch in batches:
-        patches = torch.from_numpy(features[batch]).float()
+        patches = room[: len(batch)].copy_(torch.from_numpy(np.stack([features[row] for row in batch])))
         with torch.no_grad():
             best = model(patches).topk(BEST_PATCHES, dim=1).indices
         odds = model(nn.functional.dropout(patches.take_along_dim(best, dim=1), 0.3)).mean(dim=(1, 2))
@@ -38,11 +42,11 @@ def train_gate(features: np.ndarray, has_person: np.ndarray, rows: np.ndarray) -
     return Perceptron(tuple(layers))
 
 
-def held_out_odds(features: np.ndarray, has_person: np.ndarray) -> np.ndarray:
+def held_out_odds(features: Sequence[np.ndarray], scenes: Sequence[Labelled]) -> np.ndarray:
     """Each picture's odds from a gate that has not seen it."""
-    folds, odds = np.arange(len(features)) % FOLDS, np.zeros(len(features))
+    folds, odds = np.array([scene.fold for scene in scenes]), np.zeros(len(features))
     for fold in range(FOLDS):
-        gate = train_gate(features, has_person, np.flatnonzero(folds != fold))
+        gate = train_gate(features, scenes, np.flatnonzero(folds != fold))
         odds[folds == fold] = [
             gate_odds(features[row].astype(np.float32), gate) for row in np.flatnonzero(folds == fold)
         ]

@@ -2,17 +2,17 @@
 
     python -m training.presence DATA CACHE
 
-Needs the `training` extra. CACHE keeps what the int8 networks said (4 GB); empty it when they change.
+Needs the `training` extra. CACHE keeps what the int8 networks said (6 GB); empty it when they change.
 Writes the gate, the rescorer and the rules in detector/networks/data/. The thresholds, and the figures
 printed, come from a gate and a rescorer that had not seen the picture.
 """
 
 import argparse
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
+from PIL import Image, ImageOps
 
 from benchmarks import datasets, figures
 from benchmarks.datasets import Labelled
@@ -28,26 +28,9 @@ from training.gate import held_out_odds, train_gate
 from training.rescoring import Example, held_out_sightings, train_rescorer
 
 FALSE_ALARMS = 0.0125
+MONOCHROME_FALSE_ALARMS = 0.02
+"""Without colour the evidence is weaker. Black-and-white archives should not pay for that in people missed."""
 LEAK = 0.01
-
-
-def patch_features(scenes: Sequence[Labelled], path: Path) -> np.ndarray:
-    if not path.exists():
-        networks, partial = Networks(prepare()), path.with_suffix(".partial")
-        shape = (len(scenes), GRID * GRID, WIDTH * len(GATE_BLOCKS))
-        features = np.lib.format.open_memmap(partial, "w+", np.float16, shape)
-        for row, scene in enumerate(scenes):
-            features[row] = networks.look(decode(scene.path).image).features
-        features.flush()
-        partial.rename(path)
-    return np.load(path, mmap_mode="r")
-
-
-def sightings_of(scenes: Sequence[Labelled], path: Path) -> list[Sightings]:
-    if not path.exists():
-        networks = Networks(prepare())
-        np.savez(path, *zip(*(networks.sight(decode(scene.path).image) for scene in scenes), strict=True))
-    return [Sightings(*each) for each in zip(*np.load(path).values(), strict=True)]
 
 
 def is_fair(scene: Labelled) -> bool:
@@ -55,38 +38,79 @@ def is_fair(scene: Labelled) -> bool:
     return scene.entry.get("coco_split") != "train2017" or not scene.people
 
 
-def set_rules(examples: Sequence[Example]) -> Rules:
+def original(scene: Labelled) -> Image.Image:
+    return decode(scene.path).image
+
+
+def printed(scene: Labelled) -> Image.Image:
+    """A grey copy of every second picture, and a warmly toned one of the others."""
+    grey, random = ImageOps.grayscale(original(scene)), np.random.default_rng(scene.entry["id"])
+    if random.random() < 0.5:
+        return grey.convert("RGB")
+    tone = random.uniform(0.3, 1.2) * np.array([30, random.uniform(-8, 8), -40])
+    dark, middle, light = (
+        (level + share * tone).clip(0, 255) for level, share in ((20, 0.4), (125, 1), (240, 0.4))
+    )
+    return ImageOps.colorize(grey, *(tuple(map(int, colour)) for colour in (dark, light, middle)))
+
+
+def patch_features(images: Iterable[Image.Image], count: int, path: Path) -> np.ndarray:
+    if not path.exists():
+        networks, partial = Networks(prepare()), path.with_suffix(".partial")
+        shape = (count, GRID * GRID, WIDTH * len(GATE_BLOCKS))
+        features = np.lib.format.open_memmap(partial, "w+", np.float16, shape)
+        for row, image in enumerate(images):
+            features[row] = networks.look(image).features
+        features.flush()
+        partial.rename(path)
+    return np.load(path, mmap_mode="r")
+
+
+def sightings_of(images: Iterable[Image.Image], monochrome: bool, path: Path) -> list[Sightings]:
+    if not path.exists():
+        networks = Networks(prepare())
+        np.savez(path, *zip(*(networks.sight(image, monochrome) for image in images), strict=True))
+    return [Sightings(*each) for each in zip(*np.load(path).values(), strict=True)]
+
+
+def set_rules(examples: Sequence[Example], rescored: Sequence[Sightings], false_alarms: float) -> Rules:
     evidence = np.array([each.sightings.evidence(each.gate_odds) for each in examples])
     has_person = np.array([bool(each.scene.people) for each in examples])
     clear, person = (
         np.quantile(evidence[has_person], LEAK),
-        np.quantile(evidence[~has_person], 1 - FALSE_ALARMS),
+        np.quantile(evidence[~has_person], 1 - false_alarms),
     )
-    rules = Rules(round(float(clear), 2), round(float(person), 2), 0)
-    judged = list(zip(examples, held_out_sightings(examples), evidence, strict=True))
+    judged = list(zip(examples, rescored, evidence, strict=True))
 
-    def figures_with(rules: Rules) -> dict[str, float]:
+    def count_right(rules: Rules) -> float:
         pairs = [(each.scene, findings_record(rules.apply(*said, (1000, 1000)))) for each, *said in judged]
         measured = figures.presence_figures(pairs)
         print(rules, {name: round(value, 1) for name, value in measured.items()})
-        return measured
+        return measured["count right"]
 
-    options = (replace(rules, counted=score) for score in (0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6))
-    return max(options, key=lambda option: figures_with(option)["count right"])
+    options = (Rules(round(float(clear), 2), round(float(person), 2), s) for s in (0.3, 0.35, 0.4, 0.45, 0.5))
+    return max(options, key=count_right)
 
 
 def main(data: Path, cache: Path) -> None:
     scenes = datasets.load(data / "scenes-train")
     fair = [scene for scene in scenes if is_fair(scene)]
+    prints = [scene for number, scene in enumerate(fair) if not scene.people or number % 3 == 0]
     cache.mkdir(parents=True, exist_ok=True)
-    sightings = sightings_of(fair, cache / "sightings.npz")
-    features = patch_features(scenes, cache / "features.npy")
-    has_person = np.array([bool(scene.people) for scene in scenes], np.float32)
+    sightings = sightings_of(map(original, fair), False, cache / "sightings.npz")
+    sightings += sightings_of(map(printed, prints), True, cache / "print-sightings.npz")
+    features = [
+        *patch_features(map(original, scenes), len(scenes), cache / "features.npy"),
+        *patch_features(map(printed, prints), len(prints), cache / "print-features.npy"),
+    ]
 
-    odds = held_out_odds(features, has_person)[[is_fair(scene) for scene in scenes]]
-    examples = [Example(*each) for each in zip(fair, sightings, odds, strict=True)]
-    gate = train_gate(features, has_person, np.arange(len(scenes)))
-    Learned(gate, train_rescorer(examples), set_rules(examples)).save()
+    odds = held_out_odds(features, scenes + prints)[[is_fair(scene) for scene in scenes + prints]]
+    examples = [Example(*each) for each in zip(fair + prints, sightings, odds, strict=True)]
+    rescored = held_out_sightings(examples)
+    rules = set_rules(examples[: len(fair)], rescored[: len(fair)], FALSE_ALARMS)
+    monochrome_rules = set_rules(examples[len(fair) :], rescored[len(fair) :], MONOCHROME_FALSE_ALARMS)
+    gate = train_gate(features, scenes + prints, np.arange(len(features)))
+    Learned(gate, train_rescorer(examples), rules, monochrome_rules).save()
 
 
 if __name__ == "__main__":

@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.datasets import Labelled
+from benchmarks.datasets import FOLDS, Labelled
 from detector.boxes import areas, intersections, overlaps
 from detector.networks.rescoring import describe_boxes, rescored
 from detector.networks.sightings import Sightings
 from detector.perceptron import Perceptron
 from training.fitting import fit_perceptron
 
-FOLDS = 4
 OVERLAPS = (0.3, 0.5)
 """A box is taught at both, so that a loose one on a real person scores between a good one and a stray."""
 
@@ -42,12 +41,9 @@ def train_rescorer(examples: Sequence[Example]) -> Perceptron:
 def held_out_sightings(examples: Sequence[Example]) -> list[Sightings]:
     """Each picture's boxes from a rescorer that has not seen it."""
     rescorers = [
-        train_rescorer([each for row, each in enumerate(examples) if row % FOLDS != fold])
-        for fold in range(FOLDS)
+        train_rescorer([each for each in examples if each.scene.fold != fold]) for fold in range(FOLDS)
     ]
-    return [
-        rescored(each.sightings, each.gate_odds, rescorers[row % FOLDS]) for row, each in enumerate(examples)
-    ]
+    return [rescored(seen, odds, rescorers[scene.fold]) for scene, seen, odds in examples]
 
 
 def _labelled_boxes(scene: Labelled, crowd: bool) -> np.ndarray:

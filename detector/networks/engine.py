@@ -35,23 +35,25 @@ class Networks:
         outputs = self._picture_tower(**picture_inputs(image))
         return Look(outputs["embedding"], outputs["features"][0])
 
-    def sight(self, image: Image.Image) -> Sightings:
-        outputs = self._detr(**box_inputs(image))
+    def sight(self, image: Image.Image, monochrome: bool) -> Sightings:
+        """DETR finds more people in a toned print once it is plain grey."""
+        outputs = self._detr(**box_inputs(image.convert("L").convert("RGB") if monochrome else image))
         return Sightings.from_centres(outputs["boxes"][0], outputs["probabilities"][0])
 
-    def find_people(self, image: Image.Image, look: Look) -> Findings:
+    def find_people(self, image: Image.Image, look: Look, monochrome: bool) -> Findings:
         if parts := [(window, window.cut(image)) for window in windows(*image.size)]:
-            weighed = [(window, *self._weigh(part, self.look(part))) for window, part in parts]
+            weighed = [(window, *self._weigh(part, self.look(part), monochrome)) for window, part in parts]
             placed = (window.place(seen) for window, seen, _ in weighed)
             sightings = Sightings(*map(np.vstack, zip(*placed, strict=True)))
             evidence = max(evidence for _, _, evidence in weighed)
         else:
-            sightings, evidence = self._weigh(image, look)
-        return self._learned.rules.apply(sightings, evidence, image.size)
+            sightings, evidence = self._weigh(image, look, monochrome)
+        rules = self._learned.monochrome_rules if monochrome else self._learned.rules
+        return rules.apply(sightings, evidence, image.size)
 
-    def _weigh(self, image: Image.Image, look: Look) -> tuple[Sightings, float]:
+    def _weigh(self, image: Image.Image, look: Look, monochrome: bool) -> tuple[Sightings, float]:
         """The rescored boxes, and the evidence of presence."""
-        seen, odds = self.sight(image), gate_odds(look.features, self._learned.gate)
+        seen, odds = self.sight(image, monochrome), gate_odds(look.features, self._learned.gate)
         return rescored(seen, odds, self._learned.rescorer), seen.evidence(odds)
 
     @cached_property

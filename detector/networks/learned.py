@@ -15,6 +15,7 @@ class Learned(NamedTuple):
     gate: Perceptron
     rescorer: Perceptron
     rules: Rules
+    monochrome_rules: Rules
 
     @classmethod
     def load(cls) -> "Learned":
@@ -22,11 +23,14 @@ class Learned(NamedTuple):
             with np.load(DATA / f"{name}.npz") as arrays:
                 return Perceptron.from_arrays({key: arrays[key].astype(np.float32) for key in arrays})
 
-        rules = Rules(**json.loads((DATA / "rules.json").read_bytes()))
-        return cls(perceptron("gate"), perceptron("rescorer"), rules)
+        rules = json.loads((DATA / "rules.json").read_bytes())
+        return cls(
+            perceptron("gate"), perceptron("rescorer"), Rules(**rules["colour"]), Rules(**rules["monochrome"])
+        )
 
     def save(self) -> None:
         for name, perceptron in (("gate", self.gate), ("rescorer", self.rescorer)):
             halves = {key: layer.astype(np.float16) for key, layer in perceptron.arrays().items()}
             np.savez(DATA / f"{name}.npz", allow_pickle=False, **halves)
-        (DATA / "rules.json").write_text(json.dumps(asdict(self.rules), indent=2) + "\n")
+        rules = {"colour": asdict(self.rules), "monochrome": asdict(self.monochrome_rules)}
+        (DATA / "rules.json").write_text(json.dumps(rules, indent=2) + "\n")

@@ -41,8 +41,9 @@ def test_a_person_is_found_counted_and_boxed(astronaut):
     assert astronaut.versions == VERSIONS["neural"]
 
 
-def test_a_black_and_white_person_is_found_and_has_no_skin_statistics(detector):
-    findings = detector.detect(data.camera())
+@pytest.mark.parametrize("tone", ["grey", "#a07850"])
+def test_a_person_in_a_grey_or_toned_print_is_found_and_has_no_skin_statistics(detector, tone):
+    findings = detector.detect(ImageOps.colorize(Image.fromarray(data.camera()), "black", "white", tone))
     assert (findings.presence, findings.monochrome, findings.skin) == ("person", True, None)
 
 

@@ -8,7 +8,7 @@ from detector.networks.learned import Learned
 from detector.networks.rescoring import rescored
 from detector.networks.sightings import Sightings
 
-_, RESCORER, RULES = Learned.load()
+_, RESCORER, RULES, _ = Learned.load()
 
 
 def judge(guesses, gate_odds):
