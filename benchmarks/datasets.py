@@ -2,11 +2,13 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 PERSON = 1
+FOLDS = 4
 NOTICEABLE = 0.005
 """The share of a picture that a person's box must cover to be noticeable."""
 
@@ -18,6 +20,11 @@ class Labelled:
     path: Path
     entry: dict[str, Any]
     annotations: list[dict[str, Any]]
+
+    @property
+    def fold(self) -> int:
+        """For cross-validation. A picture's copies share it."""
+        return self.entry["id"] % FOLDS
 
     @property
     def people(self) -> list[dict[str, Any]]:
@@ -41,3 +48,15 @@ def load(folder: Path) -> list[Labelled]:
 def categories(folder: Path) -> dict[int, str]:
     labels = json.loads((folder / "annotations.json").read_bytes())
     return {category["id"]: category["name"] for category in labels["categories"]}
+
+
+def keypoint_names(folder: Path) -> list[str]:
+    labels = json.loads((folder / "annotations.json").read_bytes())
+    return next(each.get("keypoints", []) for each in labels["categories"] if each["id"] == PERSON)
+
+
+def keypoints(person: dict[str, Any], names: Sequence[str]) -> dict[str, tuple[float, float]]:
+    """The labelled ones, whether visible or hidden."""
+    values = person.get("keypoints") or [0, 0, 0] * len(names)
+    rows = zip(names, values[::3], values[1::3], values[2::3], strict=True)
+    return {name: (x, y) for name, x, y, flag in rows if flag}

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from detector.decoding import Decoded, Source
+    from detector.networks.body.network import BodyNetwork
     from detector.networks.engine import Networks
 
 
@@ -79,7 +80,8 @@ class Detector:
         elif versions.keys() - {"colour"}:
             look = self._networks.look(image)
             if "people" in versions:
-                found = self._networks.find_people(image, look)
+                found = self._networks.find_people(image, look, colour.monochrome)
+                found = self._with_bodies(found, rgb, decoded.height / image.height)
             if "embedding" in versions:
                 found = replace(found, embedding=look.embedding)
         if "people" in versions:
@@ -89,6 +91,17 @@ class Detector:
                 found, monochrome=colour.monochrome, skin=colour.skin, fingerprint=colour.fingerprint
             )
         return scaled(replace(found, versions=versions), decoded.width, decoded.height)
+
+    def _with_bodies(self, found: Findings, rgb: NDArray[np.uint8], reduction: float) -> Findings:
+        from detector.bodies import describe_people
+
+        return replace(found, people=describe_people(rgb, found.people, self._body_network, reduction))
+
+    @cached_property
+    def _body_network(self) -> BodyNetwork:
+        from detector.networks.body.network import BodyNetwork
+
+        return BodyNetwork(self._threads)
 
     @cached_property
     def _networks(self) -> Networks:

@@ -48,6 +48,8 @@ class Person:
     box: Box
     score: float
     joints: Mapping[str, Joint] = field(default_factory=dict)
+    inferred: tuple[str, ...] = ()
+    """The joints that were not seen, but placed by the outline model."""
     segments: Mapping[str, Segment] = field(default_factory=dict)
     outline: tuple[tuple[float, ...], ...] = ()
     """Polygons, each as x1, y1, x2, y2, ..."""

@@ -56,6 +56,7 @@ def _person_record(number: int, person: Person) -> Json:
         "id": number,
         **_scored_box(person),
         "joints": {name: [*_pixels((x, y)), _share(sure)] for name, (x, y, sure) in person.joints.items()},
+        "inferred": list(person.inferred),
         "segments": {
             name: {"from": _pixels(start), "to": _pixels(end), "width": round(float(width), 1)}
             for name, (start, end, width) in person.segments.items()
@@ -75,6 +76,7 @@ def _person_from_record(record: Mapping[str, Any]) -> Person:
         box=Box(*record["box"]),
         score=record["score"],
         joints={name: Joint(*joint) for name, joint in record["joints"].items()},
+        inferred=tuple(record.get("inferred", ())),
         segments={
             name: Segment(tuple(each["from"]), tuple(each["to"]), each["width"])
             for name, each in record["segments"].items()
