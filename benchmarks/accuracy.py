@@ -14,14 +14,15 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import datasets, figures
+from benchmarks import bodies, datasets, figures
 from benchmarks.copies import KINDS, make_copies
 from benchmarks.datasets import Labelled
 from indexer import scan
 from search import Index, Results
 
 AT_LEAST = {"found": 93, "cleared": 68, "count right": 74, "AP": 38, "caption recall@1": 71, "action mAP": 91}
-AT_MOST = {"false alarms": 2, "leak": 1.5}
+AT_LEAST |= {"PCK": 84, "outline IoU": 89}
+AT_MOST = {"false alarms": 2, "leak": 1.5, "skin error": 2.5}
 MONOCHROME_LOSS = 2
 
 
@@ -39,8 +40,8 @@ def ranking(index: Index, text: str) -> Results:
     return index.search('looks:"{}"'.format(text.replace('"', "")), loose=True)
 
 
-def scene_figures(scenes: Sequence[Labelled], index: Index) -> dict[str, float]:
-    pairs = paired(scenes, index)
+def scene_figures(folder: Path, index: Index) -> dict[str, float]:
+    pairs = paired(datasets.load(folder), index)
     captions = {r["id"]: scene.entry["captions"][0] for scene, r in pairs if "captions" in scene.entry}
     firsts = {
         own: next(i for i in ranking(index, text).ids if i in captions) for own, text in captions.items()
@@ -49,7 +50,18 @@ def scene_figures(scenes: Sequence[Labelled], index: Index) -> dict[str, float]:
         **figures.presence_figures(pairs),
         "AP": figures.person_ap(pairs),
         "caption recall@1": figures.percent(own == first for own, first in firsts.items()),
+        "PCK in scenes": bodies.pck(pairs, datasets.keypoint_names(folder)),
+        "IoU in scenes": bodies.outline_iou(pairs),
     }
+
+
+def pose_figures(folder: Path, index: Index) -> dict[str, float]:
+    return {"PCK": bodies.pck(paired(datasets.load(folder), index), datasets.keypoint_names(folder))}
+
+
+def dressed_figures(folder: Path, index: Index) -> dict[str, float]:
+    pairs = paired(datasets.load(folder), index)
+    return {"outline IoU": bodies.outline_iou(pairs), "skin error": bodies.skin_error(pairs)}
 
 
 def action_figures(folder: Path, index: Index) -> dict[str, float]:
@@ -62,6 +74,14 @@ def action_figures(folder: Path, index: Index) -> dict[str, float]:
         for action, name in datasets.categories(folder).items()
     ]
     return {"action mAP": float(np.mean(precisions))}
+
+
+SETS = {
+    "scenes-test": scene_figures,
+    "poses-test": pose_figures,
+    "dressed-test": dressed_figures,
+    "actions": action_figures,
+}
 
 
 def report(
@@ -87,18 +107,18 @@ def report(
 
 
 def main(data: Path, copies: Sequence[str], work: Path, margin: float) -> bool:
-    scenes = datasets.load(data / "scenes-test")
-    original = scene_figures(scenes, scanned(data / "scenes-test/images", work / "scenes-test.index"))
-    passed = report("scenes-test", original, AT_LEAST, AT_MOST, margin)
-    actions = action_figures(data / "actions", scanned(data / "actions/images", work / "actions.index"))
-    passed &= report("actions", actions, AT_LEAST, AT_MOST, margin)
+    passed, measured = True, {}
+    for name, measure in SETS.items():
+        measured[name] = measure(data / name, scanned(data / name / "images", work / f"{name}.index"))
+        passed &= report(name, measured[name], AT_LEAST, AT_MOST, margin)
+    scenes, original = datasets.load(data / "scenes-test"), measured["scenes-test"]
     for kind in copies:
         index = scanned(make_copies(scenes, kind, work / kind), work / f"{kind}.index")
         least, most = AT_LEAST, AT_MOST
         if kind in ("grey", "sepia"):
             least = {"found": original["found"] - MONOCHROME_LOSS}
             most = {"leak": original["leak"] + MONOCHROME_LOSS}
-        passed &= report(f"{kind} copies", scene_figures(scenes, index), least, most, margin)
+        passed &= report(f"{kind} copies", scene_figures(data / "scenes-test", index), least, most, margin)
     return passed
 
 
