@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from detector.findings import Findings
 from detector.scaling import scaled
-from detector.steps import VERSIONS, Engine
+from detector.steps import DEVICES, VERSIONS, Device, Engine, step_versions
 
 if TYPE_CHECKING:
     import numpy as np
@@ -19,13 +19,15 @@ if TYPE_CHECKING:
     from detector.decoding import Decoded, Source
     from detector.networks.body.network import BodyNetwork
     from detector.networks.engine import Networks
+    from detector.networks.hardware import Hardware
 
 
 class Detector:
     """Finds the people in pictures.
 
     `models` is the folder of converted networks, by default in the user's cache. `threads` limits the
-    networks' threads, which otherwise use every core.
+    networks' threads, which otherwise use every core. `thorough` also looks for distant figures, at about
+    three times the cost. `device` is where the networks run; "auto" takes a CUDA GPU if one works.
     """
 
     def __init__(
@@ -34,31 +36,55 @@ class Detector:
         *,
         models: str | os.PathLike[str] | None = None,
         threads: int | None = None,
+        thorough: bool = False,
+        device: Device = "auto",
     ) -> None:
         if engine not in VERSIONS:
             raise ValueError(f"There is no engine {engine!r}. Choose {' or '.join(map(repr, VERSIONS))}.")
+        if device not in DEVICES:
+            raise ValueError(f"There is no device {device!r}. Choose {' or '.join(map(repr, DEVICES))}.")
+        if engine == "classic" and (thorough or device == "cuda"):
+            raise ValueError("Only the neural engine has a thorough analysis or runs on a GPU.")
         self.engine = engine
+        self.thorough = thorough
+        self.side = 1024 if thorough else 512
+        """The `side` at which to decode pictures for `analyse`."""
+        self._device = device
         self._models = models
         self._threads = threads
+
+    @cached_property
+    def hardware(self) -> Hardware:
+        """What `device` comes to on this machine. Raises `DeviceUnavailable`."""
+        from detector.networks.hardware import CPU, choose
+
+        return choose(self._device) if self.engine == "neural" else CPU
 
     def prepare(self, report: Callable[[str], None] | None = None) -> None:
         """Download and convert the networks now, if need be, and tell `report` what is about to happen."""
         if self.engine == "neural":
             from detector.networks.models import prepare
 
+            _ = self.hardware
             prepare(self._models, report)
 
     def detect(self, source: Source) -> Findings:
         """Analyse a path, a file's bytes, a Pillow image or an array."""
         from detector.decoding import decode
 
-        return self.analyse(decode(source))
+        return self.analyse(decode(source, self.side))
 
     def embed(self, source: Source) -> NDArray[np.float32]:
         """The picture's SigLIP 2 embedding alone."""
         from detector.decoding import decode
 
         return self._networks.look(decode(source).image).embedding
+
+    def analyse_many(
+        self, decoded: Sequence[Decoded], steps: Collection[str] | None = None
+    ) -> list[Findings]:
+        """`analyse` for several pictures. A GPU wants `hardware.batch` of them at a time."""
+        return [self.analyse(each, steps) for each in decoded]
 
     def analyse(self, decoded: Decoded, steps: Collection[str] | None = None) -> Findings:
         """Run the given steps, or all of the engine's, on a decoded picture."""
@@ -68,7 +94,9 @@ class Detector:
         from detector.space import empty_thirds
 
         versions = {
-            step: each for step, each in VERSIONS[self.engine].items() if steps is None or step in steps
+            step: each
+            for step, each in step_versions(self.engine, self.thorough).items()
+            if steps is None or step in steps
         }
         image, rgb = decoded.image, np.asarray(decoded.image)
         colour = read_colour(rgb)

@@ -11,3 +11,7 @@ class UnreadablePicture(DetectorError):
 
 class ModelsUnavailable(DetectorError):
     """The networks' weights are not at hand and could not be fetched or converted."""
+
+
+class DeviceUnavailable(ModelsUnavailable):
+    """The networks cannot run on the device that was asked for."""

@@ -4,9 +4,11 @@ A version reads `method/number`. Raise the number when a change alters the step'
 """
 
 from collections.abc import Mapping
-from typing import Literal
+from typing import Literal, get_args
 
 Engine = Literal["neural", "classic"]
+Device = Literal["auto", "cpu", "cuda"]
+DEVICES: tuple[Device, ...] = get_args(Device)
 
 EMBEDDING_VERSION = "siglip2/1"
 _COLOUR_VERSION = "colour/1"
@@ -16,12 +18,24 @@ VERSIONS: Mapping[Engine, Mapping[str, str]] = {
     "classic": {"colour": _COLOUR_VERSION, "people": "classic/1"},
 }
 
-_STRENGTH = {"classic": 0, "neural": 1}
+# A thorough analysis includes the ordinary one, so the two share a number.
+_THOROUGH = {**VERSIONS["neural"], "people": VERSIONS["neural"]["people"].replace("neural", "thorough")}
+
+CURRENT_VERSIONS = {**VERSIONS, "thorough": _THOROUGH}
+"""Of every kind of analysis. Findings that carry any other version are stale."""
+
+_STRENGTH = {"classic": 0, "neural": 1, "thorough": 2}
 
 
-def stale_steps(engine: Engine, stored: Mapping[str, str | None]) -> frozenset[str]:
+def step_versions(engine: Engine, thorough: bool = False) -> Mapping[str, str]:
+    """Only the neural engine has a thorough analysis."""
+    return _THOROUGH if thorough and engine == "neural" else VERSIONS[engine]
+
+
+def stale_steps(engine: Engine, stored: Mapping[str, str | None], thorough: bool = False) -> frozenset[str]:
     """The steps that `engine` must run on a picture whose findings carry the `stored` versions."""
-    return frozenset(step for step, new in VERSIONS[engine].items() if _replaces(new, stored.get(step)))
+    versions = step_versions(engine, thorough)
+    return frozenset(step for step, new in versions.items() if _replaces(new, stored.get(step)))
 
 
 def _replaces(new: str, old: str | None) -> bool:
