@@ -1,39 +1,129 @@
 """Findings drawn on their picture."""
 
+import cmath
+from collections.abc import Iterable, Mapping, Sequence
+
 from PIL import Image, ImageDraw, ImageFont
 
-from detector.findings import Box, Findings, Person
+from detector.findings import Box, Findings, Person, Point, Segment
 from detector.scaling import scaled
+from detector.skeleton import BONES
 
-_PERSON, _CANDIDATE, _OBJECT, _BODY = "#2ee66b", "#ffb020", "#4db8ff", "#ff5ce1"
+_PERSON, _CANDIDATE, _OBJECT, _CANDIDATE_SEGMENT = "#2ee66b", "#ffb020", "#4db8ff", "#00beffc0"
+_SIDES = {"left": "#ff5ce1", "right": "#ffe14d"}
+_MIDDLE = "#ffffff"
+_FINER = 2  # Pillow draws no smooth lines, so they are drawn larger and reduced.
+
+
+class _Pen:
+    """Draws on a clear sheet over a picture. Widths are in units that grow with the picture."""
+
+    def __init__(self, image: Image.Image) -> None:
+        self._image = image
+        self._sheet = Image.new("RGBA", (image.width * _FINER, image.height * _FINER))
+        self._draw = ImageDraw.Draw(self._sheet)
+        self._unit = max(1, max(image.size) / 600) * _FINER
+        self._font = ImageFont.load_default(round(12 * self._unit))
+
+    def line(self, points: Sequence[Point], colour: str, width: float) -> None:
+        places = [(x * _FINER, y * _FINER) for x, y in points]
+        self._draw.line(places, colour, round(width * self._unit), joint="curve")
+
+    def ring(self, points: Sequence[Point], colour: str, width: float) -> None:
+        self.line([*points, *points[:2]], colour, width)
+
+    def frame(self, box: Box, colour: str, width: float) -> None:
+        left, top, right, bottom = box.x, box.y, box.x + box.width, box.y + box.height
+        self.ring([(left, top), (right, top), (right, bottom), (left, bottom)], colour, width)
+
+    def dot(self, x: float, y: float, fill: str, edge: str) -> None:
+        self._draw.circle((x * _FINER, y * _FINER), 4 * self._unit, fill, edge, round(self._unit))
+
+    def text(self, x: float, y: float, words: str, colour: str, anchor: str = "la") -> None:
+        """Moved as far as it must be to stay in the picture."""
+        margin, stroke = 3 * self._unit, round(1.5 * self._unit)
+        left, top, right, bottom = self._font.getbbox(words, anchor=anchor)
+        x = max(
+            min(x * _FINER + margin * (anchor == "la"), self._sheet.width - right - margin), margin - left
+        )
+        y = max(min(y * _FINER, self._sheet.height - bottom - margin), margin - top)
+        self._draw.text((x, y), words, colour, self._font, anchor, stroke_width=stroke, stroke_fill="black")
+
+    def finished(self) -> Image.Image:
+        canvas, sheet = self._image.convert("RGB"), self._sheet.reduce(_FINER)
+        canvas.paste(sheet, mask=sheet)
+        return canvas
 
 
 def draw(image: Image.Image, findings: Findings) -> Image.Image:
-    """A copy of `image`, which may have any size: people in green, candidates in amber, objects in blue."""
-    canvas = image.convert("RGB")
-    pen = ImageDraw.Draw(canvas)
-    findings = scaled(findings, *canvas.size)
-    line = max(1, round(max(canvas.size) / 400))
-    font = ImageFont.load_default(8 + 4 * line)
+    """A copy of `image`, which may have any size: people in green, candidates in amber, objects in blue.
 
-    def frame(box: Box, colour: str, width: int, label: str = "") -> None:
-        pen.rectangle((box.x, box.y, box.x + box.width, box.y + box.height), outline=colour, width=width)
-        pen.text((box.x + 2 * line, box.y + line), label, colour, font, stroke_width=1, stroke_fill="black")
-
+    A person's left limbs are pink and their right ones yellow. An inferred joint is hollow.
+    """
+    pen, findings = _Pen(image), scaled(findings, *image.size)
     for thing in findings.objects:
-        frame(thing.box, _OBJECT, line, thing.name)
+        pen.frame(thing.box, _OBJECT, 1)
+        pen.text(*thing.box[:2], thing.name, _OBJECT)
     for candidate in findings.candidates:
-        frame(candidate.box, _CANDIDATE, 1)
+        pen.frame(candidate.box, _CANDIDATE, 0.5)
+    for person in findings.people:
+        pen.frame(person.box, _PERSON, 1)
+        for polygon in person.outline:
+            pen.ring(list(zip(polygon[::2], polygon[1::2], strict=True)), _PERSON, 1.5)
+        _draw_skeleton(pen, person)
     for number, person in enumerate(findings.people, 1):
-        frame(person.box, _PERSON, line, f"#{number} {person.score:.2f}")
-        _draw_body(pen, person, line)
-    return canvas
+        pen.text(*person.box[:2], " ".join([f"#{number}", *person.poses]), _PERSON)
+    return pen.finished()
 
 
-def _draw_body(pen: ImageDraw.ImageDraw, person: Person, line: int) -> None:
-    for polygon in person.outline:
-        pen.line(polygon + polygon[:2], _PERSON, line)
-    for segment in person.segments.values():
-        pen.line((segment.start, segment.end), _BODY, line)
-    for x, y, _ in person.joints.values():
-        pen.circle((x, y), 2 * line, _BODY)
+def draw_segments(
+    image: Image.Image,
+    candidates: Iterable[Segment],
+    bodies: Iterable[Mapping[str, Segment]],
+    doubtful: Iterable[Mapping[str, Segment]] = (),
+) -> Image.Image:
+    """A dimmed copy of `image`, in whose pixels the segments lie.
+
+    Candidates are thin and blue. A body's parts carry their initials, and are thin if it is doubtful.
+    """
+    pen = _Pen(image.convert("RGB").point(lambda value: value * 0.6))
+    for segment in candidates:
+        pen.ring(_corners(segment), _CANDIDATE_SEGMENT, 0.5)
+    for some, width in ((doubtful, 1), (bodies, 2)):
+        parts = [part for body in some for part in body.items()]
+        for name, segment in parts:
+            pen.ring(_corners(segment), _colour(name), width)
+        for name, (start, end, _) in parts:
+            initials = "".join(word[0] for word in name.upper().split("_"))
+            pen.text((start[0] + end[0]) / 2, (start[1] + end[1]) / 2, initials, _colour(name), "mm")
+    return pen.finished()
+
+
+def side_by_side(first: Image.Image, second: Image.Image) -> Image.Image:
+    """At the size of `first`. A wide picture goes above the other."""
+    across, down = (0, first.height) if first.width > 1.6 * first.height else (first.width, 0)
+    both = Image.new("RGB", (first.width + across, first.height + down))
+    both.paste(first)
+    both.paste(second.resize(first.size), (across, down))
+    return both
+
+
+def _draw_skeleton(pen: _Pen, person: Person) -> None:
+    for near, far in BONES:
+        if near in person.joints and far in person.joints:
+            colour = _colour(near) if _colour(near) == _colour(far) else _MIDDLE
+            is_seen = near not in person.inferred and far not in person.inferred
+            pen.line([person.joints[near][:2], person.joints[far][:2]], colour, 2.5 if is_seen else 1)
+    for name, (x, y, _) in person.joints.items():
+        fill, edge = ("black", _colour(name)) if name in person.inferred else (_colour(name), "black")
+        pen.dot(x, y, fill, edge)
+
+
+def _colour(name: str) -> str:
+    return _SIDES.get(name.partition("_")[0], _MIDDLE)
+
+
+def _corners(segment: Segment) -> list[Point]:
+    start, end = complex(*segment.start), complex(*segment.end)
+    across = 1j * cmath.rect(segment.width / 2, cmath.phase(end - start))
+    return [(z.real, z.imag) for z in (start + across, end + across, end - across, start - across)]

@@ -15,22 +15,13 @@ from numpy.typing import NDArray
 from db.description import Description
 from db.tokens import printable
 from detector.findings import Findings, Person
+from detector.skeleton import JOINTS
 from search.picture import Picture
 
 if TYPE_CHECKING:
     import pandas
 
     from search.results import Results
-
-JOINTS = (
-    "head_top",
-    "neck",
-    *(
-        f"{side}_{joint}"
-        for joint in ("shoulder", "elbow", "wrist", "hip", "knee", "ankle")
-        for side in ("left", "right")
-    ),
-)
 
 _SHOWN = 24
 _BLANK = Picture(0, "", (), (), False, b"", None, Description(), Findings(0, 0), None, None, False)

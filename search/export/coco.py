@@ -7,20 +7,19 @@ from itertools import count
 from typing import Any
 
 from db.description import to_json
-from detector.findings import Person
+from detector.findings import Box, Person
+from detector.skeleton import BONES
 from search.export.geometry import KEYPOINTS, keypoints
 from search.export.job import Job, require_analysis
 from search.picture import Picture
 
 _PERSON = 1
-_LIMBS = [[6, 8], [8, 10], [7, 9], [9, 11], [12, 14], [14, 16], [13, 15], [15, 17]]
-_TORSO = [[6, 7], [7, 13], [13, 12], [12, 6]]
 _CATEGORY = {
     "id": _PERSON,
     "name": "person",
     "supercategory": "person",
     "keypoints": KEYPOINTS,
-    "skeleton": _LIMBS + _TORSO,
+    "skeleton": [[KEYPOINTS.index(end) + 1 for end in bone] for bone in BONES if {*bone} <= {*KEYPOINTS}],
 }
 
 
@@ -68,17 +67,23 @@ def _image(picture: Picture) -> dict[str, Any]:
 
 def _person(person: Person) -> dict[str, Any]:
     points = keypoints(person)
-    polygons = [polygon for polygon in person.outline if len(polygon) >= 6]
+    # pycocotools cannot score a file in which one annotation has no polygon.
+    polygons = [polygon for polygon in person.outline if len(polygon) >= 6] or [_rectangle(person.box)]
     return {
         "category_id": _PERSON,
         "bbox": person.box,
-        "area": round(sum(map(_area, polygons)) or person.box.width * person.box.height, 1),
+        "area": round(sum(map(_area, polygons)), 1),
         "iscrowd": 0,
         "score": person.score,
         "segmentation": polygons,
         "keypoints": [value for point in points for value in point],
         "num_keypoints": sum(visibility > 0 for _, _, visibility in points),
     }
+
+
+def _rectangle(box: Box) -> tuple[float, ...]:
+    right, bottom = round(box.x + box.width, 1), round(box.y + box.height, 1)
+    return box.x, box.y, right, box.y, right, bottom, box.x, bottom
 
 
 def _area(polygon: tuple[float, ...]) -> float:

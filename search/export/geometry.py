@@ -1,24 +1,21 @@
 """People's boxes and joints in the forms that label formats share."""
 
 from detector.findings import Box, Person
+from detector.skeleton import LIMB_JOINTS
 
-KEYPOINTS = (
-    "nose",
-    *(
-        f"{side}_{joint}"
-        for joint in ("eye", "ear", "shoulder", "elbow", "wrist", "hip", "knee", "ankle")
-        for side in ("left", "right")
-    ),
-)
+KEYPOINTS = ("nose", "left_eye", "right_eye", "left_ear", "right_ear", *LIMB_JOINTS)
 """COCO's 17, which Ultralytics uses too. The face's five are never known, and head and neck have no place."""
 
-_VISIBLE = 2
+_HIDDEN, _VISIBLE = 1, 2
 
 
 def keypoints(person: Person) -> list[tuple[float, float, int]]:
     """x, y and visibility for each of `KEYPOINTS`; zeros where it is not known."""
-    joints = map(person.joints.get, KEYPOINTS)
-    return [(joint.x, joint.y, _VISIBLE) if joint else (0, 0, 0) for joint in joints]
+    known = {
+        name: (x, y, _HIDDEN if name in person.inferred else _VISIBLE)
+        for name, (x, y, _) in person.joints.items()
+    }
+    return [known.get(name, (0, 0, 0)) for name in KEYPOINTS]
 
 
 def share(value: float, size: int) -> float:

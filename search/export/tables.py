@@ -16,7 +16,7 @@ COLUMNS = (
     *("id", "path", "files", "offline", "width", "height", "title", "caption", "headline", "keywords"),
     *("keyword_paths", "creator", "names", "copyright", "credit", "usage_terms", "city", "state", "country"),
     *("camera", "taken", "latitude", "longitude", "rating", "presence", "count", "corrected", "candidates"),
-    *("objects", "skin_share"),
+    *("poses", "shots", "views", "objects", "skin_share"),
 )
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
@@ -65,10 +65,18 @@ def _cells(record: dict[str, Any]) -> list[object]:
         "latitude": latitude,
         "longitude": longitude,
         "candidates": len(record["candidates"]) if record["presence"] else None,
+        "poses": _of_each([" ".join(person["poses"]) for person in record["people"]]),
+        "shots": _of_each([person["shot"] for person in record["people"]]),
+        "views": _of_each([person["view"] for person in record["people"]]),
         "objects": [thing["name"] for thing in record["objects"]],
         "skin_share": record["skin"] and record["skin"]["share"],
     }
     return [_cell(flat[column]) for column in COLUMNS]
+
+
+def _of_each(words: list[str | None]) -> list[str]:
+    """A place for every person, so that the columns about people line up."""
+    return [word or "?" for word in words]
 
 
 def _cell(value: object) -> object:

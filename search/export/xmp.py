@@ -6,6 +6,7 @@ from contextlib import suppress
 from html import escape
 
 from db.description import Description
+from detector.posture.words import POSES, SHOTS
 from search.export import originals
 from search.export.geometry import centred
 from search.export.job import Job
@@ -56,17 +57,39 @@ def _packet(picture: Picture) -> str:
 
 
 def _keywords(picture: Picture) -> list[str]:
-    found = []
-    if picture.presence:
-        found.append(f"People|{'Unsure' if picture.presence == 'unsure' else picture.count}")
-    found += [f"Pose|{pose.replace('-', ' ').capitalize()}" for each in picture.people for pose in each.poses]
-    own = picture.description
-    leaves = {path.rpartition("|")[2] for path in own.keyword_paths}
-    flat = [keyword for keyword in own.keywords if keyword not in leaves]
+    own, found = picture.description, _found_keywords(picture)
+    leaves = {_leaf(path) for path in own.keyword_paths}
+    # A scan reads an earlier export's sidecars back, and what they said may no longer hold.
+    paths = [path for path in own.keyword_paths if not (found and _is_finding(path))]
+    dropped = leaves - {_leaf(path) for path in paths}
+    flat = [keyword for keyword in own.keywords if keyword not in dropped]
     return [
-        _list("dc:subject", "Bag", [*own.keywords, *(path.rpartition("|")[2] for path in found)]),
-        _list("lr:hierarchicalSubject", "Bag", [*own.keyword_paths, *flat, *found]),
+        _list("dc:subject", "Bag", [*flat, *map(_leaf, found)]),
+        _list("lr:hierarchicalSubject", "Bag", [*paths, *(k for k in flat if k not in leaves), *found]),
     ]
+
+
+def _found_keywords(picture: Picture) -> list[str]:
+    if picture.presence is None:
+        return []
+    return [
+        _path("People", "unsure" if picture.presence == "unsure" else str(picture.count)),
+        *(_path("Pose", pose) for person in picture.people for pose in person.poses),
+        *(_path("Shot", person.shot) for person in picture.people if person.shot),
+    ]
+
+
+def _path(parent: str, word: str) -> str:
+    return f"{parent}|{word.replace('-', ' ').capitalize()}"
+
+
+def _leaf(path: str) -> str:
+    return path.rpartition("|")[2]
+
+
+def _is_finding(path: str) -> bool:
+    words = (*(_path("Pose", pose) for pose in POSES), *(_path("Shot", shot) for shot in SHOTS))
+    return path in words or bool(re.fullmatch(r"People\|(\d+|Unsure)", path))
 
 
 def _described(description: Description) -> list[str]:

@@ -34,12 +34,20 @@ def export_yolo(job: Job) -> None:
             originals.full_size(data, picture).save(image, "JPEG", quality=originals.JPEG_QUALITY)
         file(f"labels/train/{stem}.txt").write_text(_labels(picture, with_joints=False))
         if any(person.joints for person in picture.people):
-            shutil.copyfile(image, file(f"pose/images/train/{image.name}"))
+            _put_again(image, file(f"pose/images/train/{image.name}"))
             file(f"pose/labels/train/{stem}.txt").write_text(_labels(picture, with_joints=True))
 
     job.each(write)
     if (job.staging.draft / "pose").exists():
         file("pose/data.yaml").write_text(_POSE_SETTINGS)
+
+
+def _put_again(image: Path, second: Path) -> None:
+    """Ultralytics finds labels by their picture's folder, so each data set needs the picture in its own."""
+    try:
+        second.hardlink_to(image)
+    except OSError:  # Memory cards and many shares have no hard links.
+        shutil.copyfile(image, second)
 
 
 def _labels(picture: Picture, *, with_joints: bool) -> str:

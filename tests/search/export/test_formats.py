@@ -16,11 +16,12 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 from scipy import ndimage
 
+from db.description import Description
 from detector.findings import Box, Findings, Person
 from indexer.metadata import describe
 from search import Index
 from search.export import ExportError, Names, export
-from tests.building import Made, build_index
+from tests.building import Made, build_index, found
 from tests.pictures import QUARTERS, card, exif, save, shows
 
 
@@ -45,6 +46,9 @@ def test_csv_opens_in_excel_and_its_text_stays_text(results, tmp_path):
             "longitude": "-4.486",
             "rating": "-1",
             "count": "2",
+            "poses": "sitting arms-raised; ?",
+            "shots": "full; ?",
+            "views": "front; ?",
         }.items()
     )
     assert (peopleless["count"], peopleless["objects"], peopleless["'=Box"]) == ("0", "dog", "'-12")
@@ -58,18 +62,26 @@ def test_jsonl_holds_the_records_and_names_that_are_not_utf8_survive(results, tm
     assert os.path.exists(records[2]["path"])
 
 
-def test_coco_is_loaded_and_scored_by_pycocotools(results, tmp_path):
+def test_coco_has_each_persons_box_outline_and_keypoints(results, tmp_path):
     outcome = export(results, "coco", tmp_path / "out.json")
     assert (outcome.exported, outcome.left_out) == (3, [(results[3].path, "it is not yet analysed")])
     coco = COCO(tmp_path / "out.json")
     assert [coco.imgs[n]["file_name"] for n in (1, 2)] == ["one/a.jpg", "two/A.jpg"]
     sitter, other = coco.imgToAnns[1]
     knee = 3 * coco.cats[1]["keypoints"].index("left_knee")
-    assert (sitter["bbox"], sitter["area"], sitter["num_keypoints"]) == ([8, 4, 32, 24], 384, 1)
+    assert (sitter["bbox"], sitter["area"], sitter["num_keypoints"]) == ([8, 4, 32, 24], 384, 2)
     assert sitter["keypoints"][knee : knee + 3] == [24, 16, 2]
+    assert sitter["keypoints"][knee + 6 : knee + 9] == [24, 24, 1], "an inferred joint counts as hidden"
     assert coco.annToMask(sitter).sum() == pytest.approx(384, abs=20)
-    assert (other["segmentation"], other["num_keypoints"], other["area"]) == ([], 0, 1000)
-    scoring = COCOeval(coco, coco.loadRes([dict(each) for each in coco.anns.values()]), "bbox")
+    assert (other["num_keypoints"], other["area"]) == (0, 1000)
+    assert coco.annToMask(other).sum() == 36 * 20, "a person with no outline has their box"
+
+
+@pytest.mark.parametrize("kind", ["bbox", "segm", "keypoints"])
+def test_pycocotools_scores_a_coco_export(results, tmp_path, kind):
+    export(results, "coco", tmp_path / "out.json")
+    coco = COCO(tmp_path / "out.json")
+    scoring = COCOeval(coco, coco.loadRes([dict(each) for each in coco.anns.values()]), kind)
     scoring.evaluate()
     scoring.accumulate()
     scoring.summarize()
@@ -95,7 +107,8 @@ def test_yolo_has_upright_pictures_and_boxes_inside_them(results, tmp_path):
     assert np.loadtxt(out / "labels/train/a.txt") == pytest.approx(np.array(boxes), abs=1e-6)
     pose = np.loadtxt(out / "pose/labels/train/a.txt")[:, 5:].reshape(2, 17, 3)
     assert pose[0, 13].tolist() == [0.25, 0.25, 2]
-    assert np.count_nonzero(pose) == 3
+    assert np.count_nonzero(pose) == 6
+    assert (out / "pose/images/train/a.jpg").samefile(out / "images/train/a.jpg")
     assert "flip_idx: [0, 2, 1, 4, 3, 6, 5," in (out / "pose/data.yaml").read_text()
 
 
@@ -111,10 +124,21 @@ def test_xmp_keeps_the_metadata_and_adds_keywords_for_the_people(results, tmp_pa
     read_back = describe(b"", [(tmp_path / "out/one/a.jpg.xmp").read_bytes()])
     assert read_back == replace(
         results[0].description,
-        keywords=("Brest", "sea", "2", "Sitting"),
-        keyword_paths=("Places|Brest", "People|2", "Pose|Sitting"),
+        keywords=("Brest", "sea", "2", "Sitting", "Arms raised", "Full"),
+        keyword_paths=("Places|Brest", "People|2", "Pose|Sitting", "Pose|Arms raised", "Shot|Full"),
     )
     assert describe(b"", [(tmp_path / "out/new.jpg.xmp").read_bytes()]).keywords == ()
+
+
+def test_xmp_replaces_the_keywords_of_an_earlier_export_and_keeps_the_users_own(tmp_path):
+    paths = ("People|3", "Pose|Lying", "People|Family", "Pose|Arabesque")
+    earlier = Description(keywords=("3", "Lying", "Family", "Arabesque"), keyword_paths=paths)
+    build_index(tmp_path / "index", [Made("a.jpg", earlier, found(2))]).close()
+    with Index(tmp_path / "index") as index:
+        export(index.search(), "xmp", tmp_path / "out")
+    read_back = describe(b"", [(tmp_path / "out/a.jpg.xmp").read_bytes()])
+    assert read_back.keywords == ("Family", "Arabesque", "2")
+    assert read_back.keyword_paths == ("People|Family", "Pose|Arabesque", "People|2")
 
 
 @pytest.mark.skipif(not shutil.which("exiftool"), reason="needs ExifTool")
