@@ -1,13 +1,15 @@
 """The `indexer` command: a thin layer on the Python interface, one module a command."""
 
+import os
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 import click
 
 from db.errors import IndexUnavailable
 from detector.errors import DetectorError
+from indexer.cli.querying import BadQuery
+from search.errors import QueryError
 
 COMMANDS = ("scan", "search", "inspect", "status", "serve", "export", "forget", "backup", "restore")
 
@@ -16,10 +18,10 @@ class _Commands(click.Group):
     """Imports a command only when it is called, so that each starts as fast as it can."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for name in COMMANDS if find_spec(f"{__name__}.{name}")]
+        return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
+        if cmd_name not in COMMANDS:
             return None
         command: click.Command = import_module(f"{__name__}.{cmd_name}").command
         return command
@@ -29,11 +31,16 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # Click ends quietly on a closed pipe.
+        except QueryError as error:
+            raise BadQuery(str(error)) from error
         except (DetectorError, IndexUnavailable, OSError) as error:
             raise click.ClickException(str(error)) from error
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="people-indexer")
-def main() -> None:
+@click.pass_context
+def main(ctx: click.Context) -> None:
     """Find pictures of people: scan a folder, then search it."""
+    if os.environ.get("NO_COLOR"):
+        ctx.color = False

@@ -6,8 +6,7 @@ from pathlib import Path
 import click
 
 from indexer.cli.options import index_option, models_option
-from indexer.cli.search import BadQuery
-from search import QueryError
+from indexer.cli.querying import loose_option, query_argument, sort_option
 from search.export import FORMATS, ExportError, export
 
 
@@ -20,16 +19,14 @@ class _WithFormats(click.Command):
 
 
 @click.command("export", cls=_WithFormats)
-@click.argument("query", nargs=-1)
+@query_argument
 @click.option("--format", "form", type=click.Choice(list(FORMATS)), required=True)
 @click.option("--to", type=click.Path(path_type=Path), required=True, help="The file or folder to write.")
 @click.option("--overwrite", is_flag=True, help="Replace files that exist, but never scanned pictures.")
 @click.option("--link", is_flag=True, help="With --format files: symbolic links instead of copies.")
-@click.option(
-    "--sort", type=click.Choice(["best", "newest", "oldest", "path"]), default="best", show_default=True
-)
+@sort_option
 @click.option("--limit", type=click.IntRange(min=0), metavar="N", help="Only the first N results.")
-@click.option("--loose", is_flag=True, help="Go on past the point where relevance ends.")
+@loose_option
 @index_option
 @models_option
 def command(
@@ -56,10 +53,7 @@ def command(
     if link and form != "files":
         raise click.UsageError("--link goes with --format files.")
     with Index(index, models=models) as opened:
-        try:
-            results = opened.search(" ".join(query), sort=sort, loose=loose)[:limit]
-        except QueryError as error:
-            raise BadQuery(str(error)) from error
+        results = opened.search(" ".join(query), sort=sort, loose=loose)[:limit]
         total = len(results)
         hidden = not sys.stderr.isatty()
         try:
