@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from indexer.metadata.values import clean
+from indexer.scanning.errors import ScanError
 
 _MOST_BYTES = 256 * 2**20
 _SAMPLE = 20_000
@@ -17,7 +18,7 @@ _ENCODINGS += ("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp12
 _ENCODINGS += ("cp932", "cp949", "gb18030", "big5hkscs")
 
 
-class CatalogueError(Exception):
+class CatalogueError(ScanError):
     """The catalogue cannot be read as it stands. The message names the line and the fix."""
 
 
