@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +15,8 @@ from benchmarks.datasets import NOTICEABLE, PERSON, Labelled, categories, load
 from benchmarks.pictures import annotation_mask, read_rgb
 from detector.silhouette import find_edges
 from detector.silhouette.contour import Floats, Indices, Mask, norm
+from detector.skeleton import LIMB_JOINTS
 
-LIMB_JOINTS = tuple(
-    f"{side}_{joint}"
-    for joint in ("shoulder", "elbow", "wrist", "hip", "knee", "ankle")
-    for side in ("left", "right")
-)
 REGIONS = ("head", "torso", "left_arm", "right_arm", "left_leg", "right_leg")
 _VISIBLE = 2
 _ANIMALS = range(16, 26)
@@ -36,6 +33,8 @@ class Shape:
     joints: dict[str, Floats] | None = None
     whole: bool = True
     """Unoccluded: all twelve limb joints and some of the head are labelled as visible."""
+    hidden: frozenset[str] = frozenset()
+    """The joints that are labelled, but as not visible."""
 
 
 def _shape(picture: Labelled, annotation: dict[str, Any]) -> Shape | None:
@@ -63,7 +62,8 @@ def people(folder: Path) -> Iterator[Shape]:
                     seen = face[face[:, 2] > 0, :2] - shape.corner
                     joints["head"] = (seen.min(axis=0) + seen.max(axis=0)) / 2
                     whole = (limbs[:, 2] == _VISIBLE).all() and (face[:, 2] == _VISIBLE).any()
-                    yield replace(shape, joints=joints, whole=bool(whole))
+                    hidden = frozenset(compress(LIMB_JOINTS, limbs[:, 2] != _VISIBLE))
+                    yield replace(shape, joints=joints, whole=bool(whole), hidden=hidden)
 
 
 def dressed(folder: Path) -> Iterator[Shape]:

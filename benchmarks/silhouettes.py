@@ -14,8 +14,8 @@ from benchmarks.pictures import read_rgb
 from detector.silhouette import Reading, read_shape
 from detector.silhouette.assembly import unsided
 from detector.silhouette.contour import Mask, fill
+from detector.silhouette.figure import find_figure
 from detector.silhouette.model import SUBPARTS
-from detector.silhouette.picture import find_figure
 
 _LIMBS = {part: limb for limb in ("arm", "leg") for part in (limb, *SUBPARTS[limb])} | {"lower": "leg"}
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from detector.findings import View
-from detector.silhouette.contour import Contour, Floats, cross
+from detector.silhouette.contour import Contour, Floats, Mask, cross
 from detector.silhouette.decomposition import Decomposition, decompose
+from detector.silhouette.guidance import admissible_branches
 from detector.silhouette.hypotheses import MISSING, SLOTS, hypothesise, trunk_kinds
 from detector.silhouette.measurements import measure_branches, measure_subparts
 from detector.silhouette.model import SUBPARTS, TRUNKS, VIEWS, Model, weight
 from detector.silhouette.similarity import log_goodness, similarity
-
-SIDES = ("left", "right")
+from detector.skeleton import SIDES
 
 
 @dataclass(frozen=True)
@@ -40,13 +40,17 @@ def unsided(name: str) -> str:
     return name.removeprefix("left_").removeprefix("right_")
 
 
-def identify(contour: Contour, model: Model) -> Match:
+def identify(contour: Contour, model: Model, seen: Floats | None = None) -> Match:
+    """With joints that were `seen` (see `held_joints`), only the hypotheses that agree with them compete."""
     shape = decompose(contour)
-    return assemble(shape, measure_branches(shape), model)
+    admissible = None if seen is None else admissible_branches(shape, seen)
+    return assemble(shape, measure_branches(shape), model, admissible)
 
 
-def assemble(shape: Decomposition, measured: Floats, model: Model) -> Match:
-    hypotheses = hypothesise(shape, measured, model)
+def assemble(
+    shape: Decomposition, measured: Floats, model: Model, admissible: dict[str, Mask] | None = None
+) -> Match:
+    hypotheses = hypothesise(shape, measured, model, admissible)
     goodness = log_goodness(hypotheses, model)
     view, best = np.unravel_index(goodness.argmax(), goodness.shape)
     trunks = hypotheses.trunks

@@ -1,16 +1,14 @@
 """Recursive context reasoning: look in the picture for what an undecided contour lacks, and score again."""
 
-import cv2
 import numpy as np
 
 from detector.silhouette.alignment import Aligned, EdgeMap
 from detector.silhouette.assembly import Match, identify
-from detector.silhouette.contour import Contour, Mask, fill, find_contours, norm
+from detector.silhouette.contour import Contour, Mask, norm, united
 from detector.silhouette.model import Model
 from detector.silhouette.prediction import predict_missed_parts
 
 ROUNDS = 2
-_PAINTED_UNIT = 110  # Pixels.
 
 
 def reason_in_context(match: Match, edges: Mask, model: Model) -> tuple[Match, list[Aligned]]:
@@ -56,15 +54,6 @@ def detect_missed_parts(match: Match, unexplained: EdgeMap, model: Model) -> lis
 def update_contour(contour: Contour, chain: list[Aligned]) -> Contour | None:
     """The contour with a chain of parts joined on."""
     body = contour.in_pixels(contour.points)
-    polygons = [body, *(part.outline for part in chain)]
-    scale = _PAINTED_UNIT / contour.unit
-    points = np.vstack(polygons)
-    corner = points.min(axis=0) - 2 / scale
-    canvas = np.zeros(((points.max(axis=0) - corner) * scale + 3).astype(int)[::-1], dtype=np.uint8)
-    for polygon in polygons:
-        fill(canvas, (polygon - corner) * scale)
     nearest = body[norm(body - chain[0].joint).argmin()]
     spine = np.array([nearest, *(part.joint for part in chain), (chain[-1].joint + chain[-1].end) / 2])
-    cv2.polylines(canvas, [((spine - corner) * scale).astype(np.int32)], False, (1,), _PAINTED_UNIT // 10)
-    found = next(find_contours(canvas > 0), None)
-    return found and Contour(found.points, found.origin / scale + corner, found.unit / scale)
+    return united([body, *(part.outline for part in chain)], contour.unit, spine)

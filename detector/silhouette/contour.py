@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Indices = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
+Outline = tuple[tuple[float, ...], ...]
+"""As a `Person` has it: polygons, each as x1, y1, x2, y2, ..."""
 
 SPACING = 0.03
 """The distance between a contour's points, in units of the square root of its area."""
@@ -39,6 +41,9 @@ class Contour:
 
     def in_pixels(self, points: Floats) -> Floats:
         return points * self.unit + self.origin
+
+    def from_pixels(self, points: Floats) -> Floats:
+        return (points - self.origin) / self.unit
 
 
 def cross(a: Floats, b: Floats) -> Floats:
@@ -88,6 +93,40 @@ def find_contours(mask: Mask) -> Iterator[Contour]:
             waiting[_join_fragments(region, window, fragments)] = False
         if contour := _trace(region, np.array([left + x0, top + y0], dtype=float)):
             yield contour
+
+
+def as_outline(polygon: Floats) -> Outline:
+    """With only the corners that it takes to stay within half a pixel."""
+    corners = cv2.approxPolyDP(polygon.astype(np.float32), 0.5, closed=True)
+    return (tuple(corners.ravel().tolist()),)
+
+
+def mask_outline(mask: Mask) -> Outline:
+    """The outline of a mask's largest contour, if it has one."""
+    contour = next(find_contours(mask), None)
+    return as_outline(contour.in_pixels(contour.points)) if contour else ()
+
+
+def outline_contour(outline: Outline) -> Contour | None:
+    """The contour of an outline. One in several pieces is painted first, to join those that nearly touch."""
+    polygons = [np.reshape(polygon, (-1, 2)) for polygon in outline if len(polygon) > 4]
+    if len(polygons) < 2:
+        return smooth(polygons[0]) if polygons else None
+    return united(polygons, np.sqrt(sum(abs(signed_area(polygon)) for polygon in polygons)))
+
+
+def united(polygons: list[Floats], unit: float, link: Floats | None = None) -> Contour | None:
+    """The largest contour of some polygons, whose area is about `unit` squared, and a thick line."""
+    points = np.vstack(polygons)
+    scale = _TRACING_SIDE / max(unit, np.ptp(points, axis=0).max() / 8, 1)
+    corner = points.min(axis=0) - 2 / scale
+    canvas = np.zeros(((points.max(axis=0) - corner) * scale + 3).astype(int)[::-1], dtype=np.uint8)
+    for polygon in polygons:
+        fill(canvas, (polygon - corner) * scale)
+    if link is not None:
+        cv2.polylines(canvas, [((link - corner) * scale).astype(np.int32)], False, (1,), _TRACING_SIDE // 10)
+    found = next(find_contours(canvas > 0), None)
+    return found and Contour(found.points, found.origin / scale + corner, found.unit / scale)
 
 
 def _join_fragments(region: NDArray[np.uint8], labels: NDArray[Any], fragments: Mask) -> list[int]:

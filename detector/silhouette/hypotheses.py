@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from detector.silhouette.contour import Floats, Indices
+from detector.silhouette.contour import Floats, Indices, Mask
 from detector.silhouette.decomposition import Decomposition
 from detector.silhouette.measurements import Trunks, measure_pairs, measure_placement, measure_trunks
 from detector.silhouette.model import TRUNKS, Model, weight
@@ -48,9 +48,11 @@ def trunk_kinds(branches: Indices) -> Indices:
     return kinds
 
 
-def hypothesise(shape: Decomposition, measured: Floats, model: Model) -> Hypotheses:
+def hypothesise(
+    shape: Decomposition, measured: Floats, model: Model, admissible: dict[str, Mask] | None = None
+) -> Hypotheses:
     """Every way to label the likeliest branches, from the trunk alone up, in which no two parts overlap."""
-    heads, lowers, legs, arms = (_shortlist(part, measured, model) for part in _SHORTLIST)
+    heads, lowers, legs, arms = (_shortlist(part, measured, model, admissible) for part in _SHORTLIST)
     overlap = np.zeros((len(measured) + 1,) * 2, dtype=bool)  # The extra row and column serve MISSING.
     overlap[:-1, :-1] = shape.holds | shape.holds.T
 
@@ -67,8 +69,10 @@ def hypothesise(shape: Decomposition, measured: Floats, model: Model) -> Hypothe
     return measure_hypotheses(shape, measured, branches[cut_off < 1 - _SMALLEST_TRUNK])
 
 
-def _shortlist(part: str, measured: Floats, model: Model) -> list[int]:
+def _shortlist(part: str, measured: Floats, model: Model, admissible: dict[str, Mask] | None) -> list[int]:
     ratios = model.log_ratio(f"shortlist.{part}", measured)
+    if admissible:
+        ratios[~admissible[part]] = -np.inf
     return [int(branch) for branch in np.argsort(-ratios)[: _SHORTLIST[part]] if ratios[branch] > _HOPELESS]
 
 

@@ -4,22 +4,18 @@ Torso coordinates here are those of the true torso, from the hips to the shoulde
 around it covers. A table `place.NAME` holds a point's mean u and v in them, and the two variances.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from detector.silhouette.assembly import SIDES, Match, unsided
+from detector.findings import Joint
+from detector.silhouette.assembly import Match, unsided
 from detector.silhouette.contour import Floats, direction, norm
-from detector.silhouette.model import Model
+from detector.silhouette.model import LIMB_JOINTS, Model
+from detector.skeleton import JOINTS, SIDES
 
-LIMB_JOINTS = {"arm": ("shoulder", "elbow", "wrist"), "leg": ("hip", "knee", "ankle")}
-LIMB_JOINTS["lower"] = LIMB_JOINTS["leg"]
-JOINTS = (
-    "head_top",
-    "neck",
-    *(f"{side}_{joint}" for limb in ("arm", "leg") for joint in LIMB_JOINTS[limb] for side in SIDES),
-)
 _STRAYING = 0.5  # How far a limb may stray from its axis, for each unit that the axis is extended.
 
 
@@ -61,9 +57,9 @@ def landmarks(match: Match) -> dict[str, Floats]:
     return found
 
 
-def fit_transform(match: Match, model: Model) -> Transform:
+def fit_transform(match: Match, model: Model, seen: Mapping[str, Floats] | None = None) -> Transform:
     """The least squares fit of the model's landmarks to the contour's, the steadier ones weighing more."""
-    found = landmarks(match)
+    found = landmarks(match) | {f"{match.view}.{name}": point for name, point in (seen or {}).items()}
     places = np.array([model.tables[f"place.{name}"] for name in found])
     design = np.vstack([_jacobian(place) for place in places])
     weighted = design.T / np.repeat(places[:, 2:].mean(axis=1), 2)
@@ -121,3 +117,19 @@ def update_joints(match: Match, transform: Transform, model: Model) -> tuple[dic
 
     expected = [(joint, transform.predict(model.tables[f"place.{match.view}.{joint}"])) for joint in JOINTS]
     return weighted_least_squares(seen + expected), set(JOINTS) - {joint for joint, _ in seen}
+
+
+def place_joints(
+    match: Match, model: Model, seen: Mapping[str, Joint] | None = None
+) -> tuple[dict[str, Joint], set[str]]:
+    """`update_joints` in the picture's pixels, with confidences. Joints that were `seen` steady the torso."""
+    contour = match.shape.contour
+    known = {name: contour.from_pixels(np.array(joint[:2])) for name, joint in (seen or {}).items()}
+    transform = fit_transform(match, model, known)
+    estimates, inferred = update_joints(match, transform, model)
+    joints = {}
+    for name, (point, covariance) in estimates.items():
+        # The chance that a round Gaussian of this variance falls within a fifth of the torso's length.
+        confidence = 1 - np.exp(-((0.2 * transform.scale) ** 2) / (np.trace(covariance) + 1e-9))
+        joints[name] = Joint(*contour.in_pixels(point).tolist(), float(confidence))
+    return joints, inferred

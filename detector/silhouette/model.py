@@ -25,6 +25,9 @@ CONNECTS_TO = {
 SUBPARTS = {"arm": ("upper_arm", "forearm"), "leg": ("thigh", "calf"), "lower": ("leg", "leg")}
 """The part-of hierarchy: each merged part and the parts that it covers."""
 
+LIMB_JOINTS = {"arm": ("shoulder", "elbow", "wrist"), "leg": ("hip", "knee", "ankle")}
+LIMB_JOINTS["lower"] = LIMB_JOINTS["leg"]
+
 ENDS = {
     "head": ("neck", "head_top"),
     "upper_arm": ("shoulder", "elbow"),

@@ -11,7 +11,7 @@ from detector.silhouette.alignment import Aligned
 from detector.silhouette.assembly import Match, identify, unsided
 from detector.silhouette.context import reason_in_context
 from detector.silhouette.contour import Floats, Mask, find_contours
-from detector.silhouette.joints import fit_transform, update_joints
+from detector.silhouette.joints import place_joints
 from detector.silhouette.model import SUBPARTS, Model, learned_model
 from detector.silhouette.several_people import separate
 from detector.verdict import Thresholds
@@ -79,15 +79,8 @@ def _reading(match: Match, recovered: list[Aligned], size: tuple[int, ...], mode
     def framed(polygon: Floats) -> Floats:
         return np.clip(contour.in_pixels(polygon), 0, (width - 1, height - 1))
 
-    transform = fit_transform(match, model)
-    estimates, inferred = update_joints(match, transform, model)
-    joints = {}
-    for name, (point, covariance) in estimates.items():
-        x, y = contour.in_pixels(point).tolist()
-        if 0 <= x < width and 0 <= y < height:
-            # The chance that a round Gaussian of this variance falls within a fifth of the torso's length.
-            confidence = 1 - np.exp(-((0.2 * transform.scale) ** 2) / (np.trace(covariance) + 1e-9))
-            joints[name] = Joint(x, y, float(confidence))
+    placed, inferred = place_joints(match, model)
+    joints = {name: at for name, at in placed.items() if 0 <= at.x < width and 0 <= at.y < height}
     outline = framed(contour.points)
     return Reading(
         verdict=decide(match.similarity, model),
@@ -95,7 +88,7 @@ def _reading(match: Match, recovered: list[Aligned], size: tuple[int, ...], mode
         view=match.view,
         box=Box(*outline.min(axis=0).tolist(), *(np.ptp(outline, axis=0) + 1).tolist()),
         outline=outline,
-        parts={name: framed(polygon) for name, polygon in _polygons(match)},
+        parts={name: framed(polygon) for name, polygon in part_polygons(match)},
         joints=joints,
         inferred=frozenset(inferred & joints.keys()),
         recovered=tuple(recovered),
@@ -103,7 +96,7 @@ def _reading(match: Match, recovered: list[Aligned], size: tuple[int, ...], mode
     )
 
 
-def _polygons(match: Match) -> Iterator[tuple[str, Floats]]:
+def part_polygons(match: Match) -> Iterator[tuple[str, Floats]]:
     shape = match.shape
     if "head" in match.parts:
         yield "head", shape.branch(match.parts["head"])

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from benchmarks.masks import middle
-from detector.silhouette.assembly import SIDES, Match, assemble, unsided
+from detector.silhouette.assembly import Match, assemble, unsided
 from detector.silhouette.contour import norm
-from detector.silhouette.joints import JOINTS, LIMB_JOINTS, along_spine, landmarks
+from detector.silhouette.joints import along_spine, landmarks
 from detector.silhouette.measurements import measure_subparts
-from detector.silhouette.model import ENDS, SUBPARTS, TRUNKS, Model
+from detector.silhouette.model import ENDS, LIMB_JOINTS, SUBPARTS, TRUNKS, Model
 from detector.silhouette.prediction import identified_lengths
+from detector.skeleton import JOINTS, SIDES
 from training.silhouette.examples import Example
 from training.silhouette.gaussians import Tables, fit_contrast
 

@@ -1,0 +1,60 @@
+"""What joints that were seen in the picture say about an outline's parts."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from detector.silhouette.contour import Floats, Mask, cross
+from detector.silhouette.decomposition import Decomposition
+from detector.silhouette.model import LIMB_JOINTS
+from detector.silhouette.ribbons import distances_from
+from detector.skeleton import JOINTS, SIDES
+
+_NEAR = 0.12  # How far outside the shape a joint may lie and still be of it, in the contour's units.
+_SHOWN_BY = {"head": ("head_top",), "arm": ("elbow", "wrist"), "leg": ("knee", "ankle")}
+_NEVER_HOLDS = {
+    "head": ("shoulder", "hip", "knee"),
+    "arm": ("head_top", "hip", "knee", "ankle"),
+    "leg": ("head_top", "neck", "shoulder"),
+}
+_SIGNS = np.array([name.startswith(SIDES[0]) - name.startswith(SIDES[1]) for name in JOINTS])
+
+
+def _columns(kinds: Mapping[str, tuple[str, ...]]) -> Mask:
+    return np.array([[name.endswith(each) for each in kinds.values()] for name in JOINTS])
+
+
+_SHOWS, _FORBIDS = _columns(_SHOWN_BY), _columns(_NEVER_HOLDS)
+_SIDED = _columns({limb: LIMB_JOINTS[limb] for limb in ("arm", "leg")}) * _SIGNS[:, None]
+
+
+def held_joints(shape: Decomposition, seen: Floats) -> Mask:
+    """Entry i, j: branch i holds joint j. `seen` has a row for each of JOINTS, in pixels or NaN."""
+    distances = distances_from(shape.contour.from_pixels(seen), shape.samples)
+    held: Mask = shape.members[:, distances.argmin(axis=1)] & (distances.min(axis=1) < _NEAR)
+    return held
+
+
+def admissible_branches(shape: Decomposition, seen: Floats) -> dict[str, Mask]:
+    """For each part, the branches that hold a joint of it and none that it cannot have."""
+    held = held_joints(shape, seen)
+    head, arm, leg = (held @ _SHOWS & ~(held @ _FORBIDS)).T
+    return {"head": head, "lower": leg, "leg": leg, "arm": arm}
+
+
+def exchanged_limbs(shape: Decomposition, parts: Mapping[str, int], axis: Floats, seen: Floats) -> list[str]:
+    """Which of "arm" and "leg" have the person's own left on the model's right, as from behind.
+
+    The joints inside the identified limbs decide. Without any, it is the side of the trunk's `axis` on
+    which the joints lie.
+    """
+    held = held_joints(shape, seen) @ _SIDED
+    leftwards = np.nan_to_num(cross(axis[0] - axis[1], shape.contour.from_pixels(seen) - axis[1])) @ _SIDED
+    exchanged = []
+    for column, limb in enumerate(("arm", "leg")):
+        left, right = (
+            held[parts[name], column] if name in parts else 0 for name in (f"left_{limb}", f"right_{limb}")
+        )
+        if (left - right or leftwards[column]) < 0:
+            exchanged.append(limb)
+    return exchanged
