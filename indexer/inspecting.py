@@ -11,7 +11,7 @@ import numpy as np
 from PIL.Image import Image
 
 from db.outcomes import Failure
-from detector import Detector, UnreadablePicture
+from detector import Detector, UnreadablePicture, silhouette
 from detector.decoding import decode
 from detector.drawing import draw
 from detector.record import Json
@@ -35,20 +35,16 @@ def inspect_file(file: str, detector: Detector | None) -> Inspection:
     reading = ReadFile(path, name, "", _sidecars_of(path)).run()
     if isinstance(reading, Failure):
         raise UnreadablePicture(reading.cause)
-    decoded = decode(path)
+    decoded = decode(path) if detector else decode(path, ground=silhouette.GROUND)
     rgb = np.asarray(decoded.image)
     if detector:
         findings = detector.analyse(decoded, {"colour", "people"})
     else:
-        from detector.silhouette import judge_silhouette
-
-        findings = scaled(judge_silhouette(rgb), decoded.width, decoded.height)
+        findings = scaled(silhouette.judge_silhouette(rgb), decoded.width, decoded.height)
 
     def drawing() -> Image:
         if not detector:
-            from detector.silhouette import draw_silhouette
-
-            return draw_silhouette(rgb)
+            return silhouette.draw_silhouette(rgb)
         if detector.engine == "classic":
             from detector.classic import draw_segments
 

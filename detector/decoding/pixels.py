@@ -40,11 +40,12 @@ class Decoded(NamedTuple):
     format: str
 
 
-def decode(source: Source, side: int = 512) -> Decoded:
+def decode(source: Source, side: int = 512, *, ground: str = "white") -> Decoded:
     """The picture, reduced by a whole factor, with no resampling beyond that.
 
     Unless the original is smaller, its long side is at least 0.95 `side` and its area at least 0.9 of
     `side` by 3/4 `side`. A panorama's short side is at least `side` / 2, as far as 8 such areas allow.
+    Transparency lies on the colour `ground`.
     An array is rows of grey, RGB or RGBA values: booleans, 8 or 16 bits, or floats from 0 to 1.
     """
     if isinstance(source, str | os.PathLike):
@@ -53,7 +54,7 @@ def decode(source: Source, side: int = 512) -> Decoded:
         data = bytes(source)
         container = measure(data)
         with as_unreadable(container.format):
-            return _finish(codecs.load(data, container, side), container, side)
+            return _finish(codecs.load(data, container, side), container, side, ground)
     image = source if isinstance(source, Image.Image) else _from_array(source)
     check_size(*image.size)
     with as_unreadable(image.format or "image"):
@@ -61,11 +62,13 @@ def decode(source: Source, side: int = 512) -> Decoded:
         orientation = image.getexif().get(ExifTags.Base.Orientation)
         container = Container(image.format or "", image.size, orientation if orientation in _TURNS else 1)
         container.profile = image.info.get("icc_profile")
-        return _finish(image, container, side, borrowed=True)
+        return _finish(image, container, side, ground, borrowed=True)
 
 
-def _finish(loaded: Image.Image, container: Container, side: int, *, borrowed: bool = False) -> Decoded:
-    image = to_srgb(reduce(loaded, reduction(loaded.size, side)), container)
+def _finish(
+    loaded: Image.Image, container: Container, side: int, ground: str, *, borrowed: bool = False
+) -> Decoded:
+    image = to_srgb(reduce(loaded, reduction(loaded.size, side), ground), container)
     if container.orientation in _TURNS and not container.turned_by_decoder:
         image = image.transpose(_TURNS[container.orientation])
     if image is loaded and (borrowed or type(image) is not Image.Image):

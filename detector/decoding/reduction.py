@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 
 from PIL import Image
 
@@ -29,11 +30,11 @@ def _room(size: tuple[int, int], side: int) -> int:
     return int(min(max(size) / _SIDE_SLACK, math.sqrt(area / _AREA_SLACK), panorama) / side)
 
 
-def reduce(image: Image.Image, factor: int) -> Image.Image:
-    """`image` at 1/`factor` of its size, on white, in one of the modes L, RGB, CMYK and LAB."""
+def reduce(image: Image.Image, factor: int, ground: str = "white") -> Image.Image:
+    """`image` at 1/`factor` of its size, on `ground`, in one of the modes L, RGB, CMYK and LAB."""
     if image.mode in _PLAIN and not image.has_transparency_data:
         return Image.Image.reduce(image, factor) if factor > 1 else image  # JPEG 2000 shadows the method.
-    flatten = _deep_grey(image) if image.mode[0] in "IF" else _on_white
+    flatten = _deep_grey(image) if image.mode[0] in "IF" else partial(_flattened, ground=ground)
     return reduce_in_bands(
         image.size, factor, lambda top, end: flatten(image.crop((0, top, image.width, end)))
     )
@@ -52,12 +53,12 @@ def reduce_in_bands(
     return whole
 
 
-def _on_white(band: Image.Image) -> Image.Image:
+def _flattened(band: Image.Image, ground: str) -> Image.Image:
     mode = "L" if band.mode in ("1", "L", "LA", "La") else "RGB"
     if not band.has_transparency_data:
         return band.convert(mode)
     band = band.convert(mode + "A")
-    paper = Image.new(mode, band.size, "white")
+    paper = Image.new(mode, band.size, ground)
     paper.paste(band.convert(mode), mask=band.getchannel("A"))
     return paper
 

@@ -8,6 +8,7 @@ from skimage import data
 from indexer import scan
 from indexer.cli import main
 from search import Index
+from tests.detector.silhouette import figures
 from tests.pictures import bag, xmp
 
 
@@ -54,6 +55,14 @@ def test_a_drawing_never_replaces_a_picture(photo, options):
     assert photo.read_bytes() == original
     drawing = Image.open(photo.with_name("eileen-2.png"))
     assert drawing.tobytes() != Image.open(photo).resize(drawing.size).tobytes()
+
+
+@pytest.mark.parametrize("colour", ["white", "black", "grey"])
+def test_a_silhouette_may_have_a_transparent_ground(tmp_path, colour):
+    shape = Image.new("RGBA", (400, 400), colour)
+    shape.putalpha(Image.fromarray(figures.person()))
+    shape.save(tmp_path / "shape.png")
+    assert "400 × 400, person" in inspect("--silhouette", tmp_path / "shape.png").stdout
 
 
 def test_a_silhouette_is_judged_without_the_networks(tmp_path):
