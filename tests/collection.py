@@ -14,7 +14,7 @@ from db import schema, userdata
 from db.description import from_json
 from db.status import read_status
 from db.store import Store
-from detector.steps import VERSIONS
+from detector.steps import CURRENT_VERSIONS
 
 TINY = (8, 6)
 """So small that its analysis costs next to nothing."""
@@ -90,7 +90,7 @@ class Collection:
 
     def status(self):
         with Store(self.index) as store:
-            return read_status(store, VERSIONS)
+            return read_status(store, CURRENT_VERSIONS)
 
     def shown(self):
         """The visible pictures by the file that stands for each."""

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from detector.steps import DEVICES
+
 index_option = click.option(
     "--index",
     type=click.Path(file_okay=False, path_type=Path),
@@ -20,4 +22,18 @@ models_option = click.option(
     show_envvar=True,
     metavar="DIR",
     help="The folder of converted networks.  [default: in your cache folder]",
+)
+
+thorough_option = click.option(
+    "--thorough/--no-thorough",
+    default=None,
+    help="Also look for distant figures, at about three times the cost.",
+)
+
+device_option = click.option(
+    "--device",
+    type=click.Choice(DEVICES),
+    default="auto",
+    show_default=True,
+    help="Where the networks run. auto takes a CUDA GPU if one works.",
 )

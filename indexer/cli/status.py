@@ -8,7 +8,7 @@ import click
 
 from db.status import RootStatus, Status, read_status
 from db.store import Store
-from detector.steps import VERSIONS
+from detector.steps import CURRENT_VERSIONS
 from indexer.cli.options import index_option
 from indexer.cli.reporting import counted, describe_progress, harmless, problem_lines
 
@@ -21,7 +21,7 @@ _LISTED = 50
 def command(form: str, index: Path | None) -> None:
     """Count the pictures, and list what is offline or unreadable."""
     with Store(index) as store:
-        status = read_status(store, VERSIONS, limit=_LISTED if form == "table" else None)
+        status = read_status(store, CURRENT_VERSIONS, limit=_LISTED if form == "table" else None)
     click.echo("\n".join(_table(status)) if form == "table" else json.dumps(asdict(status)))
 
 
@@ -55,6 +55,8 @@ def _root(root: RootStatus) -> str:
         facts.append("offline" if root.offline else f"{root.offline_files:,} offline")
     if engine := root.options.get("engine"):
         facts.append(f"{engine} engine")
+    if root.options.get("thorough"):
+        facts.append("thorough")
     for name, wording in (("exclude", "excluding"), ("catalogues", "with catalogue")):
         facts += [f"{wording} {each}" for each in root.options.get(name, ())]
     return f"{root.path} ({', '.join(facts)})"
