@@ -7,15 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from detector.assembly.classifier import Classifier
-from detector.assembly.labelings import Builder
+from detector.assembly.labelings import best_labelings
 from detector.assembly.labels import MISSING, NAMES, PARTS, TORSO
 from detector.assembly.segments import Candidates, Floats, Indices, Segments, same_evidence
 from detector.findings import Joint, Segment
+from detector.skeleton import JOINTS
 
 BEAM = 80
 SEGMENTS_A_LABEL = 24
 MOST_BODIES = 8
-_NOT_JOINTS = ("pelvis", "chin")
 
 
 @dataclass(frozen=True)
@@ -28,10 +28,7 @@ class Body:
     score: float
 
     def named_segments(self) -> dict[str, Segment]:
-        rows = zip(*(each.tolist() for each in (self.labels, *vars(self.segments).values())), strict=True)
-        return {
-            NAMES[label]: Segment((a.real, a.imag), (b.real, b.imag), width) for label, a, b, width in rows
-        }
+        return dict(zip((NAMES[label] for label in self.labels), self.segments.records(), strict=True))
 
     def joints(self) -> dict[str, Joint]:
         """A joint lies between the ends of the parts that meet in it, and is as sure as they look."""
@@ -39,7 +36,7 @@ class Body:
         for (name, segment), odds in zip(self.named_segments().items(), self.appearance, strict=True):
             for joint, point in zip(PARTS[name], (segment.start, segment.end), strict=True):
                 ends[joint].append((*point, 1 / (1 + np.exp(-odds))))
-        return {j: Joint(*np.mean(rows, axis=0).tolist()) for j, rows in ends.items() if j not in _NOT_JOINTS}
+        return {j: Joint(*np.mean(rows, axis=0).tolist()) for j, rows in ends.items() if j in JOINTS}
 
 
 def assemble(candidates: Candidates, classifier: Classifier) -> Iterator[Body]:
@@ -49,7 +46,7 @@ def assemble(candidates: Candidates, classifier: Classifier) -> Iterator[Body]:
     """
     for _ in range(MOST_BODIES):
         few = shortlist(candidates, SEGMENTS_A_LABEL)
-        found = Builder(classifier, few).build(BEAM)
+        found = best_labelings(classifier, few, BEAM)
         if not len(found):
             return
         labels = np.flatnonzero(found.chosen[0] != MISSING)

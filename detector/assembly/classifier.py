@@ -4,7 +4,7 @@ The paper accepts a labeling when the stumps that vote for it hold over half of 
 its weight or takes it away, which puts the same decision at 0 and lets the sum be read as log-odds.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from detector.assembly.features import Group, measure
-from detector.assembly.labels import LABELS, LEAST_PARTS, MISSING, TORSO
+from detector.assembly.labels import LABELS, MISSING
 from detector.assembly.segments import Candidates, Floats, Indices, Segments
 
 WEIGHTS = Path(__file__).with_name("classifier.npz")
@@ -31,15 +31,16 @@ class Check:
     """The summed votes of the stumps, for each step."""
     cost: float = 0
     """Paid when one of the parts is missing: how far real people fall short of `best`, on average."""
+    outside: float = -np.inf
+    """What a feature outside the box adds to the weight of its nearest step. The paper's box rejects."""
 
     def steps(self, features: Floats) -> Indices:
         """From 1 to STEPS inside the box; 0 below it and STEPS + 1 above."""
-        place = (features - self.low) * (STEPS / (self.high - self.low)) + 1
-        return np.asarray(np.minimum(np.maximum(place, 0), STEPS + 1), np.intp)
+        return _steps(features, self.low, STEPS / (self.high - self.low))
 
     def weigh(self, *parts: Segments) -> Floats:
-        """The summed weight of the group's features for each row of parts; -inf outside the box."""
-        table, rows = self._table
+        """The summed weight of the group's features for each row of parts."""
+        table, rows = self.table
         return np.asarray(table.take(self.steps(measure(*parts)) + rows).sum(axis=0))
 
     @cached_property
@@ -47,9 +48,39 @@ class Check:
         return float(self.weights.max(axis=1).sum())
 
     @cached_property
-    def _table(self) -> tuple[Floats, Indices]:
-        table = np.pad(self.weights, ((0, 0), (1, 1)), constant_values=-np.inf)
+    def table(self) -> tuple[Floats, Indices]:
+        """The weights with those outside the box at both ends, and where each feature's row starts."""
+        table = np.pad(self.weights, ((0, 0), (1, 1)), "edge")
+        table[:, [0, -1]] += self.outside
         return table, np.arange(0, table.size, STEPS + 2)[:, None]
+
+
+def _steps(features: Floats, low: Floats, density: Floats) -> Indices:
+    return np.asarray(np.minimum(np.maximum((features - low) * density + 1, 0), STEPS + 1), np.intp)
+
+
+class Stack:
+    """All checks on one number of labels, side by side, so that one pass weighs parts for any of them."""
+
+    def __init__(self, checks: Sequence[Check], size: int) -> None:
+        checks = [check for check in checks if len(check.labels) == size]
+        firsts = len(LABELS) if size < 3 else 1 + max((check.labels[0] for check in checks), default=0)
+        self.places = np.full((firsts, *[len(LABELS)] * (size - 1)), -1)
+        """The check of each group of labels; -1 where there is none."""
+        for place, check in enumerate(checks):
+            self.places[check.labels] = place
+        self.costs = np.array([*(check.cost for check in checks), 0], np.float32)
+        self._best = np.array([check.best for check in checks], np.float32)
+        self._low = np.array([check.low[:, 0] for check in checks]).T.copy()
+        self._density = STEPS / (np.array([check.high[:, 0] for check in checks]).T - self._low)
+        self._table = np.array([check.table[0] for check in checks])
+        self._rows = np.arange(0, self._table.size, STEPS + 2).reshape(self._low.shape[::-1]).T.copy()
+
+    def shortfalls(self, checks: Indices, *parts: Segments) -> Floats:
+        """How far each row of parts falls short of its check's best."""
+        low, density, rows = (each.take(checks, axis=1) for each in (self._low, self._density, self._rows))
+        weights = self._table.take(_steps(measure(*parts), low, density) + rows)
+        return np.asarray(self._best.take(checks) - weights.sum(axis=0))
 
 
 @dataclass(frozen=True)
@@ -57,12 +88,29 @@ class Classifier:
     checks: tuple[Check, ...]
     """Of the checks that a new label makes possible, the earlier ones run first."""
     missing_costs: Floats
-    """What each missing part pays on top of the costs of the checks that need it."""
+    """What each missing part pays on top of the costs of the checks that need it; inf if a body must have it."""
     order: tuple[int, ...] = tuple(LABELS)
     """In which labels are added to a labeling."""
+    least_parts: int = 0
+    bar: float = 0
+    """A labeling is accepted above this score."""
+
+    @cached_property
+    def best(self) -> float:
+        return sum(check.best for check in self.checks)
+
+    @cached_property
+    def stacks(self) -> tuple[Stack, ...]:
+        return tuple(Stack(self.checks, size) for size in (1, 2, 3))
+
+    @cached_property
+    def triples(self) -> tuple[tuple[Group, ...], ...]:
+        """For each label, the groups of three that hold it."""
+        groups = [check.labels for check in self.checks if len(check.labels) == 3]
+        return tuple(tuple(group for group in groups if label in group) for label in LABELS)
 
     def score(self, candidates: Candidates, labelings: Indices) -> Floats:
-        """Score complete labelings, rows of a segment for each label, from scratch. Above 0 is a person.
+        """Score complete labelings, rows of a segment for each label, from scratch.
 
         A feature that needs a missing part is projected away, which assumes its best value; the costs
         pay for that.
@@ -73,22 +121,24 @@ class Classifier:
         for check in self.checks:
             weights = check.weigh(*(candidates.segments[labelings[:, label]] for label in check.labels))
             total += np.where(present[:, check.labels].all(axis=1), weights, check.best - check.cost)
-        return np.where(present[:, TORSO] & (present.sum(axis=1) >= LEAST_PARTS), total, -np.inf)
+        return np.where(present.sum(axis=1) >= self.least_parts, total, -np.inf)
 
     def arrays(self) -> dict[str, np.ndarray]:
         checks = {"-".join(map(str, c.labels)): np.hstack([c.low, c.high, c.weights]) for c in self.checks}
-        costs = {"missing_costs": self.missing_costs, "check_costs": np.array([c.cost for c in self.checks])}
-        return {"order": np.array(self.order), **costs, **checks}
+        fields = {
+            name: np.array(getattr(self, name)) for name in ("missing_costs", "order", "least_parts", "bar")
+        }
+        return {"check_costs": np.array([(c.cost, c.outside) for c in self.checks]), **fields, **checks}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Classifier":
-        tables = dict(arrays)
-        order, missing_costs, costs = map(tables.pop, ("order", "missing_costs", "check_costs"))
+        tables = [(name, arrays[name]) for name in arrays if name[0].isdigit()]
         checks = (
-            Check(tuple(map(int, name.split("-"))), table[:, :1], table[:, 1:2], table[:, 2:], cost)
-            for (name, table), cost in zip(tables.items(), costs.tolist(), strict=True)
+            Check(tuple(map(int, name.split("-"))), table[:, :1], table[:, 1:2], table[:, 2:], *costs)
+            for (name, table), costs in zip(tables, arrays["check_costs"].tolist(), strict=True)
         )
-        return cls(tuple(checks), missing_costs, tuple(order.tolist()))
+        order, least_parts, bar = (arrays[name].tolist() for name in ("order", "least_parts", "bar"))
+        return cls(tuple(checks), arrays["missing_costs"], tuple(order), least_parts, bar)
 
 
 @cache

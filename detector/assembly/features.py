@@ -21,7 +21,7 @@ GROUPS: tuple[Group, ...] = (
 def measure(*parts: Segments) -> Floats:
     """The features of one group, stacked along a new first axis."""
     if len(parts) == 1:
-        return np.stack([np.log(parts[0].length / parts[0].width)])
+        return np.array([np.log(parts[0].length / parts[0].width)])
     return _of_two(*parts) if len(parts) == 2 else _of_three(*parts)
 
 
@@ -30,7 +30,7 @@ def _of_two(first: Segments, second: Segments) -> Floats:
     turn, place = second.axis * per_axis, (second.start - first.start) * per_axis
     ratio = np.abs(turn)
     both_lengths = 1 + ratio
-    return np.stack(
+    return np.array(
         [
             turn.real / ratio,  # An angle as cosine and sine has no seam for a bound to straddle.
             turn.imag / ratio,
@@ -50,4 +50,4 @@ def _of_three(base: Segments, first: Segments, second: Segments) -> Floats:
     apart = (second.start - first.start) * per_axis
     between = ((first.start + second.start) / 2 - base.start) * per_axis
     gap = np.abs((second.start - first.end) * per_axis)
-    return np.stack([np.abs(apart.real), np.abs(apart.imag), between.real, np.abs(between.imag), gap])
+    return np.array([np.abs(apart.real), np.abs(apart.imag), between.real, np.abs(between.imag), gap])

@@ -9,9 +9,14 @@ from typing import Any
 import numpy as np
 
 from detector.assembly.classifier import Check, Classifier
-from detector.assembly.labels import LABELS, LEAST_PARTS, MISSING, TORSO
+from detector.assembly.labels import LABELS, MISSING
 from detector.assembly.projection import best_appearances, new_checks, project_everything
-from detector.assembly.segments import Candidates, Floats, Indices, same_evidence
+from detector.assembly.segments import Candidates, Flags, Floats, Indices
+from detector.assembly.tables import Tables
+
+_FEW = 90
+"""Up to so many ways to label a segment, working out every check beforehand is the quicker search."""
+_COLUMNS = np.array(LABELS)
 
 
 @dataclass(frozen=True)
@@ -39,9 +44,11 @@ class Builder:
     def __init__(self, classifier: Classifier, candidates: Candidates) -> None:
         self.classifier, self.candidates = classifier, candidates
         self.tested = 0
-        self._best_appearances = best_appearances(candidates)
-        # The extra last row is the one that MISSING indexes.
-        self._taken = np.pad(same_evidence(candidates.segments, candidates.segments), ((0, 1), (0, 0)))
+        self._prepare()
+
+    def _prepare(self) -> None:
+        self._best_appearances = best_appearances(self.candidates)
+        self._taken = self.candidates.exclusions()
 
     def build(self, beam: int | None = None) -> Labelings:
         """Every labeling that the classifier accepts, best first.
@@ -76,7 +83,7 @@ class Builder:
         self.tested += len(sums)
         return Labelings(chosen, sums, (*labelings.labelled, label))
 
-    def filter(self, labelings: Labelings, checks: Iterable[Check], floor: float = 0) -> Labelings:
+    def filter(self, labelings: Labelings, checks: Iterable[Check], floor: float) -> Labelings:
         """Those that stay above `floor`. Each check sees only what the ones before it let through."""
         labelings = labelings[labelings.sums > floor]
         for check in checks:
@@ -95,10 +102,48 @@ class Builder:
         cost = self.classifier.missing_costs[label] + self._best_appearances[label]
         cost += sum(check.cost for check in new_checks(self.classifier, labelings.labelled, label))
         without = Labelings(labelings.chosen, labelings.sums - cost, (*labelings.labelled, label))
-        missing = (without.chosen[:, without.labelled] == MISSING).sum(axis=1)
-        return without[(without.sums > 0) & (missing <= len(LABELS) - LEAST_PARTS) & (label != TORSO)]
+        return without[(without.sums > self.classifier.bar) & self._may_have_enough_parts(without)]
 
-    @staticmethod
-    def floor(without: Labelings, beam: int | None) -> float:
+    def floor(self, without: Labelings, beam: int | None) -> float:
         """Once the labelings that lack a part fill the beam, nothing below the last of them can enter it."""
-        return float(without.sums.min()) if len(without) == beam else 0
+        return float(without.sums.min()) if len(without) == beam else self.classifier.bar
+
+    def _may_have_enough_parts(self, labelings: Labelings) -> Flags:
+        missing = (labelings.chosen[:, labelings.labelled] == MISSING).sum(axis=1)
+        return np.asarray(missing <= len(LABELS) - self.classifier.least_parts)
+
+
+class TableBuilder(Builder):
+    """The same search with its checks looked up. With few candidates, array calls cost more than features."""
+
+    def _prepare(self) -> None:
+        self._tables = Tables(self.classifier, self.candidates)
+
+    def extend(self, labelings: Labelings, label: int, beam: int | None = None) -> Labelings:
+        tables, labelled = self._tables, (*labelings.labelled, label)
+        new = slice(*tables.starts[label : label + 2])
+        options = tables.options[labelings.chosen, _COLUMNS]
+        sums = tables.pairs[:, new][options.take(labelings.labelled, axis=1)].sum(axis=1)
+        sums += labelings.sums[:, None] + tables.singles[new]
+        for group in self.classifier.triples[label]:
+            if set(group).issubset(labelled):
+                axes = (
+                    np.arange(new.start, new.stop) if each == label else options[:, each, None]
+                    for each in group
+                )
+                sums += tables.triples[tuple(axes)]
+        self.tested += sums.size
+        flat = sums.ravel()
+        order = (-flat).argsort(kind="stable")[: np.count_nonzero(flat > self.classifier.bar)]
+        # Labelings with too few parts must not take up the beam.
+        order = order if self.classifier.least_parts else order[:beam]
+        rows, columns = divmod(order, sums.shape[1])
+        merged = Labelings(labelings.chosen.take(rows, axis=0), flat[order], labelled)
+        merged.chosen[:, label] = tables.segments[new][columns]
+        return merged[self._may_have_enough_parts(merged)][:beam] if self.classifier.least_parts else merged
+
+
+def best_labelings(classifier: Classifier, candidates: Candidates, beam: int) -> Labelings:
+    """The assembler's search, for either source of segments."""
+    few = np.count_nonzero(candidates.appearance > -np.inf) <= _FEW
+    return (TableBuilder if few else Builder)(classifier, candidates).build(beam)

@@ -1,17 +1,17 @@
 """The body parts with which a segment may be labelled: the paper's nine, and the head."""
 
+from detector.skeleton import BONES
+
+_ENDING_IN = {"elbow": "upper_arm", "wrist": "lower_arm", "knee": "upper_leg", "ankle": "lower_leg"}
+
 PARTS = {
     "torso": ("neck", "pelvis"),
     "head": ("chin", "head_top"),
     **{
-        f"{side}_{part}": (f"{side}_{start}", f"{side}_{end}")
-        for part, start, end in (
-            ("upper_arm", "shoulder", "elbow"),
-            ("lower_arm", "elbow", "wrist"),
-            ("upper_leg", "hip", "knee"),
-            ("lower_leg", "knee", "ankle"),
-        )
-        for side in ("left", "right")
+        far.replace(end, kind): (near, far)
+        for end, kind in _ENDING_IN.items()
+        for near, far in BONES
+        if end in far
     },
 }
 """Each part with the points between which its segment runs. A label is an index into these."""
@@ -25,7 +25,8 @@ LEGS = ((6, 8), (7, 9))
 LIMBS = ARMS + LEGS
 MIRRORED = (0, 1, 3, 2, 5, 4, 7, 6, 9, 8)
 
+KINDS = ("torso", "head", *_ENDING_IN.values())
+KIND_OF_LABEL = tuple(next(row for row, kind in enumerate(KINDS) if name.endswith(kind)) for name in NAMES)
+
 MISSING = -1
 """Stands in a labeling for the segment of a part that is hidden or out of frame."""
-LEAST_PARTS = 4
-"""A person needs a torso and three more parts."""

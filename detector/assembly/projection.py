@@ -13,13 +13,13 @@ from detector.assembly.segments import Candidates, Floats
 
 
 def best_appearances(candidates: Candidates) -> Floats:
-    """For each label. Never below 0, which is what a missing part's appearance counts."""
+    """For each label. Never below 0, so never below what a missing part gets."""
     return np.asarray(candidates.appearance.max(axis=0, initial=0))
 
 
 def project_everything(classifier: Classifier, candidates: Candidates) -> float:
     """The bound of the empty labeling."""
-    return sum(check.best for check in classifier.checks) + float(best_appearances(candidates).sum())
+    return classifier.best + float(best_appearances(candidates).sum())
 
 
 def new_checks(classifier: Classifier, labelled: Collection[int], label: int) -> list[Check]:

@@ -12,6 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from detector.findings import Segment
+
 Points = NDArray[np.complex64]
 Floats = NDArray[np.float32]
 Indices = NDArray[np.intp]
@@ -43,6 +45,10 @@ class Segments:
     @property
     def middle(self) -> Points:
         return (self.start + self.end) * np.float32(0.5)
+
+    def records(self) -> list[Segment]:
+        rows = zip(self.start.tolist(), self.end.tolist(), self.width.tolist(), strict=True)
+        return [Segment((a.real, a.imag), (b.real, b.imag), width) for a, b, width in rows]
 
     def reversed(self) -> Segments:
         return Segments(self.end, self.start, self.width)
@@ -77,6 +83,23 @@ class Candidates:
     segments: Segments
     appearance: Floats
     """For each segment and label, the log-odds that it looks like that part; -inf rules the label out."""
+    conflicts: Flags | None = None
+    """Which pairs of segments cannot be in one body. By default, those that are the same evidence."""
+
+    def exclusions(self) -> Flags:
+        """The conflicts, with a last row and column for a missing part, which excludes nothing."""
+        table = np.zeros((len(self.segments) + 1,) * 2, bool)
+        table[:-1, :-1] = (
+            same_evidence(self.segments, self.segments) if self.conflicts is None else self.conflicts
+        )
+        return table
+
+
+def sample(layers: Floats, points: Points) -> Floats:
+    """The pixel nearest to each point."""
+    pixels = np.rint(points.imag).astype(np.intp), np.rint(points.real).astype(np.intp)
+    places = np.ravel_multi_index(pixels, layers.shape[:2], mode="clip")
+    return np.asarray(layers.reshape(-1, *layers.shape[2:])[places])
 
 
 def joined(groups: Iterable[Segments]) -> Segments:
@@ -97,3 +120,9 @@ def same_evidence(rows: Segments, columns: Segments) -> Flags:
     turn = (rows.axis / rows.length)[:, None] * (columns.axis / columns.length).conj()
     ratio = rows.width[:, None] / columns.width
     return np.asarray(overlap & (np.abs(turn.real) > 0.85) & (ratio < 1.7) & (ratio > 1 / 1.7))
+
+
+def same_ends(rows: Segments, columns: Segments) -> Flags:
+    """Which pairs join the same two points. It is stricter than `same_evidence`: people's limbs do overlap."""
+    apart = np.maximum(np.abs(rows.start[:, None] - columns.start), np.abs(rows.end[:, None] - columns.end))
+    return np.asarray(apart < 0.25 * np.minimum(rows.length[:, None], columns.length))

@@ -6,15 +6,13 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from detector.assembly.labels import NAMES
-from detector.assembly.segments import Candidates, Floats, Segments, joined
+from detector.assembly.labels import KIND_OF_LABEL
+from detector.assembly.segments import Candidates, Floats, Segments, joined, sample
 from detector.classic.symmetries import edge_tensor, find_segments
-from detector.classic.views import FIGURE, FULL, LUMA, SKIN, View, sample
+from detector.classic.views import FIGURE, FULL, LUMA, SKIN, View
 from detector.perceptron import Perceptron
 
 WEIGHTS = Path(__file__).with_name("appearance.npz")
-KINDS = tuple(dict.fromkeys(name.removeprefix("left_").removeprefix("right_") for name in NAMES))
-KIND_OF_LABEL = np.array([next(k for k, kind in enumerate(KINDS) if name.endswith(kind)) for name in NAMES])
 _ALONG = np.array([-0.5, -0.05, 0.2, 0.5, 0.8, 1.05, 1.5], np.float32)
 _ACROSS = np.array([-1, -0.5, 0, 0.5, 1], np.float32)
 _LEAST_ODDS = -2.5

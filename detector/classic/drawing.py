@@ -5,9 +5,9 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from detector.assembly.bodies import SEGMENTS_A_LABEL, shortlist
-from detector.assembly.labels import NAMES
+from detector.assembly.labels import KIND_OF_LABEL, NAMES
 from detector.assembly.segments import Segments
-from detector.classic.appearance import KIND_OF_LABEL, find_candidates
+from detector.classic.appearance import find_candidates
 from detector.classic.judge import PERSON
 from detector.classic.people import judged_sightings
 from detector.classic.views import find_views

@@ -7,9 +7,9 @@ import numpy as np
 
 from detector.assembly.bodies import Body, assemble
 from detector.assembly.classifier import shipped_classifier
-from detector.assembly.labels import ARMS, HEAD, LEGS, MIRRORED
+from detector.assembly.labels import ARMS, HEAD, KIND_OF_LABEL, KINDS, LEGS, MIRRORED
 from detector.assembly.segments import Candidates, Floats
-from detector.classic.appearance import KIND_OF_LABEL, KINDS, find_candidates
+from detector.classic.appearance import find_candidates
 from detector.classic.outlines import Outline, read_figure
 from detector.classic.views import FIGURE, FULL, SKIN, View
 
@@ -68,7 +68,7 @@ def _body_evidence(view: View, body: Body) -> list[float]:
     return [
         body.score - float(body.appearance.sum()),
         len(body.labels),
-        *np.bincount(KIND_OF_LABEL[body.labels], body.appearance, len(KINDS)),
+        *np.bincount(np.take(KIND_OF_LABEL, body.labels), body.appearance, len(KINDS)),
         float(skin[body.labels == HEAD].sum()),
         float(skin[0]),
         float(skin.mean()),

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from detector.assembly.segments import Floats, Points
+from detector.assembly.segments import Floats, Points, sample
 from detector.classic.figures import Figure, find_figures
 from detector.colour.planes import working_planes
 from detector.colour.skin import shipped_filter
@@ -25,15 +25,6 @@ class View:
 
     def at(self, points: Points) -> Floats:
         return sample(self.layers, points)
-
-
-def sample(layers: Floats, points: Points) -> Floats:
-    """The pixel nearest to each point."""
-    rows, columns = (
-        points.imag.round().clip(0, len(layers) - 1),
-        points.real.round().clip(0, layers.shape[1] - 1),
-    )
-    return np.asarray(layers[rows.astype(np.intp), columns.astype(np.intp)])
 
 
 LUMA, RED, BLUE, SKIN, FIGURE = range(5)

@@ -17,8 +17,9 @@ from benchmarks import masks
 from benchmarks.cutouts import on_plain_background, own_pixels, textured
 from benchmarks.datasets import load
 from benchmarks.pictures import Rgb, read_rgb
+from detector.assembly.labels import KIND_OF_LABEL, KINDS
 from detector.assembly.segments import Segments, joined
-from detector.classic.appearance import KIND_OF_LABEL, KINDS, WEIGHTS, describe_segments
+from detector.classic.appearance import WEIGHTS, describe_segments
 from detector.classic.views import find_views
 from detector.perceptron import Perceptron
 from training.assembly.bodies import body_segments
@@ -70,7 +71,7 @@ def examples(data: Path) -> tuple[np.ndarray, np.ndarray]:
         if true is not None and len(found):
             table = mismatch(found.moved(view.scale, view.offset), true)
             errors = table.min(axis=1)
-            kind = np.where(errors < 1, KIND_OF_LABEL[table.argmin(axis=1) % len(KIND_OF_LABEL)], NOTHING)
+            kind = np.where(errors < 1, np.take(KIND_OF_LABEL, table.argmin(axis=1), mode="wrap"), NOTHING)
             seen += list((table.min(axis=0, initial=np.inf) < 1).reshape(-1, len(KIND_OF_LABEL)))
         drawn = np.r_[np.flatnonzero(errors < 1), rng.permutation(np.flatnonzero(errors > 1.3))[:NEGATIVES]]
         rows.append(features[drawn])

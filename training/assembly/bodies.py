@@ -1,14 +1,12 @@
 """Labelled people as segments: between their joints, with widths measured on their masks."""
 
-import cv2
 import numpy as np
 
 from benchmarks.masks import Shape
 from detector.assembly.labels import LABELS, LIMBS, MIRRORED, PARTS, TORSO
 from detector.assembly.segments import Segments, joined
+from detector.assembly.widths import widths_on_mask
 
-_WIDEST = np.array([1.0, 0.6, 0.3, 0.3, 0.25, 0.25, 0.42, 0.42, 0.32, 0.32])
-"""In torso lengths. A limb in front of the body has the body's width on the mask."""
 _LEAST_TORSO = 30
 """In pixels; smaller people's labels are too coarse."""
 
@@ -28,18 +26,7 @@ def body_segments(shape: Shape) -> Segments | None:
     lengths = np.abs(end - start) / abs(torso)
     if lengths.min() < 0.1 or lengths.max() > 1.3:  # Seen end on, a part is no rectangle.
         return None
-    depth = cv2.distanceTransform(np.pad(shape.mask, 1).astype(np.uint8), cv2.DIST_L2, 3)
-    inside = Segments(start, end, _WIDEST * abs(torso)).points(
-        np.repeat([0.3, 0.5, 0.7], 3), np.tile([-0.2, 0, 0.2], 3)
-    )
-    rows, columns = (
-        (values.round().astype(int) + 1).clip(0, size - 1)
-        for values, size in zip((inside.imag, inside.real), depth.shape, strict=True)
-    )
-    widths = 2 * np.median(depth[rows, columns].reshape(-1, 3, 3).max(axis=2), axis=1)
-    return Segments(
-        start, end, widths.clip(0.3 * _WIDEST * abs(torso), _WIDEST * abs(torso)).astype(np.float32)
-    )
+    return Segments(start, end, widths_on_mask(shape.mask, start, end, np.array(LABELS), abs(torso)))
 
 
 def stacked(bodies: list[Segments]) -> Segments:

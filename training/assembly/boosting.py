@@ -21,12 +21,12 @@ def parts(bodies: Segments, labels: Group) -> list[Segments]:
     return [bodies[:, label] for label in labels]
 
 
-def bounding_box(positives: Segments, groups: Sequence[Group]) -> list[Check]:
+def bounding_box(positives: Segments, groups: Sequence[Group], trim: float = TRIM) -> list[Check]:
     """Checks that weigh nothing and reject whatever lies outside the range of the positives."""
     checks = []
     for labels in groups:
         features = measure(*parts(positives, labels))
-        low, high = np.quantile(features, [TRIM, 1 - TRIM], axis=1, keepdims=True).astype(np.float32)
+        low, high = np.quantile(features, [trim, 1 - trim], axis=1, keepdims=True).astype(np.float32)
         checks.append(Check(labels, low - 1e-3, high + 1e-3, np.zeros((len(features), STEPS), np.float32)))
     return checks
 
@@ -60,7 +60,7 @@ def boost(
     so that no part is judged through one neighbour alone.
     """
     bodies = joined([positives, negatives])
-    steps = np.vstack([_steps(check, bodies, missing) for check in box])
+    steps = np.vstack([feature_steps(check, bodies, missing) for check in box])
     is_positive = np.arange(len(bodies)) < len(positives)
     truth, cells = np.where(is_positive, 1.0, -1.0), steps + np.uint8(STEPS + 1) * is_positive
     weights = 1 / np.where(is_positive, len(positives), len(negatives))
@@ -76,11 +76,16 @@ def boost(
         log_odds = np.log(right[row, step] / wrong[row, step]) * np.where(np.arange(STEPS) <= step, 1, -1)
         table[tried[row]] += log_odds
         weights *= np.exp(-truth * np.append(log_odds / 2, 0)[steps[tried[row]]])
+    return with_weights(box, table)
+
+
+def with_weights(box: Sequence[Check], table: np.ndarray) -> list[Check]:
+    """`table` has a row for each feature of each check."""
     tables = np.split(table.astype(np.float32), np.cumsum([len(check.low) for check in box])[:-1])
     return [replace(check, weights=rows) for check, rows in zip(box, tables, strict=True)]
 
 
-def _steps(check: Check, bodies: Segments, missing: np.ndarray) -> np.ndarray:
+def feature_steps(check: Check, bodies: Segments, missing: np.ndarray) -> np.ndarray:
     """From 0 for each feature and body; STEPS where the feature needs a missing part."""
     steps = check.steps(measure(*parts(bodies, check.labels))).clip(1, STEPS) - 1
     return np.where(missing[:, check.labels].any(axis=1), STEPS, steps).astype(np.uint8)

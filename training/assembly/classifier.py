@@ -20,7 +20,7 @@ from detector.assembly.bodies import BEAM, SEGMENTS_A_LABEL, shortlist
 from detector.assembly.classifier import WEIGHTS, Check, Classifier
 from detector.assembly.features import GROUPS, Group
 from detector.assembly.labelings import Builder
-from detector.assembly.labels import HEAD, LABELS, LIMBS, MISSING
+from detector.assembly.labels import HEAD, LABELS, LIMBS, MISSING, TORSO
 from detector.assembly.segments import Candidates, Segments, joined
 from detector.classic.appearance import find_candidates
 from detector.classic.symmetries import find_segments
@@ -29,6 +29,8 @@ from training.assembly.bodies import body_segments, flip_book, jittered, mirrore
 from training.assembly.boosting import boost, bounding_box, hide_parts, in_box, weigh
 from training.assembly.orders import greedy_orders
 
+LEAST_PARTS = 4
+"""A person needs a torso and three more parts."""
 FLIP_BOOK = 6000
 CONTROLS = 100
 BOOTSTRAPS = 2
@@ -95,9 +97,9 @@ def with_costs(checks: Sequence[Check], positives: Segments) -> Classifier:
     means = shortfalls.mean(axis=1, keepdims=True)
     needs = np.array([[label in check.labels for check in checks] for label in LABELS])
     priced = (replace(check, cost=float(mean)) for check, [mean] in zip(checks, means, strict=True))
-    return Classifier(
-        tuple(priced), np.quantile(needs @ (shortfalls - means), 0.8, axis=1).astype(np.float32)
-    )
+    costs = np.quantile(needs @ (shortfalls - means), 0.8, axis=1).astype(np.float32)
+    costs[TORSO] = np.inf
+    return Classifier(tuple(priced), costs, least_parts=LEAST_PARTS)
 
 
 def sample_candidates(pictures: Sequence[Rgb]) -> list[Candidates]:

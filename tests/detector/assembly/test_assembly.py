@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from detector.assembly.bodies import BEAM, SEGMENTS_A_LABEL, assemble, shortlist
 from detector.assembly.classifier import Classifier, shipped_classifier
 from detector.assembly.features import GROUPS, measure
-from detector.assembly.labelings import Builder
+from detector.assembly.labelings import Builder, TableBuilder
 from detector.assembly.labels import LABELS, MISSING, NAMES, TORSO
 from detector.assembly.segments import Candidates, Segments, joined, same_evidence, split_in_halves
 from training.assembly import boosting
@@ -82,20 +82,22 @@ def test_the_small_sets_hold_both_accepted_and_rejected_labelings():
     assert sum(0 < len(accepted(each)) < len(each) / 2 for each in scored) >= 5
 
 
-@settings(max_examples=30)
+@pytest.mark.parametrize("search", [Builder, TableBuilder])
+@settings(max_examples=20)
 @given(seeds, st.permutations(LABELS))
-def test_the_pruned_search_returns_exactly_what_brute_force_does_in_any_order(seed, order):
+def test_the_pruned_search_returns_exactly_what_brute_force_does_in_any_order(search, seed, order):
     candidates = small_set(seed)
-    found = Builder(replace(CLASSIFIER, order=tuple(order)), candidates).build()
+    found = search(replace(CLASSIFIER, order=tuple(order)), candidates).build()
     assert len(scores(found)) == len(found)
     assert accepted(scores(found)) == pytest.approx(accepted(brute_force(candidates)), abs=1e-3)
 
 
-@settings(max_examples=30)
+@pytest.mark.parametrize("search", [Builder, TableBuilder])
+@settings(max_examples=20)
 @given(seeds, st.permutations(LABELS))
-def test_no_projection_rejects_a_subset_of_an_accepted_labeling(seed, order):
+def test_no_projection_rejects_a_subset_of_an_accepted_labeling(search, seed, order):
     candidates = small_set(seed)
-    wanted, builder = accepted(brute_force(candidates)), Builder(CLASSIFIER, candidates)
+    wanted, builder = accepted(brute_force(candidates)), search(CLASSIFIER, candidates)
     labelings = builder.empty()
     for label in order:
         labelings = builder.extend(labelings, label)

@@ -1,0 +1,165 @@
+"""The assembler's choice of joints against each joint's top peak alone.
+
+    python -m benchmarks.peaks DATA [--work FOLDER]
+
+With FOLDER, the people are those that a scan counts, and its indexes are kept there. Without it they are the
+labelled ones, which takes seconds. Exits with 1 unless PCK rises on poses-test, overlapping people of
+scenes-test have a quarter fewer misplaced limbs and no lower PCK, and the assembler takes at most a quarter
+of the body network's time.
+"""
+
+import argparse
+import math
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from benchmarks import datasets
+from benchmarks.accuracy import paired, scanned
+from benchmarks.bodies import pck, reported_for
+from benchmarks.datasets import Labelled
+from benchmarks.figures import Pairs
+from benchmarks.pictures import read_rgb
+from detector.assembly.labels import LIMBS, NAMES, PARTS
+from detector.assembly.neural import choose
+from detector.bodies import sights_of
+from detector.boxes import areas, intersections
+from detector.findings import Box, Joint, Person
+from detector.networks.body.network import BodyNetwork
+from detector.networks.body.sight import BodySight
+from detector.skeleton import JOINTS, MIRRORED
+
+OVERLAP = 0.1
+"""Two people overlap if their boxes share this much of the smaller one."""
+FEWER, MOST_TIME = 0.25, 0.25
+_TWIN = dict(zip(JOINTS, (JOINTS[row] for row in MIRRORED), strict=True))
+
+
+def labelled_box(person: dict[str, Any]) -> Box:
+    """Where only joints are labelled, the box is their extent, and the body reaches a little beyond."""
+    x, y, width, height = person["bbox"]
+    flesh = 0 if person.get("segmentation") else 0.04 * math.hypot(width, height)
+    return Box(x - flesh, y - flesh, width + 2 * flesh, height + 2 * flesh)
+
+
+def labelled_boxes(scene: Labelled) -> list[Box]:
+    return [labelled_box(person) for person in scene.people if not person["iscrowd"]]
+
+
+def overlapping(scene: Labelled) -> list[dict[str, Any]]:
+    """The people with labelled joints who overlap another such person."""
+    people = [person for person in scene.people if person.get("num_keypoints")]
+    boxes = np.array([person["bbox"] for person in people]).reshape(-1, 4)
+    close = intersections(boxes, boxes) >= OVERLAP * np.minimum.outer(areas(boxes), areas(boxes))
+    return [person for person, row in zip(people, close, strict=True) if row.sum() > 1]
+
+
+def limb_outcome(
+    joints: Sequence[str],
+    found: Mapping[str, Sequence[float]],
+    own: Mapping[str, Sequence[float]],
+    others: Sequence[Mapping[str, Sequence[float]]],
+    reach: float,
+) -> str | None:
+    """Of an arm or a leg, by its two far joints. A joint that lies on its own label is never misplaced."""
+
+    def lies_on(name: str, person: Mapping[str, Sequence[float]], label: str) -> bool:
+        return name in found and label in person and math.dist(found[name][:2], person[label]) <= reach
+
+    strays = [name for name in joints if not lies_on(name, own, name)]
+    if any(lies_on(name, own, _TWIN[name]) and lies_on(_TWIN[name], own, _TWIN[name]) for name in strays):
+        return "twice"
+    if any(
+        lies_on(name, other, label) for name in strays for other in others for label in (name, _TWIN[name])
+    ):
+        return "wrong person"
+    return "other" if found.keys() & set(joints) else None
+
+
+def overlap_figures(pairs: Pairs, names: Sequence[str]) -> dict[str, float]:
+    """Over the overlapping people for whom PCK is defined, and with its reach."""
+    outcomes: Counter[str | None] = Counter()
+    people = 0
+    for scene, record in pairs:
+        for person in overlapping(scene):
+            own = datasets.keypoints(person, names)
+            if own.keys() >= {"left_shoulder", "right_hip"}:
+                reach = 0.2 * math.dist(own["left_shoulder"], own["right_hip"])
+                others = [datasets.keypoints(other, names) for other in scene.people if other is not person]
+                found = (reported_for(person, scene, record) or {}).get("joints", {})
+                people += 1
+                outcomes.update(
+                    limb_outcome(PARTS[NAMES[lower]], found, own, others, reach) for _, lower in LIMBS
+                )
+    return {
+        "people": people,
+        "limbs": outcomes.total() - outcomes[None],
+        "wrong person": outcomes["wrong person"],
+        "twice": outcomes["twice"],
+        "misplaced": outcomes["wrong person"] + outcomes["twice"],
+        "PCK": pck(
+            [(replace(scene, annotations=overlapping(scene)), record) for scene, record in pairs], names
+        ),
+    }
+
+
+def as_record(
+    scene: Labelled, sights: Sequence[BodySight], joints: Iterable[Mapping[str, Joint]]
+) -> dict[str, Any]:
+    people = [{"box": sight.box, "joints": each} for sight, each in zip(sights, joints, strict=True)]
+    return {"width": scene.entry["width"], "people": people}
+
+
+def compare(
+    scenes: Sequence[Labelled], boxes_of: Callable[[Labelled], Sequence[Box]]
+) -> tuple[Pairs, Pairs, float]:
+    """The records from top peaks, those from the assembler, and its share of the network's CPU time."""
+    network, tops, choices, seconds = BodyNetwork(threads=1), [], [], []
+    for scene in scenes:
+        rgb, people = read_rgb(scene.path), [Person(box, 1) for box in boxes_of(scene)]
+        started = time.process_time()
+        sights = list(sights_of(rgb, people, network).values())
+        seen = time.process_time()
+        chosen = choose(sights)
+        seconds.append((seen - started, time.process_time() - seen, len(sights)))
+        tops.append((scene, as_record(scene, sights, (sight.top_joints() for sight in sights))))
+        choices.append((scene, as_record(scene, sights, (each.joints for each in chosen))))
+    seeing, choosing, count = np.sum(seconds[1:], axis=0)  # The first picture loads the models.
+    print(f"  a person: network {1000 * seeing / count:.2f} ms, assembler {1000 * choosing / count:.2f} ms")
+    return tops, choices, choosing / seeing
+
+
+def main(data: Path, work: Path | None) -> bool:
+    def compared(name: str, wanted: Callable[[Labelled], object]) -> tuple[Pairs, Pairs, float]:
+        print(name)
+        scenes = [scene for scene in datasets.load(data / name) if wanted(scene)]
+        if work is None:
+            return compare(scenes, labelled_boxes)
+        records = paired(scenes, scanned(data / name / "images", work / f"{name}.index"))
+        boxes = {scene.path: [Box(*each["box"]) for each in record["people"]] for scene, record in records}
+        return compare(scenes, lambda scene: boxes[scene.path])
+
+    *both, alone = compared("poses-test", bool)
+    top, chosen = (pck(pairs, datasets.keypoint_names(data / "poses-test")) for pairs in both)
+    print(f"  PCK: top peaks {top:.2f}, assembler {chosen:.2f}")
+    *both, among_others = compared("scenes-test", overlapping)
+    before, after = (overlap_figures(pairs, datasets.keypoint_names(data / "scenes-test")) for pairs in both)
+    for name in before:
+        print(f"  {name}: top peaks {before[name]:.4g}, assembler {after[name]:.4g}")
+    fewer = 1 - after["misplaced"] / before["misplaced"]
+    print(f"{fewer:.1%} fewer misplaced limbs, in {alone:.1%} and {among_others:.1%} of the network's time")
+    quick = max(alone, among_others) <= MOST_TIME
+    return chosen > top and fewer >= FEWER and after["PCK"] >= before["PCK"] and quick
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--work", type=Path)
+    sys.exit(0 if main(**vars(parser.parse_args())) else 1)

@@ -1,0 +1,71 @@
+"""The neural engine's segments: each way to span a part between the peaks of its joints."""
+
+from itertools import product
+
+import numpy as np
+
+from detector.assembly.labels import LABELS, PARTS
+from detector.assembly.peaks import JOINT_OF_PEAK, on_grid, places, torso_length
+from detector.assembly.segments import Candidates, Flags, Floats, Indices, Segments
+from detector.assembly.widths import widths_on_mask
+from detector.networks.body.crops import MASK_STRIDE
+from detector.networks.body.peaks import PEAKS
+from detector.networks.body.sight import BodySight
+from detector.skeleton import JOINTS
+
+_ENDS = {name: ((near,), (far,)) for name, (near, far) in PARTS.items()} | {
+    "torso": (("left_shoulder", "right_shoulder"), ("left_hip", "right_hip")),
+    "head": (("neck",), ("head_top",)),
+}
+"""Each end of a part lies in the middle of these joints."""
+_SHARES = np.array([[[(j in end) / len(end) for j in JOINTS] for end in ends] for ends in _ENDS.values()])
+NEEDS = _SHARES.any(axis=1)
+"""By label and joint."""
+
+_SPANS = [
+    (label, peaks)
+    for label in LABELS
+    for peaks in product(*(np.flatnonzero(joint == JOINT_OF_PEAK) for joint in np.flatnonzero(NEEDS[label])))
+]
+LABEL_OF_SPAN = np.array([label for label, _ in _SPANS])
+USES = np.array([np.bincount(peaks, minlength=len(JOINT_OF_PEAK)) for _, peaks in _SPANS], np.float32)
+"""By span and peak."""
+_MIXES = (_SHARES[LABEL_OF_SPAN][..., JOINT_OF_PEAK] * USES[:, None]).astype(np.float32)
+_DISAGREE = (NEEDS[LABEL_OF_SPAN].astype(int) @ NEEDS[LABEL_OF_SPAN].T) > USES @ USES.T
+"""Two spans that put one joint in two places."""
+
+_MOST_TORSOS = 8
+_SHORTEST = 0.5
+"""In pixels. Two joints may coincide, but a segment needs a direction."""
+
+
+def span_segments(sight: BodySight, spans: Indices) -> Segments:
+    ends = (_MIXES[spans] * places(sight)).sum(axis=2)
+    ends[np.abs(ends[:, 1] - ends[:, 0]) < _SHORTEST / 2, 1] += _SHORTEST * 1j
+    start, end = on_grid(sight, ends.T)
+    widths = widths_on_mask(sight.mask, start, end, LABEL_OF_SPAN[spans], torso_length(sight))
+    return Segments(ends[:, 0], ends[:, 1], widths * np.float32(MASK_STRIDE / sight.frame.scale))
+
+
+def span_looks(looks: Floats, offered: Flags) -> Floats:
+    """Each span's appearance from its peaks' log-probabilities; -inf if one of them is not offered.
+
+    A part looks as good as its weakest joint. What a peak falls short of its joint's best is shared among
+    the parts that meet in it, so that a whole labeling pays it once.
+    """
+    best = looks.reshape(-1, PEAKS).max(axis=1)
+    possible = ~(NEEDS @ ~offered.reshape(-1, PEAKS).any(axis=1))
+    shortfalls = (looks - best[JOINT_OF_PEAK]) / np.maximum(NEEDS[possible].sum(axis=0), 1)[JOINT_OF_PEAK]
+    weakest = np.where(NEEDS, best, 0).min(axis=1)
+    return np.where(USES @ ~offered, -np.inf, USES @ shortfalls + weakest[LABEL_OF_SPAN]).astype(np.float32)
+
+
+def span_candidates(sight: BodySight, looks: Floats, offered: Flags) -> tuple[Candidates, Indices]:
+    """The candidates, and which span each is."""
+    odds = span_looks(looks, offered)
+    # The torso's spans come first. It has four joints, so far more of them than any other part.
+    odds[np.argsort(-odds[: PEAKS**4], kind="stable")[_MOST_TORSOS:]] = -np.inf
+    spans = np.flatnonzero(odds > -np.inf)
+    appearance = np.full((len(spans), len(LABELS)), -np.inf, np.float32)
+    appearance[np.arange(len(spans)), LABEL_OF_SPAN[spans]] = odds[spans]
+    return Candidates(span_segments(sight, spans), appearance, _DISAGREE[spans][:, spans]), spans
