@@ -13,8 +13,10 @@ DISTANT = 0.25
 """Of the picture's height."""
 
 
-def with_posture(person: Person, picture_size: tuple[int, int], sight: "BodySight | None") -> Person:
-    """The person with `poses`, `shot` and `view`. `picture_size` is a width and a height, in the box's pixels."""
+def with_posture(
+    person: Person, picture_size: tuple[int, int], sight: "BodySight | None", patches: object = None
+) -> Person:
+    """The person with `poses`, `shot` and `view`."""
     joints = {name: joint for name, joint in person.joints.items() if name not in person.inferred}
     return replace(
         person,
