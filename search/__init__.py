@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from db.errors import IndexUnavailable
 from search.errors import PictureNotFound, QueryError
 
 if TYPE_CHECKING:
@@ -10,7 +11,7 @@ if TYPE_CHECKING:
     from search.picture import Picture
     from search.results import Results
 
-__all__ = ["Index", "Picture", "PictureNotFound", "QueryError", "Results"]
+__all__ = ["Index", "IndexUnavailable", "Picture", "PictureNotFound", "QueryError", "Results"]
 
 
 def __getattr__(name: str) -> Any:

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from search.arrays import Ids, mask_of
+from search.arrays import Ids, Mask, mask_of
 from search.caches.columns import YEAR
+from search.caches.people import BITS, WORDS
 from search.caches.tags import Tags
 from search.query import meaning
 from search.query.fields import FIELDS
@@ -42,15 +43,27 @@ class Facet:
     values: list[FacetValue]
 
 
-def count_facets(scope: Scope, ids: Ids, limit: int) -> list[Facet]:
-    """People and years are complete and in order. Of the others, the `limit` most common values."""
+def count_facets(scope: Scope, ids: Ids, people: Mask | None, limit: int) -> list[Facet]:
+    """People, poses, shots and years are complete and in order. Of the others, the `limit` commonest.
+
+    `people` are those whom the query describes, if a further body term would describe them too.
+    """
     chosen = mask_of(ids, scope.size)
+    seen = _words_seen(scope, chosen, people)
     facets = []
     for field in FIELDS.values():
         if field.facet is None:
             continue
         if field.name == "people":
             values = _people(scope.columns["count"][ids])
+        elif field.name in WORDS:
+            term = "bodies:({}:{})" if people is None else "{}:{}"
+            counts = (
+                (word, int(seen[np.arange(len(seen)) & BITS[word] > 0].sum())) for word in WORDS[field.name]
+            )
+            values = [
+                FacetValue(word, count, term.format(field.name, word)) for word, count in counts if count
+            ]
         elif field.name == "taken":
             values = _years(scope.columns["taken_from"][ids], scope.columns["taken_to"][ids])
         else:
@@ -71,6 +84,14 @@ def term_for(field: str, label: str) -> str:
     if field == "has":
         return meaning.has(label).term
     return f"{field}:{'=' * (field in _WHOLE)}{quote(label)}"
+
+
+def _words_seen(scope: Scope, chosen: Mask, people: Mask | None) -> NDArray[np.int64]:
+    """For each combination of body words, how many pictures have just those among their people."""
+    rows = chosen.take(scope.people.pictures) & scope.people["person"]
+    rows = np.flatnonzero(rows if people is None else rows & people)
+    firsts = np.flatnonzero(np.diff(scope.people.pictures[rows], prepend=-1))
+    return np.bincount(np.bitwise_or.reduceat(scope.people["words"][rows], firsts))
 
 
 def _people(counts: NDArray[Any]) -> list[FacetValue]:

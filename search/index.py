@@ -1,7 +1,7 @@
 """The way into an index."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -14,11 +14,13 @@ from search.errors import PictureNotFound
 from search.notes import write_notes
 from search.ordering import SORTS, Order, ordered
 from search.picture import Picture, load_pictures
+from search.query.bodies import bind
+from search.query.joints import pose_term
 from search.query.nodes import Ask, Node, as_query
 from search.query.parser import parse
 from search.results import Results, Search
 from search.scope import Scope
-from search.understanding import unsure_query
+from search.understanding import open_ended, unsure_query
 
 if TYPE_CHECKING:
     from search.completion import Completion
@@ -41,16 +43,32 @@ class Index:
         self.shelf = Shelf(self.store)
         self.examples = Examples(self.store, None if models is None else Path(models), outside_files)
 
-    def search(self, query: str = "", *, sort: str = "best", loose: bool = False) -> Results:
-        """`sort` is best, newest, oldest or path. `loose` goes on past the point where relevance ends."""
+    def search(
+        self,
+        query: str = "",
+        *,
+        sort: str = "best",
+        loose: bool = False,
+        pose: Mapping[str, Sequence[float]] | None = None,
+        mirror: bool = True,
+    ) -> Results:
+        """`sort` is best, newest, oldest or path. `loose` goes on past the point where relevance ends.
+
+        `pose` adds a `pose-like:` term. It has x, y and, if wanted, a confidence for any two or more joints,
+        in any unit and with y running down. With `mirror`, its mirror image matches too.
+        """
         if sort not in SORTS:
             raise ValueError(f"sort is one of {', '.join(SORTS)}, not {sort!r}.")
+        if pose is not None:
+            query = f"{open_ended(query, self._parse(query), self._parse)} {pose_term(pose, mirror)}".lstrip()
+        elif not mirror:
+            raise ValueError("mirror goes with pose. In a query, pose-like:=41 is not mirrored.")
         node = self._parse(query)
         scope = self._scope(query)
-        verdict = node.select(scope, Ask(scope.visible, loose))
+        verdict = bind(node).select(scope, Ask(scope.visible, loose))
         order = ordered(scope, np.flatnonzero(verdict.matched & scope.visible), verdict.scores, sort)
         notes = write_notes(scope, node, verdict)
-        return Results(Search(scope, order, self._parse, node, verdict.reasons, notes))
+        return Results(Search(scope, order, self._parse, node, verdict.reasons, notes, loose))
 
     def explain(self, query: str) -> str:
         """The query as understood, in field syntax that gives the same results."""
@@ -78,7 +96,7 @@ class Index:
         return complete(self._scope(), text, limit)
 
     def add_example(self, data: bytes) -> str:
-        """Takes a picture file's bytes, and returns a name for it that `like:` accepts for a while."""
+        """Takes a picture file's bytes, and returns a name that serves as an example for a while."""
         return self.examples.add(data)
 
     def warm(self) -> None:
@@ -88,6 +106,8 @@ class Index:
         if scope.has_embeddings:
             self.shelf.vectors.current()
             self.examples.of_text("people")
+        self.shelf.poses.current()
+        self.shelf.shapes.current()
 
     def close(self) -> None:
         self.store.close()

@@ -13,11 +13,13 @@ from db.words import Phrase, searchable_texts
 class Reason:
     term: str
     """The part of the query, in field syntax."""
-    kind: Literal["filter", "words", "content"]
+    kind: Literal["filter", "words", "content", "body"]
     text: str
     """For people to read: `people:2`, `caption: Low tide`, `looks like “beach” (0.12)`."""
     spans: tuple[tuple[int, int], ...] = ()
     """The start and end of each matched word in `text`."""
+    people: tuple[int, ...] = ()
+    """The numbers of the people who fit a body term, from 1. A picture's best match is named first."""
 
 
 def found_words(

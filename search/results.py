@@ -13,11 +13,14 @@ from numpy.typing import NDArray
 from db.store import Store
 from search import notebook
 from search.arrays import Ids
+from search.content.poses import Joints
 from search.errors import PictureNotFound
 from search.facets import Facet, count_facets
 from search.notes import Note
 from search.ordering import Order
 from search.picture import Picture, load_pictures
+from search.query.bodies import joining
+from search.query.likeness import PoseLike
 from search.query.nodes import EVERYTHING, Node, Reasons, as_query
 from search.scope import Scope
 from search.understanding import Part, open_ended, parts
@@ -38,6 +41,7 @@ class Search:
     node: Node = EVERYTHING
     reasons: Reasons = lambda picture: []
     notes: list[Note] = field(default_factory=list)
+    loose: bool = False
 
 
 class Results(Sequence[Picture]):
@@ -67,6 +71,12 @@ class Results(Sequence[Picture]):
     @property
     def notes(self) -> list[Note]:
         return self._search.notes
+
+    @property
+    def pose(self) -> tuple[Joints, bool] | None:
+        """The joints of the query's first `pose-like:`, and whether they are mirrored too."""
+        terms = (node for node in self._search.node.walk() if isinstance(node, PoseLike))
+        return next(((term.joints(self._search.scope), term.mirror) for term in terms), None)
 
     @property
     def ids(self) -> Ids:
@@ -118,10 +128,9 @@ class Results(Sequence[Picture]):
         return open_ended(self.query, self._search.node, self._search.parse)
 
     def facets(self, limit: int = 12) -> list[Facet]:
-        everything = self._search.order.ids
-        return count_facets(
-            self._search.scope, everything if len(self) == len(everything) else self.ids, limit
-        )
+        search = self._search
+        ids = search.order.ids if len(self) == len(search.order.ids) else self.ids
+        return count_facets(search.scope, ids, joining(search.node, search.scope, search.loose), limit)
 
     def to_pandas(self) -> pandas.DataFrame:
         """A row for each picture, indexed by id. Needs pandas."""

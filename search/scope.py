@@ -1,6 +1,7 @@
 """What the nodes of one query can ask of the index."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 
 import numpy as np
@@ -9,9 +10,11 @@ from db import words
 from db.store import Store
 from search.arrays import Mask, ids_from_text, mask_of
 from search.caches.columns import Columns
+from search.caches.people import PersonRows
 from search.caches.shelf import Shelf
 from search.caches.tags import Tags
-from search.content.examples import Examples
+from search.content.examples import Examples, UnusableExample
+from search.errors import QueryError
 
 
 class Scope:
@@ -35,6 +38,25 @@ class Scope:
     @cached_property
     def has_embeddings(self) -> bool:
         return bool((self.columns["embedded"] & self.visible).any())
+
+    @cached_property
+    def people(self) -> PersonRows:
+        return self.shelf.traits.current().before(self.size)
+
+    @contextmanager
+    def excluding(self) -> Iterator[None]:
+        """What a query excludes needs no note about spelling, or about more results."""
+        unfound, ended = len(self.unfound), self.ended
+        yield
+        del self.unfound[unfound:]
+        self.ended = ended
+
+    @contextmanager
+    def example_at(self, place: tuple[int, int]) -> Iterator[None]:
+        try:
+            yield
+        except UnusableExample as error:
+            raise QueryError(str(error), self.query, *place) from error
 
     def nothing(self) -> Mask:
         return np.zeros(self.size, bool)

@@ -5,7 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from search.errors import QueryError
+from search.query.bodies import Bodies, BodyTerm
 from search.query.filters import People
+from search.query.likeness import PoseLike
 from search.query.meaning import About
 from search.query.nodes import EVERYTHING, And, Inferred, Node, Or, all_of, any_of, as_query, conjuncts
 
@@ -50,6 +52,8 @@ def unsure_query(node: Node) -> str:
 def _label(node: Node) -> str:
     if isinstance(node, Inferred):
         return str(node.meaning)
+    if isinstance(node, PoseLike) and node.drawn:
+        return "drawn pose"
     return node.text if isinstance(node, About) else str(node)
 
 
@@ -71,4 +75,4 @@ def _without_people(node: Node) -> Node:
         return all_of(map(_without_people, node.parts))
     if isinstance(node, Or) and not any(_without_people(part) == EVERYTHING for part in node.parts):
         return any_of(map(_without_people, node.parts))
-    return EVERYTHING if any(isinstance(each, People) for each in node.walk()) else node
+    return EVERYTHING if any(isinstance(each, People | BodyTerm | Bodies) for each in node.walk()) else node

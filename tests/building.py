@@ -20,11 +20,24 @@ from db import analyses, files, pictures, roots, schema
 from db.description import Description
 from db.outcomes import Reading
 from db.store import Store
-from detector.findings import Box, Candidate, Findings, Person, Thing
+from detector.findings import Box, Candidate, Findings, Joint, Person, Thing
 from detector.steps import VERSIONS
 from indexer.scanning.rows import as_analysis
 
 _FORMATS = {"JPG": "JPEG", "TIF": "TIFF"}
+
+# fmt: off
+STANDING = {
+    "head_top": (60, 0), "neck": (60, 50), "left_shoulder": (95, 60), "right_shoulder": (25, 60),
+    "left_elbow": (105, 120), "right_elbow": (15, 120), "left_wrist": (108, 175), "right_wrist": (12, 175),
+    "left_hip": (80, 180), "right_hip": (40, 180), "left_knee": (82, 270), "right_knee": (38, 270),
+    "left_ankle": (82, 355), "right_ankle": (38, 355),
+}
+SITTING = STANDING | {
+    "left_knee": (170, 185), "right_knee": (135, 190), "left_ankle": (170, 270), "right_ankle": (135, 275),
+}
+WAVING = STANDING | {"left_elbow": (135, 20), "left_wrist": (150, -35)}
+# fmt: on
 
 
 class Made(NamedTuple):
@@ -37,20 +50,35 @@ class Made(NamedTuple):
 
 
 def found(people=0, *, presence=None, objects=(), width=640, height=480, **others):
-    """Findings with so many people side by side, and objects of these names."""
+    """Findings with so many people side by side, or with a list of them, and objects of these names."""
     presence = presence or ("person" if people else "clear")
-    step = width / max(people, 1)
+    if isinstance(people, int):
+        step = width / max(people, 1)
+        people = [Person(Box(n * step, height / 8, step * 0.8, height * 0.75), 0.95) for n in range(people)]
     return Findings(
         width,
         height,
         presence=presence,
-        people=tuple(
-            Person(Box(n * step, height / 8, step * 0.8, height * 0.75), 0.95) for n in range(people)
-        ),
+        people=tuple(people),
         candidates=(Candidate(Box(5, 5, 20, 50), 0.4),) if presence == "unsure" else (),
         objects=tuple(Thing(name, Box(10 * n, 10, 100, 80), 0.9) for n, name in enumerate(objects)),
         **{"monochrome": False, **others},
     )
+
+
+def body(joints=STANDING, *, at=(100, 40), scale=1.0, **others):
+    """A person with these joints, each (x, y) or (x, y, confidence). Their outline is the joints' hull."""
+    import cv2
+    import numpy as np
+
+    placed = {
+        name: Joint(at[0] + scale * x, at[1] + scale * y, *(sure or [0.9]))
+        for name, (x, y, *sure) in joints.items()
+    }
+    points = np.array([joint[:2] for joint in placed.values()], np.float32)
+    box = Box(*points.min(axis=0).tolist(), *np.ptp(points, axis=0).tolist())
+    outline = (tuple(cv2.convexHull(points).ravel().tolist()),)
+    return Person(box, 0.95, **{"joints": placed, "outline": outline, **others})
 
 
 def build_index(folder, entries, *, root="/photos", thumbnails=False):

@@ -2,7 +2,8 @@
 
     python -m training.cutoff DATA WORK
 
-Writes search/content/cutoff.json. WORK keeps the embeddings for the next run.
+Writes cutoff.json and the embeddings of the poses' prompts in search/content.
+WORK keeps the embeddings for the next run.
 """
 
 import argparse
@@ -16,6 +17,7 @@ import numpy as np
 
 from benchmarks import datasets
 from search.arrays import Vector
+from search.content import prompts
 from search.content.cutoff import Cutoff
 from training import cutoff_queries, embeddings
 from training.cutoff_queries import Question
@@ -87,3 +89,8 @@ if __name__ == "__main__":
     given = parser.parse_args()
     fitted = {kind: asdict(cutoff) for kind, cutoff in fit(given.data / "scenes-train", given.work).items()}
     Path(str(files("search.content") / "cutoff.json")).write_text(json.dumps(fitted, indent=2) + "\n")
+    texts = list(prompts.PROMPTS.values())
+    np.savez(
+        prompts.STORED,
+        **dict(zip(texts, embeddings.of_texts(texts, given.work).astype(np.float16), strict=True)),
+    )

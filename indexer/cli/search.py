@@ -9,16 +9,13 @@ from typing import TYPE_CHECKING
 import click
 
 from indexer.cli.options import index_option, models_option
-from search import QueryError
+from indexer.cli.querying import loose_option, query_argument, sort_option
+from indexer.cli.reporting import counted, harmless
 
 if TYPE_CHECKING:
     from search import Results
 
 _TABLE_ROWS = 20
-
-
-class BadQuery(click.ClickException):
-    exit_code = 2
 
 
 class _WithFields(click.Command):
@@ -30,15 +27,13 @@ class _WithFields(click.Command):
 
 
 @click.command("search", cls=_WithFields)
-@click.argument("query", nargs=-1)
+@query_argument
 @click.option("--format", "form", type=click.Choice(["table", "paths", "jsonl", "csv"]), show_default="table")
-@click.option(
-    "--sort", type=click.Choice(["best", "newest", "oldest", "path"]), default="best", show_default=True
-)
+@sort_option
 @click.option(
     "--limit", type=click.IntRange(min=0), metavar="N", help=f"[default: {_TABLE_ROWS} in a table, else all]"
 )
-@click.option("--loose", is_flag=True, help="Go on past the point where relevance ends.")
+@loose_option
 @click.option(
     "--explain", is_flag=True, help="Print the query as understood, in field syntax, and no results."
 )
@@ -59,7 +54,7 @@ def command(
     """Search the index in plain English, by fields, or both.
 
     \b
-      indexer search "two people on a beach in 2019"
+      indexer search "two people sitting on a beach in 2019"
       indexer search 'people:>=3 keyword:wedding' --format paths
       indexer search -- -people:any
     """
@@ -69,13 +64,10 @@ def command(
     if null and form != "paths":
         raise click.UsageError("-0 goes with --format paths.")
     with Index(index, models=models) as opened:
-        try:
-            if explain:
-                click.echo(os.fsencode(opened.explain(" ".join(query))))
-                return
-            results = opened.search(" ".join(query), sort=sort, loose=loose)
-        except QueryError as error:
-            raise BadQuery(str(error)) from error
+        if explain:
+            click.echo(os.fsencode(opened.explain(" ".join(query))))
+            return
+        results = opened.search(" ".join(query), sort=sort, loose=loose)
         shown = results[: _TABLE_ROWS if limit is None and form == "table" else limit]
         if form == "table":
             _print_table(shown)
@@ -108,20 +100,20 @@ def _print_table(results: "Results") -> None:
                 str(picture.id),
                 "?" if people is None else str(people),
                 (picture.taken or "").partition("T")[0],
-                _visible(picture.path) + " (offline)" * picture.offline,
-                _visible("; ".join(_shortened(reason.text) for reason in picture.why)),
+                harmless(picture.path) + " (offline)" * picture.offline,
+                harmless("; ".join(_shortened(" ".join(reason.text.split())) for reason in picture.why)),
             )
         )
     widths = [max(len(row[column]) for row in rows) for column in range(4)]
     lines = ["  ".join([*map(str.ljust, row, widths), row[-1]]).rstrip() for row in rows]
-    click.secho(lines[0], bold=not os.environ.get("NO_COLOR") or None)
+    click.secho(lines[0], bold=True)
     click.echo("\n".join(lines[1:]))
 
 
 def _print_notes(results: "Results", shown: int, form: str) -> None:
     lines = []
     if form == "table":
-        total = f"{len(results):,} picture{'s' * (len(results) != 1)}"
+        total = counted(len(results), "picture")
         lines.append(total + f" for {results.explanation}" * bool(results.explanation))
         if shown < len(results):
             lines.append(f"The first {shown:,} are shown; --limit N shows more.")
@@ -131,13 +123,8 @@ def _print_notes(results: "Results", shown: int, form: str) -> None:
         elif form == "table":
             lines.append("--loose adds more, less certain.")
     for line in lines:
-        click.echo(_visible(line), err=True)
+        click.echo(harmless(line), err=True)
 
 
 def _shortened(text: str) -> str:
     return text if len(text) <= 60 else text[:59] + "…"
-
-
-def _visible(text: str) -> str:
-    """Control characters in a name or caption must not reach the terminal."""
-    return "".join(c if c.isprintable() else " " if c.isspace() else "\ufffd" for c in text)

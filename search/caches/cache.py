@@ -65,7 +65,10 @@ class Cache(Generic[Value]):
         name: str,
         update: Callable[[Value | None, Change], Value],
         unpack: Callable[[Arrays], Value],
+        version: str = "",
     ) -> None:
+        """`version` is that of any outside code whose numbers the value holds."""
+        self._format = zlib.crc32(version.encode(), _FORMAT)
         self._store = store
         self._path = store.folder / CACHES / f"{name}.npz"
         self._update = update
@@ -79,7 +82,7 @@ class Cache(Generic[Value]):
             # The file is read first, so that it cannot be newer than the transaction.
             witness, held = (None, self._held) if self._held else self._load()
             with self._store.read() as connection:
-                now = _read_stamp(connection)
+                now = _read_stamp(connection, self._format)
                 if held and not (held[0].leads_to(now) and _agrees(connection, witness)):
                     held = None
                 if held and held[0] == now:
@@ -98,7 +101,7 @@ class Cache(Generic[Value]):
         try:
             with self._path.open("rb") as stream, np.load(stream) as stored:
                 stamp = _Stamp(*stored["stamp"].tolist())
-                if stamp.format == _FORMAT:
+                if stamp.format == self._format:
                     return stored["witness"], (stamp, self._unpack(dict(stored)))
         except Exception as error:  # Damage shows as a bad checksum, or as nearly any other error.
             if isinstance(error, MemoryError):
@@ -123,9 +126,9 @@ class Cache(Generic[Value]):
         self._unsaved = 0
 
 
-def _read_stamp(connection: Connection) -> _Stamp:
+def _read_stamp(connection: Connection, format_: int) -> _Stamp:
     values = dict(connection.execute(select(counters.c.name, counters.c.value)).all())
-    return _Stamp(_FORMAT, values["identity"], values["purges"], values["revision"])
+    return _Stamp(format_, values["identity"], values["purges"], values["revision"])
 
 
 def _read_change(connection: Connection, since: int | None) -> Change:

@@ -1,11 +1,13 @@
 """All the caches of one index. Each is read or built when a query first needs it."""
 
 from db.store import Store
-from search.caches import tags
+from detector.silhouette.vector import SHAPE_VERSION
+from search.caches import people, tags
 from search.caches.cache import Cache
 from search.caches.columns import Columns
 from search.caches.copies import Copies
 from search.caches.paths import PathOrder
+from search.caches.people import PersonRows
 from search.caches.vectors import Vectors
 
 
@@ -15,6 +17,9 @@ class Shelf:
         self.paths = Cache(store, "paths", PathOrder.update, PathOrder.unpack)
         self.copies = Cache(store, "copies", Copies.update, Copies.unpack)
         self.vectors = Cache(store, "vectors", Vectors.update, Vectors.unpack)
+        self.traits = Cache(store, "traits", people.update_traits, PersonRows.unpack, " ".join(people.BITS))
+        self.poses = Cache(store, "poses", people.update_poses, PersonRows.unpack)
+        self.shapes = Cache(store, "shapes", people.update_shapes, PersonRows.unpack, SHAPE_VERSION)
         self.tags = {
             name: Cache(store, f"tags-{name}", update, tags.Tags.unpack)
             for name, update in tags.UPDATES.items()

@@ -35,3 +35,10 @@ def cutoffs() -> dict[str, Cutoff]:
     """For queries by `text` and by `picture`, as `training/cutoff.py` fitted them."""
     fitted = json.loads(files(__package__).joinpath("cutoff.json").read_bytes())
     return {kind: Cutoff(**numbers) for kind, numbers in fitted.items()}
+
+
+@cache
+def reaches() -> dict[str, float]:
+    """The distances at which results by `pose` and by `shape` end, as `training/reach.py` fitted them."""
+    fitted: dict[str, float] = json.loads(files(__package__).joinpath("reach.json").read_bytes())
+    return fitted

@@ -5,13 +5,16 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from search.content.prompts import PROMPTS
 from search.query import readers
+from search.query.bodies import Bodies
+from search.query.body_phrases import EXCLUDING, attach, least_of, runs_on
 from search.query.fields import FIELDS
+from search.query.filters import Span
 from search.query.nodes import EVERYTHING, Inferred, Node, all_of, any_of, negated
 from search.query.phrases import KINDS, PHOTOS, Found, find_phrases, plain
 from search.query.values import Value
 
-_EXCLUDING = {"without", "no", "not", "except", "excluding"}
 _ALTERNATIVES = {"or", "nor"}
 _ARTICLES = {"a", "an", "the", "any", "some"}
 _LINKS = {
@@ -66,7 +69,10 @@ class _Sentence:
     def __init__(self, typed: Sequence[str]) -> None:
         self._typed = typed
         self._words = [plain(word) for word in typed]
-        self._phrases = {found.start: found for found in find_phrases(typed)}
+        phrases = {found.start: found for found in find_phrases(typed)}
+        request = _REQUEST.match(" ".join(self._words) + " ")
+        self._first = min([request[0].count(" ") if request else 0, *phrases])
+        self._phrases = attach(self._words, self._first, phrases)
 
     def node(self) -> Node:
         pieces = [piece for each in self._pieces() if (piece := self._trimmed(each))]
@@ -91,6 +97,7 @@ class _Sentence:
                 continue
             if first.phrase:
                 nodes.append(self._inferred([_filter_only(first)], alone=len(groups) == 1))
+                nodes += self._poses_within(first.phrase)
             is_free = not first.phrase or first.phrase.kept
             if is_free:
                 free.append(replace(free.pop(), end=first.end) if adjoining else first)
@@ -100,10 +107,7 @@ class _Sentence:
 
     def _pieces(self) -> Iterator[_Piece]:
         """An exclusion reaches to the next link or preposition, and over any "or"."""
-        words = self._words
-        request = _REQUEST.match(" ".join(words) + " ")
-        place = request[0].count(" ") if request else 0
-        place = min([place, *self._phrases])
+        words, place = self._words, self._first
         excluded = alternative = False
         while place < len(words):
             start = place
@@ -131,7 +135,7 @@ class _Sentence:
         if word in _ALTERNATIVES:
             return followed and place > 0
         numbered = followed and self._words[place + 1].isdigit() and place + 1 not in self._phrases
-        return word in _EXCLUDING and followed and not (word == "no" and numbered)  # "No. 10"
+        return word in EXCLUDING and followed and not (word == "no" and numbered)  # "No. 10"
 
     def _trimmed(self, piece: _Piece) -> _Piece | None:
         """Without the words that only tied free text to what has become a filter."""
@@ -170,6 +174,14 @@ class _Sentence:
             piece.start + (bool(piece.phrase) and self._words[piece.start] == "with") : piece.end
         ]
 
+    def _poses_within(self, count: Found) -> Iterator[Node]:
+        """As in "two seated women"."""
+        for place in range(count.start + 1, count.end - 1) if count.field == "people" else ():
+            for pose in find_phrases([self._typed[place]]):
+                if pose.field == "pose":
+                    pose = replace(pose, start=place, end=place + 1, least=least_of(count.value))
+                    yield self._inferred([_Piece(place, place + 1, pose)], alone=False)
+
     def _meaning(self, piece: _Piece) -> Node:
         nodes = []
         if piece.phrase:
@@ -181,18 +193,27 @@ class _Sentence:
 
     def _inferred(self, group: Sequence[_Piece], *, alone: bool) -> Node:
         meaning = any_of(map(self._meaning, group))
+        phrases = [piece.phrase for piece in group if piece.phrase and not piece.excluded]
+        least = phrases[0].least if len(phrases) == len(group) else None
+        if least is not None:
+            meaning = Bodies(meaning, Span(low=least), f">={least}") if least else negated(Bodies(meaning))
+        poses = [phrase.value for phrase in phrases if phrase.field == "pose" and least != 0]
         if not any(piece.phrase or piece.excluded for piece in group):
             return meaning
         start, end = group[0].start, group[-1].end
         if group[0].excluded:
-            start = max(place for place in range(start) if self._words[place] in _EXCLUDING | _ALTERNATIVES)
+            start = max(place for place in range(start) if self._words[place] in EXCLUDING | _ALTERNATIVES)
         wording = _joined(self._typed[start:end])
         # One word, such as "2016" or "people", is too common to stand for what was typed.
         if alone:
             start, end = 0, len(self._typed)
         elif end - start == 1:
-            start, end = (start - 1, end) if start and self._words[start - 1] != "," else (start, end + 1)
-        return Inferred(meaning, readers.phrase(Value("", _joined(self._typed[start:end]))), wording)
+            forwards = not start or self._words[start - 1] == "," or (poses and runs_on(end, self._words))
+            start, end = (start, end + 1) if forwards else (start - 1, end)
+        typed = readers.phrase(Value("", _joined(self._typed[start:end])))
+        return Inferred(
+            meaning, typed, wording, tuple(readers.looks(Value("looks", PROMPTS[p])) for p in poses)
+        )
 
 
 def _filter_only(piece: _Piece) -> _Piece:

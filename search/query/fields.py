@@ -7,6 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from detector.networks.labels import OBJECT_NAMES
+from detector.posture.words import POSES, SHOTS, VIEWS
 from search.query import readers
 from search.query.readers import Reader, words_in
 from search.query.values import MONTHS
@@ -36,6 +37,18 @@ _DECLARED = (
           "How many people are counted. A count never matches an unsure or unanalysed picture",
           ("any", "none", "unsure", "unanalysed", "2", ">=3", "2..4"),
           readers.PEOPLE, facet="People", mistaken_as=("count", "person", "presence")),
+    Field("pose", readers.body_word, f"Someone is {', '.join(POSES[:-1])} or {POSES[-1]}",
+          ("sitting", "arms-raised"), POSES, facet="Pose", mistaken_as=("posture",)),
+    Field("shot", readers.body_word,
+          "How someone is framed: nothing below the chest, cut above the ankles, head to feet, or under a "
+          "quarter of the picture's height",
+          SHOTS, SHOTS, facet="Shot", mistaken_as=("framing",)),
+    Field("view", readers.body_word, "The side from which someone is seen", VIEWS, VIEWS,
+          mistaken_as=("facing",)),
+    Field("body-skin", readers.body_skin, "The share of someone's outline that is bare skin", (">30%",)),
+    Field("bodies", readers.bodies,
+          "So many people fit the terms in the brackets; with no count, at least one",
+          ("(>=2 pose:sitting)", "(pose:lying view:side)")),
     Field("taken", readers.taken,
           "The date. It stands for its whole decade, year, month or day",
           ("2019", "2019-06..2020", "<1950", "1930s"),
@@ -55,6 +68,12 @@ _DECLARED = (
     Field("like", readers.like,
           "Pictures that resemble one given by its id or path, or one of its people",
           ("41", "41#2", "~/example.jpg"), mistaken_as=("similar",)),
+    Field("pose-like", readers.pose_like,
+          "Someone posed like the person in a picture, or like the joints given. With = it is not mirrored",
+          ("41#2", "~/example.jpg", '"left_shoulder=0,0 left_elbow=10,-8 left_wrist=12,-20"', "=41")),
+    Field("shape-like", readers.shape_like,
+          "Someone with an outline like the person in a picture, or like a two-colour drawing",
+          ("41#2", "shape.png"), mistaken_as=("outline", "silhouette")),
     Field("skin", readers.skin,
           "The share of the picture that is skin-coloured. It never matches a monochrome picture",
           (">30%", "5%..20%")),
@@ -101,9 +120,6 @@ _DECLARED = (
 
 FIELDS = {field.name: field for field in _DECLARED}
 SPELLINGS = {"color": "colour"}
-
-BODY_FIELDS = ("pose", "shot", "view", "body-skin", "pose-like", "shape-like")
-"""They need each person's joints and outline, which no engine records in an index."""
 
 COLUMN = "column."
 """Before a catalogue column's name where that is also a field's, as in `column.type:`."""

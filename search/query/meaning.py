@@ -13,8 +13,6 @@ from db.words import COLUMNS, Phrase
 from detector.networks.labels import OBJECT_NAMES
 from search.arrays import Mask, Scores, Vector
 from search.content.cutoff import Cutoff, cutoffs
-from search.content.examples import UnusableExample
-from search.errors import QueryError
 from search.picture import Picture
 from search.query.filters import Has, Term
 from search.query.nodes import NOT_KNOWN, Ask, Or, Reasons, Verdict
@@ -103,10 +101,8 @@ class Like(_Resembles):
     """Its position and length in the query."""
 
     def _example(self, scope: Scope) -> tuple[Vector, Cutoff, str]:
-        try:
+        with scope.example_at(self.place):
             return scope.examples.of_picture(self.example), cutoffs()["picture"], "the example"
-        except UnusableExample as error:
-            raise QueryError(str(error), scope.query, *self.place) from error
 
 
 @dataclass(frozen=True)

@@ -77,11 +77,8 @@ class Not(Node):
         return (self.child,)
 
     def select(self, scope: Scope, ask: Ask) -> Verdict:
-        # Loosening a search must not exclude more, and what is excluded needs no spelling or "more" note.
-        unfound, ended = len(scope.unfound), scope.ended
-        inner = self.child.select(scope, replace(ask, loose=False))
-        del scope.unfound[unfound:]
-        scope.ended = ended
+        with scope.excluding():  # Loosening a search must not exclude more.
+            inner = self.child.select(scope, replace(ask, loose=False))
         return Verdict(~inner.matched, self.own_reason, inner.doubts)
 
     def __str__(self) -> str:
@@ -156,16 +153,22 @@ class Inferred(Node):
     meaning: Node
     typed: Node
     wording: str
+    shown: tuple[Node, ...] = ()
+    """For a pose, the looks that it also accepts."""
 
     @property
     def children(self) -> Sequence[Node]:
-        return (self.meaning,)
+        return (self.meaning, *self.shown)
+
+    @property
+    def ways(self) -> Or:
+        return Or((*self.children, self.typed))
 
     def select(self, scope: Scope, ask: Ask) -> Verdict:
-        return Or((self.meaning, self.typed)).select(scope, ask)
+        return self.ways.select(scope, ask)
 
     def __str__(self) -> str:
-        return str(Or((self.meaning, self.typed)))
+        return str(self.ways)
 
 
 EVERYTHING = And(())

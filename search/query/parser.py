@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 from functools import cache
 from itertools import groupby
+from typing import cast
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
 from db.tokens import field_name
 from search.errors import QueryError
 from search.query import english, readers
-from search.query.fields import BODY_FIELDS, COLUMN, FIELDS, SPELLINGS, Field, catalogue_field
+from search.query.bodies import Bodies
+from search.query.fields import COLUMN, FIELDS, SPELLINGS, Field, catalogue_field
 from search.query.nodes import EVERYTHING, Node, all_of, any_of, negated
 from search.query.operators import mark_operators
-from search.query.values import Misread, Value, closest, quote, quote_always, unquote
+from search.query.values import Misread, Value, closest, quote_always, unquote
 
 MAX_LENGTH = 10_000
 MAX_DEPTH = 50
@@ -111,10 +114,19 @@ class _Reader:
             node = self._node(last, field)
             return negated(node) if len(tree.children) % 2 == 0 else node
         if tree.data == "group" and isinstance(first, Token):
-            return self._node(last, self._field(first) if first.type == "FIELD_OPEN" else field)
+            field = self._field(first) if first.type == "FIELD_OPEN" else field
+            return self._bodies(last) if field is FIELDS["bodies"] else self._node(last, field)
         if tree.data == "all":
             return all_of(self._side_by_side(tree, field))
         return any_of(self._node(child, field) for child in tree.children)
+
+    def _bodies(self, inside: Tree[Token] | Token) -> Node:
+        """The brackets of `bodies:`, which may open with a count."""
+        terms = cast(Tree[Token], cast(Tree[Token], inside).children[0]).children
+        if isinstance(terms[0], Token) and terms[0].type == "WORD" and re.match(r"[<>=≤≥.\d]", terms[0]):
+            counted = cast(Bodies, self._term(cast(Token, terms.pop(0)), FIELDS["bodies"]))
+            return replace(counted, each=self._node(inside, None))
+        return Bodies(self._node(inside, None))
 
     def _side_by_side(self, tree: Tree[Token], field: Field | None) -> Iterator[Node]:
         for kind, run in groupby(tree.children, lambda child: getattr(child, "type", None)):
@@ -162,17 +174,6 @@ class _Reader:
         column = field_name(typed[len(COLUMN) :]) if typed.lower().startswith(COLUMN) else name
         if column in columns:
             return catalogue_field(column)
-        if name in BODY_FIELDS:
-            message = f"{name}: is not available: the index does not record how people stand or are framed."
-            words = written.strip(_QUOTES).replace("-", " ")
-            fix = f"looks:{quote(words)}" if name in BODY_FIELDS[:3] and words.strip("(") else None
-            fix = f"like:{written}" if name.endswith("-like") else fix
-            raise self._error(
-                f'{message} Describe it with looks:"…", or give an example with like:.',
-                token,
-                fix,
-                len(typed),
-            )
         meant = {other: each.name for each in FIELDS.values() for other in each.mistaken_as}.get(name)
         meant = meant or closest(name, [*FIELDS, *columns])
         fix = f"{meant}:{operator}{written}" if meant else quote_always(token.strip())
@@ -193,7 +194,7 @@ def _value(field: Field | None, operator: str, written: str, token: Token) -> Va
     raw = written.removesuffix("*")
     if raw and (raw[0] in _QUOTES or re.fullmatch(r"['‘].*['’]", raw, re.DOTALL)):
         raw = unquote(raw)
-    elif "*" in raw.lstrip("*") and not (field and field.name == "like"):
+    elif "*" in raw.lstrip("*") and not (field and field.name.endswith("like")):
         raise Misread("A * can stand only at the end of a word.")
     if not raw.strip():
         example = f", as in {field.examples[0]}" if field and field.examples else ""

@@ -26,7 +26,7 @@ KINDS = (
 # Words between a number and its noun. They are no plurals or verbs, as in "two dogs chasing people".
 _QUALITIES = (
     r"(?P<qualities>(?:(?!(?:of|and|or|with|without|no|not|in|on|at|by|for|to|near|the|a|an) )"
-    r"(?:smiling|laughing|[a-z-]+(?<!s)(?<!ing)) ){0,2}?)"
+    r"(?:smiling|laughing|sitting|standing|crouching|[a-z-]+(?<!s)(?<!ing)) ){0,2}?)"
 )
 _NOUN = rf"{_QUALITIES}(?:(?P<people>{_PEOPLE})|(?P<kind>{KINDS}))"
 PHOTOS = "(?:photos?|photographs?|pictures?|images?|pics?|shots)"
@@ -50,6 +50,33 @@ _DATE = (
 _TAKEN = "(?:(?:taken|shot|made) )?"
 _WHEN = {"before": "<", "until": "<=", "after": ">", "since": ">=", "earlier": "<=", "later": ">="}
 
+_ARMS = "(?:with )?(?:(?:both|their|his|her) )?"
+_POSES = {
+    "standing": "standing(?: up)?",
+    "sitting": "sitting(?: down)?|seated|sits",
+    "lying": "lying(?: down)?|laying down|reclining",
+    "bending": "bending(?: over| down| forwards?)?|bent over|stooping",
+    "crouching": "(?:crouching|crouched|squatting)(?: down)?",
+    "striding": "striding|(?:in )?mid[ -]stride",
+    "arms-raised": rf"{_ARMS}(?:(?:arms|hands)[ -](?:raised|up|in the air|overhead)|raised (?:arms|hands))"
+    rf"|raising {_ARMS}(?:arms|hands)",
+    "arms-out": rf"{_ARMS}(?:arms[ -](?:outstretched|stretched out|spread(?: out)?|out)|outstretched arms)",
+    "upside-down": "upside[ -]down",
+}
+_SHOTS = {
+    "close-up": "close[ -]?ups?|head ?shots?",
+    "half": "half[ -](?:length|body)|(?:from the )?waist[ -]up|(?:half|medium|mid)[ -]shots?",
+    "full": "full[ -](?:length|body|figure|shots?)|(?:from )?head[ -]to[ -]toe",
+    "distant": "distant|in the distance|far away|from (?:afar|a distance)",
+}
+_VIEWS = {
+    "front": "from the front(?! of )|front(?:al)? views?|facing the camera",
+    "back": "from (?:behind(?! (?:an?|the) )|the (?:back|rear)(?! of ))|(?:back|rear) views?|facing away"
+    rf"(?: from the camera)?|{_ARMS}backs? (?:turned|to the camera)",
+    "side": "from the side(?! of )|side views?|in profile",
+}
+BODY_FIELDS = ("pose", "shot", "view")
+
 
 @dataclass(frozen=True)
 class Found:
@@ -61,6 +88,8 @@ class Found:
     value: str
     kept: bool = False
     """Whether its words say more than the filter does, as "two women" do."""
+    least: int | None = None
+    """For a body phrase, how many people it describes, if not the one whom the others do. 0 is nobody."""
 
 
 Meaning = tuple[str, str] | tuple[str, str, bool] | None
@@ -117,11 +146,17 @@ def _counted(found: re.Match[str]) -> Meaning:
     else:
         bound = (">=" if more == "more" else "<=") if more else _BOUNDS.get(groups["bound"], "")
         value = f"{bound}{first}"
-    return None if value == "<0" else ("people", value, bool(groups["kind"] or groups["qualities"]))
+    return None if value == "<0" else ("people", value, _says_more(found))
 
 
 def _gathering(found: re.Match[str]) -> Meaning:
-    return "people", _SIZES[found["size"]], bool(found["kind"] or found["qualities"])
+    return "people", _SIZES[found["size"]], _says_more(found)
+
+
+def _says_more(found: re.Match[str]) -> bool:
+    """Than a count and a pose do."""
+    poses = "|".join(_POSES.values())
+    return bool(found["kind"]) or not all(re.fullmatch(poses, word) for word in found["qualities"].split())
 
 
 def _iso(text: str) -> str | None:
@@ -203,5 +238,17 @@ def _rules() -> list[tuple[re.Pattern[str], _Rule]]:
         ),
         (r"(?:in )?(portrait|landscape|square) (?:orientation|format)", _means("orientation", r"\1")),
         (rf"(vertical|horizontal) {PHOTOS}", _means("orientation", r"\1")),
+        *(
+            (f"(?:(?:one|another|the other) )?(?:{said})", _means("pose", pose))
+            for pose, said in _POSES.items()
+        ),
+        *(
+            (
+                f"(?:(?:seen|shot|shown|viewed|photographed) )?(?:in |an? )?(?:{said})(?: {PHOTOS}| shot)?",
+                _means(field, word),
+            )
+            for field, words in (("shot", _SHOTS), ("view", _VIEWS))
+            for word, said in words.items()
+        ),
     ]
     return [(re.compile(f"(?:{pattern}) ", re.ASCII), rule) for pattern, rule in rules]

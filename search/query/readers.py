@@ -9,10 +9,14 @@ from db.words import Phrase
 from detector.findings import Third
 from detector.networks.labels import OBJECT_NAMES
 from search.caches.columns import UNANALYSED, UNSURE
+from search.caches.people import WORDS
 from search.caches.tags import SOURCES
 from search.query import filters, meaning, values
+from search.query.bodies import Bodies, BodySkin, BodyWord
 from search.query.filters import Span
-from search.query.nodes import Node
+from search.query.joints import is_joints, pose_term, read_joints
+from search.query.likeness import PoseLike, ShapeLike
+from search.query.nodes import EVERYTHING, Node
 from search.query.values import Misread, Value, closest, quote
 
 Reader = Callable[[Value], Node]
@@ -74,13 +78,47 @@ def like(value: Value) -> Node:
     return meaning.Like(value.term(), value.raw, value.place)
 
 
+def pose_like(value: Value) -> Node:
+    value.plain(operators=("=",))
+    mirror = not value.operator
+    if not is_joints(value.text):
+        return PoseLike(value.term(), value.raw, mirror, value.place)
+    joints = read_joints(value.text)
+    return PoseLike(pose_term(joints, mirror), "", mirror, value.place, tuple(joints.items()))
+
+
+def shape_like(value: Value) -> Node:
+    value.plain(operators=("=",))
+    return ShapeLike(value.term(), value.raw, not value.operator, value.place)
+
+
+def body_word(value: Value) -> Node:
+    choices = WORDS[value.field]
+    spellings = {word.replace("-", mark): word for word in choices for mark in ("", "_")}
+    chosen = value.choice(choices, **spellings)
+    return BodyWord(f"{value.field}:{chosen}", chosen)
+
+
+def bodies(value: Value) -> Bodies:
+    """The count alone. The parser adds the terms that stand with it in brackets."""
+    span = value.span(values.whole_number, "a count and body terms, as in bodies:(>=2 pose:sitting)")
+    return Bodies(EVERYTHING, span, value.operator + value.compact)
+
+
 def skin(value: Value) -> Node:
+    return filters.Skin(value.term(value.compact), "skin", _share(value))
+
+
+def body_skin(value: Value) -> Node:
+    return BodySkin(value.term(value.compact), _share(value))
+
+
+def _share(value: Value) -> Span:
     span = value.span(values.hundredths_of_percent, "a share from 0% to 100%, such as >30% or 5%..20%")
     if 0 < span.low == span.high:
-        raise Misread(
-            "Hardly a picture has exactly that share. Give a bound or a range.", f"skin:>={value.compact}"
-        )
-    return filters.Skin(value.term(value.compact), "skin", span)
+        message = "Hardly a picture has exactly that share. Give a bound or a range."
+        raise Misread(message, f"{value.field}:>={value.compact}")
+    return span
 
 
 def space(value: Value) -> Node:

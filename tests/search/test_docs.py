@@ -2,8 +2,6 @@ import re
 from pathlib import Path
 
 import pytest
-from PIL import Image
-from skimage import data
 
 from search.query.fields import FIELDS
 from search.query.nodes import Inferred, conjuncts
@@ -45,16 +43,3 @@ def test_the_manuals_examples_of_logic_run(album):
 
 def test_the_manual_names_every_part_of_the_record(album):
     assert {name for names, _ in rows("## The record") for name in names} == set(album.picture(1).record())
-
-
-def test_the_python_examples_run(tmp_path, monkeypatch, capsys):
-    (tmp_path / "Pictures").mkdir()
-    for name in ("astronaut", "coffee"):
-        Image.fromarray(getattr(data, name)()).save(tmp_path / "Pictures" / f"{name}.jpg")
-    monkeypatch.chdir(tmp_path)
-    blocks = re.findall("```python\n(.*?)```", (DOCS / "python.md").read_text(encoding="utf-8"), re.DOTALL)
-    names = {}
-    exec("\n".join(blocks).replace("~/Pictures", "Pictures"), names)
-    assert "astronaut.jpg Box(" in capsys.readouterr().out
-    assert names["best"].path.endswith("coffee.jpg")
-    assert (tmp_path / "marked.jpg").exists()

@@ -1,6 +1,8 @@
 """Random queries against a plain Python reading of the same records."""
 
 import random
+from collections.abc import Callable
+from typing import NamedTuple
 
 import pytest
 from hypothesis import given, settings
@@ -9,12 +11,22 @@ from hypothesis import strategies as st
 from db.description import Description
 from db.userdata import correct
 from detector.findings import Skin
+from detector.posture.words import POSES, SHOTS, VIEWS
 from search import Index, QueryError
 from search.query.fields import FIELDS
-from tests.building import Made, build_index, found
+from tests.building import Made, body, build_index, found
 
 WORDS = ["red", "boat", "boot", "harbour", "snow"]
 THINGS = ["dog", "car", "kite"]
+
+
+def _person(pick):
+    return body(
+        poses=tuple(pick.sample(POSES[:3], pick.randrange(3))),
+        shot=pick.choice([None, *SHOTS]),
+        view=pick.choice([None, *VIEWS]),
+        skin_share=pick.choice([None, 0.0, 0.1, 0.2, 0.35]),
+    )
 
 
 def _made(n, pick):
@@ -27,7 +39,7 @@ def _made(n, pick):
         rating=pick.choice([None, -1, 1, 2, 3, 4, 5]),
     )
     findings = found(
-        pick.randrange(5),
+        [_person(pick) for _ in range(pick.randrange(5))],
         objects=pick.sample(THINGS, pick.randrange(3)),
         width=pick.choice([300, 480, 900]),
         skin=pick.choice([None, Skin(pick.randrange(5) / 10, 1, 0.0)]),
@@ -116,29 +128,108 @@ TERMS = st.one_of(
 )
 
 
-def _joined(trees):
-    def join(word, rule):
-        return st.lists(trees, min_size=2, max_size=3).map(
-            lambda parts: (
-                "(" + word.join(text for text, _ in parts) + ")",
-                lambda record: rule(holds(record) for _, holds in parts),
-            )
-        )
+BODY_TERMS = st.one_of(
+    _each(POSES[:3], "pose:{}", lambda pose, person: pose in person["poses"]),
+    _each(SHOTS, "shot:{}", lambda shot, person: person["shot"] == shot),
+    _each(VIEWS, "view:{}", lambda view, person: person["view"] == view),
+    _comparisons(
+        "body-skin", [10, 20, 30], lambda person: [round(100 * s) for s in _one(person["skin_share"])], "%"
+    ),
+)
+NOBODY = {"poses": [], "shot": None, "view": None, "skin_share": None}
 
-    negation = st.tuples(st.sampled_from(["-", "NOT "]), trees).map(
-        lambda drawn: (drawn[0] + drawn[1][0], lambda record: not drawn[1][1](record))
+
+class Tree(NamedTuple):
+    text: str
+    holds: Callable
+    """Of a record."""
+    fits: Callable
+    """Of a record and one of its people."""
+    signs: frozenset = frozenset()
+    """Whether it has body terms that are negated (False) and that are not (True)."""
+    sides: tuple = ()
+    """Its parts, if they stand side by side."""
+    negates: "Tree | None" = None
+
+
+def _of_picture(text, holds):
+    return Tree(text, holds, lambda record, person: holds(record))
+
+
+def _of_person(text, fits):
+    return Tree(
+        text,
+        lambda record: any(map(fits, record["people"])),
+        lambda record, person: fits(person),
+        frozenset([True]),
     )
-    return st.one_of(join(" ", all), join(" AND ", all), join(" OR ", any), negation)
 
 
-TREES = st.recursive(TERMS, _joined, max_leaves=8)
+def _all(word, parts):
+    sides = tuple({side.text: side for part in parts for side in part.sides or [part]}.values())
+    text = f"({word.join(part.text for part in parts)})"
+    if len(sides) == 1:
+        return sides[0]
+    signs = frozenset().union(*(side.signs for side in sides))
+
+    def fits(record, person):
+        return all(side.fits(record, person) for side in sides)
+
+    def holds(record):
+        if True in signs and sum(bool(side.signs) for side in sides) > 1:
+            return any(fits(record, person) for person in record["people"] or [NOBODY])
+        return all(side.holds(record) for side in sides)
+
+    return Tree(text, holds, fits, signs, sides)
 
 
-@settings(max_examples=200)
+def _any(parts):
+    return Tree(
+        f"({' OR '.join(part.text for part in parts)})",
+        lambda record: any(part.holds(record) for part in parts),
+        lambda record, person: any(part.fits(record, person) for part in parts),
+        frozenset().union(*(part.signs for part in parts)),
+    )
+
+
+def _not(word, tree):
+    if tree.negates:
+        return tree.negates._replace(text=word + tree.text)
+    return Tree(
+        word + tree.text,
+        lambda record: not tree.holds(record),
+        lambda record, person: not tree.fits(record, person),
+        frozenset([False] if tree.signs else []),
+        negates=tree,
+    )
+
+
+def _counted(least, tree):
+    return _of_picture(
+        f"bodies:(>={least} {tree.text})",
+        lambda record: sum(tree.fits(record, person) for person in record["people"]) >= least,
+    )
+
+
+def _joined(trees):
+    several = st.lists(trees, min_size=2, max_size=3)
+    return st.one_of(
+        st.builds(_all, st.sampled_from([" ", " AND "]), several),
+        st.builds(_any, several),
+        st.builds(_not, st.sampled_from(["-", "NOT "]), trees),
+        st.builds(_counted, st.integers(1, 3), trees),
+    )
+
+
+LEAVES = TERMS.map(lambda term: _of_picture(*term)) | BODY_TERMS.map(lambda term: _of_person(*term))
+TREES = st.recursive(LEAVES, _joined, max_leaves=8)
+
+
+@settings(max_examples=300)
 @given(TREES)
 def test_a_random_query_matches_what_a_plain_filter_does(collection, tree):
     index, records = collection
-    query, holds = tree
+    query, holds, *_ = tree
     expected = sorted(record["id"] for record in records if holds(record))
     assert sorted(index.search(query).ids) == expected
     assert sorted(index.search(index.explain(query)).ids) == expected
@@ -160,6 +251,7 @@ PIECES = st.sampled_from(
     + [" OR ", " AND ", " NOT ", " or ", " not ", " no ", " without ", " and ", " of ", " in ", " with "]
     + [" people ", " two ", " women ", " photos ", " group ", " july ", " 2019 ", " 0000", " 31 ", " red "]
     + ["..", "2", "²", "٣", "9" * 30, "any", "shelf-mark:", "km"]
+    + [" sitting ", " close-up ", " from behind ", " one ", "nobody ", "neck=1,2", "left_hip=3,5", "bodies:("]
 )
 
 

@@ -47,7 +47,7 @@ def test_a_name_that_is_not_text_comes_out_right_in_every_format(folder):
     assert search(folder, "odd", "--format", "paths").stdout_bytes == path + b"\n"
     assert search(folder, "odd", "-0").stdout_bytes == path + b"\0"
     assert os.fsencode(json.loads(search(folder, "odd", "--format", "jsonl").stdout)["path"]) == path
-    assert "/photos/-caf\ufffd \ufffd[2J .jpg" in search(folder, "odd").stdout
+    assert r"/photos/-caf\udce9 \x1b[2J\n.jpg" in search(folder, "odd").stdout
     [row] = csv.DictReader(
         io.StringIO(search(folder, "odd", "--format", "csv").stdout_bytes.decode("utf-8-sig"))
     )
@@ -83,7 +83,7 @@ def test_a_closed_pipe_ends_the_search_quietly(folder, form):
 def test_a_search_by_filters_loads_nothing_heavy(folder):
     command = [sys.executable, "-X", "importtime", "-m", "indexer", "search", "--index", folder]
     run = subprocess.run(
-        [*command, "two people keyword:x type:raw"], capture_output=True, text=True, check=True
+        [*command, "two people sitting keyword:x type:raw"], capture_output=True, text=True, check=True
     )
     loaded = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
     assert "numpy" in loaded

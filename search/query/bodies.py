@@ -1,0 +1,218 @@
+"""The nodes that test people, and the rule that those side by side test one and the same person.
+
+Such a group is tested on a row for each person. Any term about the whole picture within it holds for all of
+that picture's people.
+"""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from search.arrays import Mask, Scores, mask_of
+from search.caches.columns import UNANALYSED
+from search.caches.people import BITS
+from search.picture import Picture
+from search.query.filters import Span, Term
+from search.query.nodes import (
+    NOT_KNOWN,
+    And,
+    Ask,
+    Inferred,
+    Node,
+    Not,
+    Or,
+    Verdict,
+    as_query,
+    conjuncts,
+)
+from search.reasons import Reason
+from search.scope import Scope
+
+SCORE = np.float32(2)
+"""What a body term adds to a score: more than a look can, and less than a match in the metadata."""
+SOMEONE = Span(low=1)
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A `Verdict` with a place for each row of `Scope.people`."""
+
+    rows: Mask
+    reasons: Callable[[Picture, int], list[Reason]]
+    scores: Scores | None = None
+
+
+@dataclass(frozen=True)
+class BodyTerm(Term):
+    def select(self, scope: Scope, ask: Ask) -> Verdict:
+        return _verdict(scope, self.fit(scope, ask), self)
+
+    @abstractmethod
+    def fit(self, scope: Scope, ask: Ask) -> Fit: ...
+
+    def _passing(self, rows: Mask) -> Fit:
+        return Fit(rows, lambda picture, row: [Reason(self.term, "body", self.term)], rows * SCORE)
+
+
+@dataclass(frozen=True)
+class BodyWord(BodyTerm):
+    """A pose, a shot or a view."""
+
+    word: str
+
+    def fit(self, scope: Scope, ask: Ask) -> Fit:
+        return self._passing(scope.people["words"] & BITS[self.word] > 0)
+
+
+@dataclass(frozen=True)
+class BodySkin(BodyTerm):
+    span: Span
+
+    def fit(self, scope: Scope, ask: Ask) -> Fit:
+        return self._passing(replace(self.span, low=max(self.span.low, 0)).holds(scope.people["skin"]))
+
+
+@dataclass(frozen=True)
+class Bodies(Node):
+    """So many of a picture's people fit `each`. No term outside it describes the same people."""
+
+    each: Node
+    span: Span = SOMEONE
+    count: str = ">=1"
+    """The span as it is written."""
+
+    @property
+    def children(self) -> tuple[Node]:
+        return (self.each,)
+
+    def select(self, scope: Scope, ask: Ask) -> Verdict:
+        fit = _fit(self.each, scope, ask)
+        fit = replace(fit, rows=fit.rows & scope.people["person"])
+        counts = np.bincount(scope.people.pictures.compress(fit.rows), minlength=scope.size)
+        matched = self.span.holds(counts) & (scope.columns["count"] >= 0)
+        return replace(_verdict(scope, fit, self), matched=matched)
+
+    def __str__(self) -> str:
+        each = as_query(self.each)
+        return f"bodies:({each if each and self.span == SOMEONE else f'{self.count} {each}'.rstrip()})"
+
+
+@dataclass(frozen=True)
+class _OnePerson(Node):
+    terms: Node
+
+    @property
+    def children(self) -> tuple[Node]:
+        return (self.terms,)
+
+    def select(self, scope: Scope, ask: Ask) -> Verdict:
+        return _verdict(scope, _fit(self.terms, scope, ask), self)
+
+    def __str__(self) -> str:
+        return str(self.terms)
+
+
+def bind(node: Node) -> Node:
+    """The query with the body terms that stand side by side gathered, to be tested on one person.
+
+    Negated terms with no other beside them name no person, and stay the complement of what they negate.
+    """
+    if not (signs := list(_signs(node))):
+        return node
+    if isinstance(node, Not):
+        return Not(bind(node.child))
+    if isinstance(node, Or | Inferred):
+        return Or(tuple(map(bind, _alternatives(node))))
+    if not isinstance(node, And):
+        return node
+    group = _about_people(node)
+    if len(group) > 1 and any(signs):
+        return And((*(part for part in node.parts if part not in group), _OnePerson(And(group))))
+    return And(tuple(map(bind, node.parts)))
+
+
+def joining(node: Node, scope: Scope, loose: bool) -> Mask | None:
+    """The people whom one more body term beside the query would test.
+
+    It is None if that term would change what the query's negated terms mean.
+    """
+    group, signs = _about_people(node), list(_signs(node))
+    if not (all(signs) or (len(group) > 1 and any(signs))):
+        return None
+    return _fit(And(group), scope, Ask(scope.visible, loose)).rows
+
+
+def _about_people(node: Node) -> tuple[Node, ...]:
+    return tuple(part for part in conjuncts(node) if list(_signs(part)))
+
+
+def _signs(node: Node, asked: bool = True) -> Iterator[bool]:
+    """For each body term that may share its person with others, whether it stands under no NOT."""
+    if isinstance(node, BodyTerm):
+        yield asked
+    elif not isinstance(node, Bodies):
+        for child in node.children:
+            yield from _signs(child, asked and not isinstance(node, Not))
+
+
+def _alternatives(node: Or | Inferred) -> tuple[Node, ...]:
+    return node.parts if isinstance(node, Or) else node.ways.parts
+
+
+def _fit(node: Node, scope: Scope, ask: Ask) -> Fit:
+    if isinstance(node, BodyTerm):
+        return node.fit(scope, ask)
+    if not list(_signs(node)):
+        verdict, pictures = node.select(scope, ask), scope.people.pictures
+        scores = None if verdict.scores is None else verdict.scores.take(pictures)
+        return Fit(verdict.matched.take(pictures), lambda picture, row: verdict.reasons(picture), scores)
+    if isinstance(node, Not):
+        with scope.excluding():
+            inner = _fit(node.child, scope, replace(ask, loose=False))
+        return Fit(~inner.rows, lambda picture, row: [Reason(str(node), "body", str(node))])
+
+    either = isinstance(node, Or | Inferred)
+    parts = _alternatives(node) if isinstance(node, Or | Inferred) else node.children
+    rows, scores, said = np.full(len(scope.people), not either), None, []
+    for fit in (_fit(part, scope, ask) for part in parts):
+        (np.logical_or if either else np.logical_and)(rows, fit.rows, out=rows)
+        if fit.scores is not None:
+            scores = fit.scores * fit.rows + (0 if scores is None else scores)
+        said.append((np.packbits(fit.rows, bitorder="little"), fit.reasons))
+
+    def reasons(picture: Picture, row: int) -> list[Reason]:
+        return [each for bits, why in said if bits[row >> 3] >> (row & 7) & 1 for each in why(picture, row)]
+
+    return Fit(rows, reasons, scores)
+
+
+def _verdict(scope: Scope, fit: Fit, node: Node) -> Verdict:
+    """A picture matches, and scores, as its best person does."""
+    people, rows = scope.people, np.flatnonzero(fit.rows)
+    pictures, scores = people.pictures[rows], None
+    if fit.scores is not None:
+        scores = np.zeros(scope.size, np.float32)
+        np.maximum.at(scores, pictures, fit.scores[rows])
+
+    def reasons(picture: Picture) -> list[Reason]:
+        own = [row for row in people.rows_of(picture.id) if fit.rows[row]]
+        if fit.scores is not None:
+            own.sort(key=fit.scores.item, reverse=True)
+        named: dict[Reason, list[int]] = {}
+        for row in own:
+            for reason in fit.reasons(picture, row):
+                named.setdefault(reason, []).append(people.number(row))
+        return [_naming(reason, numbers) for reason, numbers in named.items()] or node.own_reason(picture)
+
+    doubts = (scope.columns["count"] == UNANALYSED) * NOT_KNOWN
+    return Verdict(mask_of(pictures, scope.size), reasons, doubts, scores)
+
+
+def _naming(reason: Reason, numbers: list[int]) -> Reason:
+    people = tuple(dict.fromkeys(filter(None, numbers)))
+    if reason.kind != "body" or not people:
+        return reason
+    who = f"{'people' if people[1:] else 'person'} {', '.join(map(str, people))}"
+    return replace(reason, text=f"{who}: {reason.text}", people=people)
