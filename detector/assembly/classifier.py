@@ -59,14 +59,12 @@ def _steps(features: Floats, low: Floats, density: Floats) -> Indices:
     return np.asarray(np.minimum(np.maximum((features - low) * density + 1, 0), STEPS + 1), np.intp)
 
 
-class Stack:
-    """All checks on one number of labels, side by side, so that one pass weighs parts for any of them."""
+class PairChecks:
+    """All checks on two labels side by side, so that one pass weighs pairs of parts for any of them."""
 
-    def __init__(self, checks: Sequence[Check], size: int) -> None:
-        checks = [check for check in checks if len(check.labels) == size]
-        firsts = len(LABELS) if size < 3 else 1 + max((check.labels[0] for check in checks), default=0)
-        self.places = np.full((firsts, *[len(LABELS)] * (size - 1)), -1)
-        """The check of each group of labels; -1 where there is none."""
+    def __init__(self, checks: Sequence[Check]) -> None:
+        self.places = np.full((len(LABELS), len(LABELS)), -1)
+        """The check of each two labels; -1 where there is none."""
         for place, check in enumerate(checks):
             self.places[check.labels] = place
         self.costs = np.array([*(check.cost for check in checks), 0], np.float32)
@@ -88,7 +86,7 @@ class Classifier:
     checks: tuple[Check, ...]
     """Of the checks that a new label makes possible, the earlier ones run first."""
     missing_costs: Floats
-    """What each missing part pays on top of the costs of the checks that need it; inf if a body must have it."""
+    """What each missing part pays on top of the costs of the checks that need it; inf if it is required."""
     order: tuple[int, ...] = tuple(LABELS)
     """In which labels are added to a labeling."""
     least_parts: int = 0
@@ -100,14 +98,12 @@ class Classifier:
         return sum(check.best for check in self.checks)
 
     @cached_property
-    def stacks(self) -> tuple[Stack, ...]:
-        return tuple(Stack(self.checks, size) for size in (1, 2, 3))
+    def pair_checks(self) -> PairChecks:
+        return PairChecks([check for check in self.checks if len(check.labels) == 2])
 
     @cached_property
-    def triples(self) -> tuple[tuple[Group, ...], ...]:
-        """For each label, the groups of three that hold it."""
-        groups = [check.labels for check in self.checks if len(check.labels) == 3]
-        return tuple(tuple(group for group in groups if label in group) for label in LABELS)
+    def other_checks(self) -> tuple[Check, ...]:
+        return tuple(check for check in self.checks if len(check.labels) != 2)
 
     def score(self, candidates: Candidates, labelings: Indices) -> Floats:
         """Score complete labelings, rows of a segment for each label, from scratch.

@@ -15,7 +15,7 @@ from detector.assembly.segments import Candidates, Flags, Floats, Indices
 from detector.assembly.tables import Tables
 
 _FEW = 90
-"""Up to so many ways to label a segment, working out every check beforehand is the quicker search."""
+"""Up to so many ways to label a segment, working out every pair beforehand is the quicker search."""
 _COLUMNS = np.array(LABELS)
 
 
@@ -66,7 +66,7 @@ class Builder:
 
     def extend(self, labelings: Labelings, label: int, beam: int | None = None) -> Labelings:
         without = self.leave_out(labelings, label)
-        checks = new_checks(self.classifier, labelings.labelled, label)
+        checks = new_checks(self.classifier.checks, labelings.labelled, label)
         merged = self.filter(self.merge(labelings, label), checks, self.floor(without, beam))
         chosen, sums = np.vstack([merged.chosen, without.chosen]), np.hstack([merged.sums, without.sums])
         return Labelings(chosen, sums, merged.labelled).best(beam)
@@ -100,7 +100,7 @@ class Builder:
     def leave_out(self, labelings: Labelings, label: int) -> Labelings:
         """Those that can still be accepted with this part missing."""
         cost = self.classifier.missing_costs[label] + self._best_appearances[label]
-        cost += sum(check.cost for check in new_checks(self.classifier, labelings.labelled, label))
+        cost += sum(check.cost for check in new_checks(self.classifier.checks, labelings.labelled, label))
         without = Labelings(labelings.chosen, labelings.sums - cost, (*labelings.labelled, label))
         return without[(without.sums > self.classifier.bar) & self._may_have_enough_parts(without)]
 
@@ -114,33 +114,33 @@ class Builder:
 
 
 class TableBuilder(Builder):
-    """The same search with its checks looked up. With few candidates, array calls cost more than features."""
+    """The same search, with the checks on pairs looked up as it merges.
+
+    With few candidates, the calls that compute features cost far more than the features that pruning spares.
+    """
 
     def _prepare(self) -> None:
         self._tables = Tables(self.classifier, self.candidates)
 
     def extend(self, labelings: Labelings, label: int, beam: int | None = None) -> Labelings:
-        tables, labelled = self._tables, (*labelings.labelled, label)
+        tables, classifier = self._tables, self.classifier
         new = slice(*tables.starts[label : label + 2])
-        options = tables.options[labelings.chosen, _COLUMNS]
-        sums = tables.pairs[:, new][options.take(labelings.labelled, axis=1)].sum(axis=1)
-        sums += labelings.sums[:, None] + tables.singles[new]
-        for group in self.classifier.triples[label]:
-            if set(group).issubset(labelled):
-                axes = (
-                    np.arange(new.start, new.stop) if each == label else options[:, each, None]
-                    for each in group
-                )
-                sums += tables.triples[tuple(axes)]
+        options = tables.options[labelings.chosen, _COLUMNS].T.take(labelings.labelled, axis=0)
+        sums = np.add.reduce(tables.pairs[:, new].take(options, axis=0)) + tables.singles[new]
+        sums += labelings.sums[:, None]
         self.tested += sums.size
-        flat = sums.ravel()
-        order = (-flat).argsort(kind="stable")[: np.count_nonzero(flat > self.classifier.bar)]
-        # Labelings with too few parts must not take up the beam.
-        order = order if self.classifier.least_parts else order[:beam]
+        is_final = not (classifier.other_checks or classifier.least_parts)
+        order = (-sums).argsort(axis=None, kind="stable")[: np.count_nonzero(sums > classifier.bar)]
+        order = order[:beam] if is_final else order
         rows, columns = divmod(order, sums.shape[1])
-        merged = Labelings(labelings.chosen.take(rows, axis=0), flat[order], labelled)
-        merged.chosen[:, label] = tables.segments[new][columns]
-        return merged[self._may_have_enough_parts(merged)][:beam] if self.classifier.least_parts else merged
+        merged = Labelings(
+            labelings.chosen.take(rows, axis=0), sums.take(order), (*labelings.labelled, label)
+        )
+        merged.chosen[:, label] = tables.segments[new].take(columns)
+        if is_final:
+            return merged
+        checks = new_checks(classifier.other_checks, labelings.labelled, label)
+        return self.filter(merged[self._may_have_enough_parts(merged)], checks, classifier.bar).best(beam)
 
 
 def best_labelings(classifier: Classifier, candidates: Candidates, beam: int) -> Labelings:

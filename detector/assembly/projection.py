@@ -4,7 +4,7 @@ A labeling carries that bound as its running sum. It starts with every feature a
 its best, and falls as each becomes known, so only the features that need the newest segment are computed.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
@@ -22,7 +22,7 @@ def project_everything(classifier: Classifier, candidates: Candidates) -> float:
     return classifier.best + float(best_appearances(candidates).sum())
 
 
-def new_checks(classifier: Classifier, labelled: Collection[int], label: int) -> list[Check]:
+def new_checks(checks: Iterable[Check], labelled: Collection[int], label: int) -> list[Check]:
     """The checks that were projected away until `label` joined those already `labelled`."""
     known = {*labelled, label}
-    return [check for check in classifier.checks if label in check.labels and known.issuperset(check.labels)]
+    return [check for check in checks if label in check.labels and known.issuperset(check.labels)]

@@ -123,6 +123,6 @@ def same_evidence(rows: Segments, columns: Segments) -> Flags:
 
 
 def same_ends(rows: Segments, columns: Segments) -> Flags:
-    """Which pairs join the same two points. It is stricter than `same_evidence`: people's limbs do overlap."""
+    """Which pairs join the same two points. Two people's limbs may overlap without being the same."""
     apart = np.maximum(np.abs(rows.start[:, None] - columns.start), np.abs(rows.end[:, None] - columns.end))
     return np.asarray(apart < 0.25 * np.minimum(rows.length[:, None], columns.length))

@@ -10,7 +10,8 @@ from detector.assembly.segments import Flags, Points, Segments
 from detector.classic.figures import Figure
 from detector.findings import Box
 from detector.pixels import resize_mask, resize_to_side
-from detector.silhouette import Reading, read_shape
+from detector.silhouette import Reading, find_edges, read_shape
+from detector.silhouette.contour import as_outline
 
 _CUT_SIDE = 96
 """The size at which GrabCut works; its time grows faster than the area."""
@@ -39,15 +40,16 @@ class Outline:
         )
 
 
-def read_figure(figure: Figure) -> list[Outline]:
-    """One outline for each person that the figure may hold."""
-    corner = figure.window[1].start, figure.window[0].start
+def read_figure(rgb: NDArray[np.uint8], figure: Figure) -> list[Outline]:
+    """One outline for each person that the figure may hold.
+
+    The model sees the whole picture's edges, since a part that the figure lacks may lie outside its window.
+    """
+    mask = np.zeros(rgb.shape[:2], bool)
+    mask[figure.window] = figure.mask
     return [
-        Outline(
-            reading,
-            np.asarray(cv2.approxPolyDP((reading.outline + corner).astype(np.float32), 0.5, True))[:, 0],
-        )
-        for reading in read_shape(figure.mask)
+        Outline(reading, np.array(as_outline(reading.outline)[0], np.float32).reshape(-1, 2))
+        for reading in read_shape(mask, find_edges(rgb))
     ]
 
 
@@ -74,7 +76,7 @@ def cut_outline(rgb: NDArray[np.uint8], segments: Segments) -> Outline | None:
     models = np.zeros((1, 65)), np.zeros((1, 65))
     cut = cv2.grabCut(small, labels.reshape(rows.shape), (0, 0, 0, 0), *models, 1, cv2.GC_INIT_WITH_MASK)[0]
     mask = cv2.morphologyEx(np.asarray(cut, np.uint8) & 1, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8)) > 0
-    outlines = read_figure(Figure(window, resize_mask(mask, crop.shape)))
+    outlines = read_figure(rgb, Figure(window, resize_mask(mask, crop.shape)))
     return max(outlines, key=lambda outline: outline.depth(segments.middle[0]), default=None)
 
 

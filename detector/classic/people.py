@@ -12,6 +12,7 @@ from detector.classic.sightings import Sighting, find_sightings
 from detector.classic.views import View, find_views
 from detector.colour import Colour
 from detector.findings import Box, Candidate, Findings, Person
+from detector.posture import with_posture
 
 
 def find_people(rgb: NDArray[np.uint8], colour: Colour) -> Findings:
@@ -44,14 +45,14 @@ def _box(rgb: NDArray[np.uint8], sighting: Sighting) -> Box:
 def _person(rgb: NDArray[np.uint8], sighting: Sighting, score: float) -> Person:
     body, (height, width) = sighting.body, rgb.shape[:2]
     joints = {name: at for name, at in body.joints().items() if 0 <= at.x < width and 0 <= at.y < height}
-    person = Person(_box(rgb, sighting), score, joints, body.named_segments())
-    outline = sighting.outline or cut_outline(rgb, body.segments)
-    if outline is None:
-        return person
-    return replace(
-        person,
-        outline=(tuple(outline.polygon.ravel().tolist()),),
-        parts=tuple(outline.reading.parts),
-        view=outline.reading.view,
-        similarity=outline.reading.similarity,
-    )
+    person = Person(_box(rgb, sighting), score, joints, segments=body.named_segments())
+    if outline := sighting.outline or cut_outline(rgb, body.segments):
+        person = replace(
+            person,
+            outline=(tuple(outline.polygon.ravel().tolist()),),
+            parts=tuple(outline.reading.parts),
+            view=outline.reading.view,
+            similarity=outline.reading.similarity,
+            skin_share=sighting.view.skin_share(outline.polygon),
+        )
+    return with_posture(person, (width, height), None)

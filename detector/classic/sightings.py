@@ -18,6 +18,7 @@ from detector.classic.views import FIGURE, FULL, SKIN, View
 class Sighting:
     """A body in the picture's pixels. Only a figure on a plain background has an outline."""
 
+    view: View
     body: Body
     outline: Outline | None
     evidence: Floats
@@ -30,14 +31,14 @@ def find_sightings(view: View) -> Iterator[Sighting]:
         placed = facing_the_viewer(replace(body, segments=body.segments.moved(view.scale, view.offset)))
         evidence = _body_evidence(view, body)
         if view.figure is None:
-            yield Sighting(placed, None, np.array(evidence, np.float32))
+            yield Sighting(view, placed, None, np.array(evidence, np.float32))
             continue
-        outlines = outlines or read_figure(view.figure)
+        outlines = outlines or read_figure(view.picture, view.figure)
         if not outlines:
             return
         outline = max(outlines, key=lambda each: each.depth(placed.segments.middle[0]))
         evidence += [*_fit_to_figure(view, body, outline), outline.reading.similarity]
-        yield Sighting(placed, outline, np.array(evidence, np.float32))
+        yield Sighting(view, placed, outline, np.array(evidence, np.float32))
         outlines.remove(outline)
         if not outlines:
             return

@@ -16,6 +16,7 @@ from detector.colour.skin import shipped_filter
 class View:
     """A window on the picture at the working size. Its point z is the picture's z * scale + offset."""
 
+    picture: NDArray[np.uint8]
     layers: Floats
     """Luma, both chromas, skin and figure, in comparable units, so that edges in each count."""
     figure: Figure | None
@@ -25,6 +26,14 @@ class View:
 
     def at(self, points: Points) -> Floats:
         return sample(self.layers, points)
+
+    def skin_share(self, polygon: Floats) -> float | None:
+        """Of a polygon in the picture's pixels. The colour filter sees no skin in monochrome."""
+        corners = np.rint((polygon - (self.offset.real, self.offset.imag)) / self.scale).astype(np.int32)
+        inside = cv2.fillPoly(np.zeros(self.layers.shape[:2], np.uint8), [corners], (1,)) > 0
+        if self.monochrome or not inside.any():
+            return None
+        return float(np.mean(self.layers[inside, SKIN] > FULL / 2))
 
 
 LUMA, RED, BLUE, SKIN, FIGURE = range(5)
@@ -53,4 +62,4 @@ def _view(rgb: NDArray[np.uint8], monochrome: bool, figure: Figure | None) -> Vi
         layers[..., FIGURE] = FULL * inside
         layers[..., SKIN] *= inside
         offset += complex(figure.window[1].start, figure.window[0].start)
-    return View(layers, figure, monochrome, scale, offset)
+    return View(rgb, layers, figure, monochrome, scale, offset)

@@ -8,13 +8,14 @@ Writes detector/assembly/neural.npz. Run it again whenever the body network chan
 import argparse
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 
 from detector.assembly.classifier import Classifier
-from detector.assembly.features import GROUPS
-from detector.assembly.labels import LABELS, MIRRORED
+from detector.assembly.features import Group
+from detector.assembly.labels import ARMS, LABELS, LEGS, MIRRORED, TORSO
 from detector.assembly.neural import Model, offered_peaks
 from detector.assembly.peaks import RIGHT
 from detector.assembly.segments import Segments, joined
@@ -30,6 +31,13 @@ from training.assembly.ranking import boost_pairs
 from training.fitting import fit_perceptron
 
 PEOPLE = {"poses-train": 1400, "scenes-train": 2200}
+GROUPS: tuple[Group, ...] = (
+    *((TORSO, label) for label in LABELS[1:]),
+    *combinations(sorted(ARMS[0] + ARMS[1]), 2),
+    *combinations(sorted(LEGS[0] + LEGS[1]), 2),
+    *((arm, leg) for arm, _ in ARMS for leg, _ in LEGS),
+)
+"""Pairs alone, which the assembler can look up."""
 DRAWS = 10
 TRIM = 0.01
 
@@ -67,7 +75,7 @@ def rival_pairs(
             yield bodies, np.tile(NEEDS @ ~offered.any(axis=1), (len(ranks), 1))
 
 
-def fit_kinematics(people: Sequence[Example], model: Model, groups=GROUPS) -> Classifier:
+def fit_kinematics(people: Sequence[Example], model: Model, groups: Sequence[Group] = GROUPS) -> Classifier:
     rng = np.random.default_rng(0)
     pairs, hidden = zip(*rival_pairs(people, model, rng), strict=True)
     better, worse = (joined([each, mirrored(each)]) for side in (0, 1) for each in [joined(pairs)[:, side]])

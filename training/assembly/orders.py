@@ -22,7 +22,7 @@ def greedy_orders(classifier: Classifier, pictures: Sequence[Candidates]) -> Cla
     for _ in LABELS:
         # Every person has a torso, so it goes first: a missing part constrains nothing.
         label = next_label(searches, [each for each in LABELS if each not in order]) if order else TORSO
-        checks += order_checks(searches, label, new_checks(classifier, order, label))
+        checks += order_checks(searches, label, new_checks(classifier.checks, order, label))
         order.append(label)
         searches = [(builder, builder.extend(labelings, label, BEAM)) for builder, labelings in searches]
     return replace(classifier, checks=tuple(checks), order=tuple(order))

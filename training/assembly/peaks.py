@@ -47,7 +47,7 @@ class Example:
 
 
 def see(folder: Path, count: int, network: BodyNetwork) -> Iterator[Seen]:
-    """About `count` people. First come pictures that the network has not learned from, then the most useful."""
+    """About `count` people. First those that the network has not learned from, then the most useful."""
     groups = (list(people) for _, people in groupby(subjects(folder), lambda each: each.picture.path))
 
     def priority(people: list[Subject]) -> tuple[bool, ...]:

@@ -80,8 +80,22 @@ def test_the_record_holds_the_configuration_and_the_outline():
     assert cv2.pointPolygonTest(np.float32(person.outline[0]).reshape(-1, 2), (130, 150), False) > 0
 
 
-def test_a_person_who_lies_is_found():
-    assert find(np.rot90(with_person(plain()))).presence == "person"
+def test_the_record_holds_the_words_for_the_pose_and_the_share_of_skin():
+    rgb = with_person(plain())
+    [person] = find(rgb).people
+    assert (person.poses, person.shot, person.view) == (("standing",), "full", "front")
+    bare = (rgb == SKIN).all(axis=2).sum() / (rgb != 255).any(axis=2).sum()
+    assert person.skin_share == pytest.approx(bare, abs=0.05)
+
+
+def test_a_monochrome_person_has_no_share_of_skin():
+    [person] = find(with_person(plain())[..., [1, 1, 1]]).people
+    assert person.skin_share is None
+
+
+def test_a_person_who_lies_is_found_lying():
+    [person] = find(np.rot90(with_person(plain()))).people
+    assert "lying" in person.poses
 
 
 def test_two_people_are_counted_as_two():
@@ -127,5 +141,6 @@ def test_noise_of_any_shape_holds_no_people(shape):
 
 def test_the_drawing_shows_candidates_and_the_chosen_torso():
     drawn = np.asarray(draw_segments(with_person(plain()))).astype(int)
-    assert (drawn == (255, 212, 0)).all(axis=2).sum() > 500
-    assert (np.abs(drawn - (145, 227, 255)).max(axis=2) < 3).sum() > 500
+    red, green, blue = drawn.transpose(2, 0, 1)
+    assert ((red < 100) & (green > 160) & (blue > 200)).sum() > 500
+    assert (drawn[180:520, 200:390] > 250).all(axis=2).sum() > 500
