@@ -6,9 +6,12 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from detector.assembly.neural import choose
 from detector.findings import Person
 from detector.networks.body.network import BodyNetwork
 from detector.networks.body.sight import BodySight
+from detector.posture import with_posture
+from detector.silhouette import read_person
 
 LEAST_HEIGHT = 48
 """In pixels of the original file. A smaller person keeps their box alone."""
@@ -26,15 +29,20 @@ def sights_of(
 
 
 def describe_people(
-    rgb: NDArray[np.uint8], people: Sequence[Person], network: BodyNetwork, reduction: float = 1
+    rgb: NDArray[np.uint8],
+    people: Sequence[Person],
+    network: BodyNetwork,
+    reduction: float = 1,
+    patches: NDArray[np.float32] | None = None,
 ) -> tuple[Person, ...]:
+    """`patches` are the picture tower's features, in which the pose words see a person's surroundings."""
     sights = sights_of(rgb, people, network, reduction)
-
-    def described(number: int, person: Person) -> Person:
-        if sight := sights.get(number):
-            person = replace(
-                person, joints=sight.top_joints(), outline=sight.outline(), skin_share=sight.skin_share()
-            )
-        return person
-
-    return tuple(described(number, person) for number, person in enumerate(people))
+    described = list(people)
+    for (number, sight), (joints, segments) in zip(sights.items(), choose([*sights.values()]), strict=True):
+        person = replace(people[number], joints=joints, segments=segments)
+        person = replace(person, outline=sight.outline(), skin_share=sight.skin_share())
+        described[number] = read_person(rgb, sight, person)
+    size = rgb.shape[1], rgb.shape[0]
+    return tuple(
+        with_posture(person, size, sights.get(number), patches) for number, person in enumerate(described)
+    )

@@ -109,7 +109,7 @@ class Detector:
             look = self._networks.look(image)
             if "people" in versions:
                 found = self._networks.find_people(image, look, colour.monochrome)
-                found = self._with_bodies(found, rgb, decoded.height / image.height)
+                found = self._with_bodies(found, rgb, decoded.height / image.height, look.features)
             if "embedding" in versions:
                 found = replace(found, embedding=look.embedding)
         if "people" in versions:
@@ -120,10 +120,14 @@ class Detector:
             )
         return scaled(replace(found, versions=versions), decoded.width, decoded.height)
 
-    def _with_bodies(self, found: Findings, rgb: NDArray[np.uint8], reduction: float) -> Findings:
+    def _with_bodies(
+        self, found: Findings, rgb: NDArray[np.uint8], reduction: float, patches: NDArray[np.float32]
+    ) -> Findings:
         from detector.bodies import describe_people
 
-        return replace(found, people=describe_people(rgb, found.people, self._body_network, reduction))
+        return replace(
+            found, people=describe_people(rgb, found.people, self._body_network, reduction, patches)
+        )
 
     @cached_property
     def _body_network(self) -> BodyNetwork:

@@ -6,7 +6,6 @@ a wider decoder, a verdict on whether each joint is in view, and the skin mask.
 
 from pathlib import Path
 
-import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -14,7 +13,7 @@ from detector.skeleton import JOINTS
 from training.body.backbone import Convolution, convolutions
 
 _LANDMARKS = (2, 9, 11, 12, 13, 14, 15, 16, 23, 24, 25, 26, 27, 28)
-"""BlazePose's map that each joint starts from. An eye and the mouth stand in for the head's top and the neck."""
+"""BlazePose's map that each joint starts from. An eye stands in for the head, the mouth for the neck."""
 _WIDTH = 144
 _SIZES = {2: 5, 8: 50, 16: 40, 32: 22}
 """How large the pretrained features are at each stride. The additions work on features of size 1."""
@@ -112,6 +111,10 @@ class BodyNetwork(nn.Module):
         )
         self.joints, self.masks = Convolution(48, len(JOINTS), 1), Convolution(8, 2, 3, padding=1)
         self.coarse_masks = _silent(Convolution(48, 2, 1))
+        # The trunk was never asked about skin, so the masks get a look of their own at the colours.
+        self.colours_for_masks = Convolution(3, 16, 2, stride=2)
+        self.context_for_masks = Convolution(48, 16, 1)
+        self.colour_masks = nn.Sequential(nn.ReLU(), _silent(Convolution(16, 2, 1)))
         # The pretrained outputs are far surer than they have reason to be on crops like ours.
         self.joints.weight.data = layers[298][0].weight.data[list(_LANDMARKS)] * 0.75
         self.joints.bias.data = layers[298][0].bias.data[list(_LANDMARKS)] * 0.75
@@ -120,7 +123,8 @@ class BodyNetwork(nn.Module):
     def forward(self, pixels: Tensor, mark: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """The logits of each joint's places, of its being out of view, and of person and skin."""
         trunk, wide = self.trunk, self.wide
-        at2 = self.stem["2"](pixels.permute(0, 3, 1, 2).float() / 255)
+        rgb = pixels.permute(0, 3, 1, 2).float() / 255
+        at2 = self.stem["2"](rgb)
         at4 = self.stem["4"](at2)
         at8 = trunk["8"](trunk["8 in"](self.stem["8"](at4)) + self.mark(mark[:, None]) * _SIZES[8] / 5)
         at16 = trunk["16 on"](trunk["16"](at8))
@@ -135,4 +139,8 @@ class BodyNetwork(nn.Module):
         maps = _doubled(maps) + trunk["from 4"](at4)
         fine = trunk["2"](_doubled(trunk["to 2"](maps)) + trunk["from 2"](at2))
         masks = self.masks(fine / _SIZES[2]) + _doubled(self.coarse_masks(maps))
+        hues = 10 * rgb - 9 * rgb.mean(dim=1, keepdim=True) - 0.5
+        masks = masks + self.colour_masks(
+            self.colours_for_masks(hues) + _doubled(self.context_for_masks(maps))
+        )
         return self.joints(maps), 4 * self.absent(self.hidden(tokens).mean(dim=1)), masks

@@ -99,7 +99,7 @@ def _is_usable(person: dict[str, Any]) -> bool:
 
 def _joints(labelled: dict[str, Any], names: list[str]) -> tuple[Floats, Floats]:
     # COCO's labellers left a joint out because it is not in view; LSP's left some out for no reason.
-    weights = {name: 1.0 for name in (names if labelled and "nose" in names else labelled)}
+    weights = dict.fromkeys(names if labelled and "nose" in names else labelled, 1.0)
     face = np.array([labelled[name] for name in _FACE if name in labelled])
     if len(face) and labelled.keys() >= {"left_shoulder", "right_shoulder"}:
         shoulders = np.add(labelled["left_shoulder"], labelled["right_shoulder"]) / 2

@@ -51,7 +51,7 @@ class Frame(NamedTuple):
 
 
 def warp(image: NDArray[np.uint8], matrix: Floats, size: tuple[int, int]) -> NDArray[np.uint8]:
-    """Black outside the picture. Coordinates count from a pixel's corner, where OpenCV's count from its centre."""
+    """Black outside the picture. Our coordinates count from a pixel's corner, OpenCV's from its centre."""
     linear, shift = matrix[:, :2], matrix[:, 2]
     scale = float(np.hypot(*linear[0]))
     while scale < 0.6 and min(image.shape[:2]) > 1:  # Sampling any sparser would alias.
