@@ -7,7 +7,8 @@ from functools import cache
 from db.outcomes import Analysis
 from detector.steps import VERSIONS
 from indexer.scanning.rows import as_analysis
-from indexer.scanning.tasks import THUMBNAIL_VERSION, Analysed
+from indexer.scanning.tasks import Analysed
+from indexer.scanning.thumbnail import THUMBNAIL_VERSION
 from tests.building import found
 
 

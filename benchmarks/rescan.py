@@ -26,7 +26,7 @@ from benchmarks.ready import ready_analysis
 from indexer import scan
 from indexer.scanning.capacity import default_workers
 from indexer.scanning.pool import LocalPool
-from indexer.scanning.tasks import AnalyseFile
+from indexer.scanning.tasks import AnalyseFiles
 
 REPEATS = 7
 
@@ -35,8 +35,8 @@ class ReadyAnalyses(LocalPool):
     def map(self, tasks: Iterable[Any], **settings: Any) -> Iterator[Any]:
         tasks = iter(tasks)
         for first in tasks:
-            if isinstance(first, AnalyseFile):
-                yield first, ready_analysis(first.picture_id)
+            if isinstance(first, AnalyseFiles):
+                yield first, [ready_analysis(each.picture_id) for each in first.subjects]
             else:
                 yield from super().map(itertools.chain([first], tasks), **settings)
 

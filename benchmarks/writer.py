@@ -22,9 +22,9 @@ from db import files, roots, schema
 from db.description import Description
 from db.outcomes import Reading
 from db.store import DATABASE, Store
-from indexer.scanning.analysing import Writer
 from indexer.scanning.reading import BATCH_FILES
 from indexer.scanning.summary import Summary
+from indexer.scanning.writer import Writer
 
 THUMBNAIL = random.Random(0).randbytes(25_000)
 

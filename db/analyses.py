@@ -38,27 +38,30 @@ def count_versions(connection: Connection) -> list[tuple[Versions, int]]:
     ]
 
 
-def count_waiting(connection: Connection, place: Place, versions: Versions) -> int:
+def count_waiting(
+    connection: Connection, place: Place, versions: Versions, among: Sequence[int] | None = None
+) -> int:
     query = (
         select(func.count()).select_from(pictures).where(_carrying(versions), exists().where(_usable(place)))
     )
-    return connection.execute(query).scalar_one()
+    queries = [query] if among is None else (query.where(pictures.c.id.in_(ids)) for ids in batches(among))
+    return sum(connection.execute(each).scalar_one() for each in queries)
 
 
-def waiting(store: Store, place: Place, versions: Versions) -> Iterator[Waiting]:
-    """The pictures in `place` that carry these versions, fetched a page at a time."""
-    page = select(pictures.c.id).where(_carrying(versions)).order_by(pictures.c.id).limit(BATCH)
+def waiting(
+    store: Store, place: Place, versions: Versions, among: Sequence[int] | None = None, *, after: int = 0
+) -> Iterator[Waiting]:
+    """The pictures in `place` that carry these versions, fetched a page at a time.
+
+    They are those `among` the given ids, or else all with an id `after` the given one.
+    """
     columns = (pictures.c.id, pictures.c.hash, pictures.c.width, pictures.c.height)
-    details = select(*columns, files.c.path, files.c.stamp, files.c.hash).where(_usable(place))
+    details = select(*columns, files.c.path, files.c.stamp, files.c.hash)
+    details = details.where(_carrying(versions), _usable(place))
     details = details.order_by(pictures.c.id, files.c.hash != pictures.c.hash, files.c.id)
-    last = 0
-    while True:
+    for ids in _pages(store, versions, after) if among is None else batches(among):
         with store.read() as connection:
-            ids = connection.scalars(page.where(pictures.c.id > last)).all()
             rows = connection.execute(details.where(pictures.c.id.in_(ids))).all()
-        if not ids:
-            return
-        last = ids[-1]
         best: dict[int, Waiting] = {}
         for row in rows:
             best.setdefault(row.id, Waiting(*row))
@@ -79,6 +82,17 @@ def record_analyses(connection: Connection, analyses: Sequence[Analysis]) -> Non
             if "embedding" in steps:
                 vectors = [{"picture_id": each.picture_id, "vector": each.embedding} for each in batch]
                 _replace(connection, embeddings, batch, vectors)
+
+
+def _pages(store: Store, versions: Versions, last: int) -> Iterator[Sequence[int]]:
+    page = select(pictures.c.id).where(_carrying(versions)).order_by(pictures.c.id).limit(BATCH)
+    while True:
+        with store.read() as connection:
+            ids = connection.scalars(page.where(pictures.c.id > last)).all()
+        if not ids:
+            return
+        last = ids[-1]
+        yield ids
 
 
 def _carrying(versions: Versions) -> ColumnElement[bool]:

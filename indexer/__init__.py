@@ -15,5 +15,6 @@ __all__ = ["Progress", "ScanError", "Scanner", "Summary", "scan"]
 def __getattr__(name: str) -> Any:
     """Keeps the scan's imports out of the other commands and out of the workers."""
     if name in __all__:
-        return getattr(import_module(f"{__name__}.scanning.scanner"), name)
+        module = "errors" if name == "ScanError" else "scanner"
+        return getattr(import_module(f"{__name__}.scanning.{module}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 class Stunt:
     act: str = "answer"
     value: object = None
+    files: tuple = ()
 
     def fetch(self):
         pass
@@ -26,6 +27,8 @@ class Stunt:
             sum(range(10**15))  # Without letting go of the GIL.
         if self.act == "dawdle":
             time.sleep(0.2)
+        if self.act == "tell process":
+            return os.getpid()
         if self.act == "chatter":
             os.write(1, b"a warning from C")
             os.write(2, b"a warning from C")

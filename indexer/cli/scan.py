@@ -8,13 +8,14 @@ import click
 
 from db.status import Problem
 from detector.steps import VERSIONS
-from indexer.cli.options import index_option, models_option
+from indexer.cli.options import device_option, index_option, models_option, thorough_option
+from indexer.cli.querying import BadQuery
 from indexer.cli.reporting import ProgressDisplay, counted, harmless, problem_lines
 from indexer.cli.serve import announce, host_option, port_option
-from indexer.metadata.catalogue import CatalogueError
-from indexer.scanning.errors import ScanError
+from indexer.scanning.errors import ScanError, SettingsError
 from indexer.scanning.scanner import DEFAULT_TIMEOUT, Scanner
 from indexer.scanning.summary import Summary
+from search import QueryError
 
 _LISTED = 10
 
@@ -25,6 +26,12 @@ _LISTED = 10
     "--engine",
     type=click.Choice(list(VERSIONS)),
     help="classic needs no download, and finds far fewer people.  [default: as last time, or neural]",
+)
+@thorough_option
+@click.option(
+    "--only",
+    metavar="QUERY",
+    help="Analyse just this query's results, and remember nothing: --thorough --only people:unsure.",
 )
 @click.option(
     "--exclude",
@@ -49,6 +56,12 @@ _LISTED = 10
     help="Processes of about 700 MB each.  [default: as cores and memory allow]",
 )
 @click.option(
+    "--cluster",
+    metavar="ADDRESS",
+    help="Run on the workers of this Dask scheduler, such as tcp://scheduler:8786. They read the same paths.",
+)
+@device_option
+@click.option(
     "--timeout",
     type=click.FloatRange(min=0, min_open=True),
     default=DEFAULT_TIMEOUT,
@@ -64,8 +77,8 @@ _LISTED = 10
 def command(watch: bool, serve: bool, host: str, port: int, models: Path | None, **settings: Any) -> None:
     """Index the pictures in folders; with none, in those scanned before.
 
-    Only what is new, changed or stale is read, and no file is ever altered. The engine, the patterns and the
-    catalogue are remembered for each folder.
+    Only what is new, changed or stale is read, and no file is ever altered. The engine, --thorough, the
+    patterns and the catalogue are remembered for each folder.
     """
     finished = False
     try:
@@ -88,7 +101,11 @@ def command(watch: bool, serve: bool, host: str, port: int, models: Path | None,
             scanner.close()
             if serve:
                 site.wait()
-    except (ScanError, CatalogueError) as error:
+    except SettingsError as error:
+        raise click.UsageError(str(error)) from error
+    except QueryError as error:
+        raise BadQuery(str(error)) from error
+    except ScanError as error:
         raise click.ClickException(harmless(str(error))) from error
     except KeyboardInterrupt:
         if not finished:

@@ -1,39 +1,32 @@
 """The second pass: the analysis and the thumbnail of each picture that lacks them or has stale ones."""
 
-import time
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import cast
 
 from db import analyses, files, pictures, thumbnails
-from db.outcomes import RETRY, Analysis, Failure
+from db.outcomes import RETRY, Failure
 from db.progress import Progress
 from db.store import Store
-from detector import Detector
-from detector.steps import stale_steps
-from indexer.scanning.executor import Executor, Lost
+from detector.steps import Device, stale_steps
+from indexer.scanning.executor import Executor, Lost, Tell
 from indexer.scanning.meter import Meter
+from indexer.scanning.method import Method
 from indexer.scanning.options import Target
 from indexer.scanning.summary import Summary
-from indexer.scanning.tasks import THUMBNAIL_VERSION, Analysed, AnalyseFile
+from indexer.scanning.tasks import Analysed, AnalyseFiles, Outcome, Subject
+from indexer.scanning.thumbnail import THUMBNAIL_VERSION
+from indexer.scanning.writer import Writer
 
 _AHEAD = 3  # One at work, one being read from the disk, and one to spare while a batch is written.
-_BATCH_PICTURES = 250
-_BATCH_SECONDS = 1.0
+
+Chosen = Sequence[int] | None
+"""The ids of the only pictures to analyse, in order."""
 
 
-@dataclass(frozen=True)
-class _Work:
-    """The pictures of a target that carry the same versions, and so need the same steps."""
-
-    target: Target
-    versions: analyses.Versions
-    steps: frozenset[str]
-    count: int
-
-
-@dataclass(frozen=True)
+@dataclass
 class Setbacks:
     changed: bool = False
     """A file changed after it was read, so the first pass is due again."""
@@ -41,119 +34,107 @@ class Setbacks:
     """A file failed, so another file of its picture may have its turn."""
 
 
-def analyse_pictures(
-    store: Store,
-    executor: Executor,
-    targets: Sequence[Target],
-    models: Path | None,
-    summary: Summary,
-    report: Callable[[Progress], None],
-) -> Setbacks:
-    thumbnails.notice_lost_thumbnails(store)
-    work = _find_work(store, targets)
-    if not work:
-        return Setbacks()
-    _prepare(work, models, report)
+@dataclass(frozen=True)
+class Analyser:
+    store: Store
+    summary: Summary
+    device: Device
+    models: Path | None
+    report: Callable[[Progress], None]
+    tell: Tell
 
-    meter = Meter(report, "analysing", sum(each.count for each in work))
-    writer = Writer(store, summary)
-    changed = failed = False
-    for target in targets:
-        # Asked again, because the last target may have held copies of this one's pictures.
-        tasks = _tasks(store, work if len(targets) == 1 else _find_work(store, [target]), models)
-        with writer:
-            for done, outcome in executor.map(tasks, ahead=_AHEAD):
-                task = cast(AnalyseFile, done)
-                if isinstance(outcome, Analysed):
-                    writer.add(task.picture_hash, outcome)
-                elif isinstance(outcome, Lost | Failure):
-                    failed = True
-                    _record_failure(store, target, task, outcome)
-                else:
-                    changed = True
-                meter.advance()
-    pictures.settle(store)
-    thumbnails.notice_lost_thumbnails(store)  # Now, so that a scan with nothing to do has nothing to list.
-    meter.finish()
-    return Setbacks(changed, failed)
+    def run(self, executor: Executor, targets: Sequence[Target], chosen: Chosen) -> Setbacks:
+        thumbnails.notice_lost_thumbnails(self.store)
+        setbacks = Setbacks()
+        parts = [part for target in targets for part in target.parts()]
+        work = self._find_work(parts, chosen)
+        if not work:
+            return setbacks
+        meter = Meter(self.report, "analysing", sum(count for _, _, count in work))
+        for part in parts:
+            # Asked again, because the last part may have held this one's pictures too.
+            for _, versions, _ in work if len(parts) == 1 else self._find_work([part], chosen):
+                waiting = analyses.waiting(self.store, part.place, versions, chosen)
+                for subject, outcome in self.analyse(executor, part, versions, waiting):
+                    if isinstance(outcome, Failure):
+                        setbacks.failed = True
+                        self._record_failure(part, subject, outcome)
+                    elif not isinstance(outcome, Analysed):
+                        setbacks.changed = True
+                    meter.advance()
+        pictures.settle(self.store)
+        thumbnails.notice_lost_thumbnails(self.store)  # Now, so that an idle scan has nothing to list.
+        meter.finish()
+        return setbacks
 
-
-class Writer:
-    """Stores analyses in short transactions. A thumbnail is on the disk before its row says so."""
-
-    def __init__(self, store: Store, summary: Summary) -> None:
-        self._store = store
-        self._summary = summary
-        self._analyses: list[Analysis] = []
-        self._drawn: list[bytes] = []
-        self._written = time.monotonic()
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        if kind in (None, KeyboardInterrupt):
-            self.write()
-
-    def add(self, picture_hash: bytes, outcome: Analysed) -> None:
-        if outcome.thumbnail is not None:
-            thumbnails.save_thumbnail(self._store, picture_hash, outcome.thumbnail)
-            self._drawn.append(picture_hash)
-        self._analyses.append(outcome.analysis)
-        if len(self._analyses) >= _BATCH_PICTURES or time.monotonic() - self._written >= _BATCH_SECONDS:
-            self.write()
-
-    def write(self) -> None:
-        if self._analyses:
-            with self._store.write() as connection:
-                analyses.record_analyses(connection, self._analyses)
-                thumbnails.doubt_thumbnails(connection, self._drawn)
-        self._summary.analysed += sum(bool(each.versions.keys() - {"thumbnail"}) for each in self._analyses)
-        self._summary.thumbnails += len(self._drawn)
-        self._analyses, self._drawn = [], []
-        self._written = time.monotonic()
-
-
-def _find_work(store: Store, targets: Sequence[Target]) -> list[_Work]:
-    work = []
-    with store.read() as connection:
-        for versions, _ in analyses.count_versions(connection):
-            for target in targets:
-                steps = stale_steps(target.engine, versions)
-                if versions["thumbnail"] != THUMBNAIL_VERSION:
-                    steps |= {"thumbnail"}
-                if steps and (count := analyses.count_waiting(connection, target.place, versions)):
-                    work.append(_Work(target, versions, steps, count))
-    return work
-
-
-def _prepare(work: Sequence[_Work], models: Path | None, report: Callable[[Progress], None]) -> None:
-    """Fetch the networks once here, and not in every worker at the same time."""
-    for engine in {each.target.engine for each in work if each.steps - {"thumbnail", "colour"}}:
-        Detector(engine, models=models).prepare(lambda news: report(Progress("preparing", message=news)))
-
-
-def _tasks(store: Store, work: Sequence[_Work], models: Path | None) -> Iterator[AnalyseFile]:
-    for each in work:
-        place = each.target.place
-        for picture in analyses.waiting(store, place, each.versions):
-            yield AnalyseFile(
-                file=place.absolute(picture.path),
-                path=picture.path,
-                stamp=picture.stamp,
-                file_hash=picture.file_hash,
-                picture_id=picture.picture_id,
-                picture_hash=picture.picture_hash,
-                steps=each.steps,
-                engine=each.target.engine,
-                models=models,
+    def analyse(
+        self,
+        executor: Executor,
+        target: Target,
+        versions: analyses.Versions,
+        waiting: Iterable[analyses.Waiting],
+    ) -> Iterator[tuple[Subject, Outcome]]:
+        """Each outcome for pictures that carry these versions. It stores those that are analyses."""
+        steps = _stale(target, versions)
+        method = Method(target.engine, target.thorough, self.device, self.models)
+        size = executor.prepare(method, self.tell) if steps - {"thumbnail", "colour"} else 1
+        subjects = (
+            Subject(
+                target.place.absolute(each.path),
+                each.path,
+                each.stamp,
+                each.file_hash,
+                each.picture_id,
+                each.picture_hash,
             )
+            for each in waiting
+        )
+        batches = iter(lambda: tuple(islice(subjects, size)), ())
+        writer = Writer(self.store, self.summary)
+        with writer:
+            for subject, outcome in _outcomes(
+                executor, (AnalyseFiles(each, steps, method) for each in batches)
+            ):
+                if isinstance(outcome, Analysed):
+                    writer.add(subject.picture_hash, outcome)
+                yield subject, outcome
+
+    def _find_work(
+        self, targets: Sequence[Target], chosen: Chosen
+    ) -> list[tuple[Target, analyses.Versions, int]]:
+        """How many of each target's pictures carry the same versions, and so need the same steps."""
+        with self.store.read() as connection:
+            return [
+                (target, versions, count)
+                for versions, _ in analyses.count_versions(connection)
+                for target in targets
+                if _stale(target, versions)
+                and (count := analyses.count_waiting(connection, target.place, versions, chosen))
+            ]
+
+    def _record_failure(self, target: Target, subject: Subject, failure: Failure) -> None:
+        with self.store.write() as connection:
+            if failure.stamp == RETRY:
+                files.record_files(connection, target.place.root_id, [failure])
+            else:
+                files.record_undecodable(connection, subject.picture_id, subject.file_hash, failure.cause)
 
 
-def _record_failure(store: Store, target: Target, task: AnalyseFile, outcome: Lost | Failure) -> None:
-    failure = Failure(task.path, RETRY, outcome.cause) if isinstance(outcome, Lost) else outcome
-    with store.write() as connection:
-        if failure.stamp == RETRY:
-            files.record_files(connection, target.place.root_id, [failure])
+def _stale(target: Target, versions: analyses.Versions) -> frozenset[str]:
+    steps = stale_steps(target.engine, versions, target.thorough)
+    return steps if versions["thumbnail"] == THUMBNAIL_VERSION else steps | {"thumbnail"}
+
+
+def _outcomes(executor: Executor, tasks: Iterable[AnalyseFiles]) -> Iterator[tuple[Subject, Outcome]]:
+    """When a batch costs a worker, its pictures are tried one by one, so that only the culprit is blamed."""
+    singly: list[AnalyseFiles] = []
+    for done, outcomes in executor.map(tasks, ahead=_AHEAD):
+        task = cast(AnalyseFiles, done)
+        if not isinstance(outcomes, Lost):
+            yield from zip(task.subjects, outcomes, strict=True)
+        elif len(task.subjects) > 1:
+            singly += [replace(task, subjects=(each,)) for each in task.subjects]
         else:
-            files.record_undecodable(connection, task.picture_id, task.file_hash, failure.cause)
+            yield task.subjects[0], Failure(task.subjects[0].path, RETRY, outcomes.cause)
+    if singly:
+        yield from _outcomes(executor, singly)

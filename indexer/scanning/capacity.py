@@ -2,16 +2,20 @@
 
 import math
 import os
+import shutil
+import subprocess
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 WORKER_BYTES = 700 * 2**20
+GPU_WORKER_BYTES = 2 * 2**30
+"""On the GPU and again in the machine's own memory, since each worker has its own CUDA session."""
 _PARENT_BYTES = 200 * 2**20
 
 
-def default_workers(system: Path = Path("/")) -> int:
-    """`system` is where `proc` and `sys` are found."""
+def default_workers(system: Path = Path("/"), *, gpu: bool = False) -> int:
+    """`system` is where `proc` and `sys` are found. With `gpu`, the workers will use one if they can."""
     import psutil
 
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -20,9 +24,35 @@ def default_workers(system: Path = Path("/")) -> int:
         quota = _numbers(group, "cpu.max") or _numbers(group, "cpu.cfs_quota_us", "cpu.cfs_period_us")
         if quota and quota[0] > 0:
             cores = min(cores, math.ceil(quota[0] / quota[1]))
-        for limit in _numbers(group, "memory.max") or _numbers(group, "memory.limit_in_bytes"):
-            memory = min(memory, limit - _PARENT_BYTES)
-    return max(1, min(cores, int(memory) // WORKER_BYTES))
+        for name in ("memory.max", "memory.high", "memory.limit_in_bytes"):
+            for limit in _numbers(group, name):
+                memory = min(memory, limit - _held(group) - _PARENT_BYTES)
+    if gpu and (free := _free_on_gpu()) is not None:
+        return max(1, min(cores, min(memory, free) // GPU_WORKER_BYTES))
+    return max(1, min(cores, memory // WORKER_BYTES))
+
+
+def _held(group: Path) -> int:
+    """What the group's processes hold already. Cached files do not count, since they give way."""
+    with suppress(OSError):
+        counts = dict(line.split() for line in (group / "memory.stat").read_text().splitlines())
+        return int(counts.get("anon") or counts.get("total_rss") or 0)
+    return 0
+
+
+def _free_on_gpu() -> int | None:
+    """None where the networks cannot run on a GPU."""
+    if not (tool := shutil.which("nvidia-smi")):
+        return None
+    from importlib.metadata import PackageNotFoundError, version
+
+    first = os.environ.get("CUDA_VISIBLE_DEVICES", "0").partition(",")[0]
+    command = [tool, f"--id={first}", "--query-gpu=memory.free", "--format=csv,noheader,nounits"]
+    try:
+        version("onnxruntime-gpu")
+        return int(subprocess.run(command, capture_output=True, check=True, timeout=30).stdout) * 2**20
+    except (PackageNotFoundError, subprocess.SubprocessError, ValueError):
+        return None
 
 
 def _control_groups(system: Path) -> Iterator[Path]:

@@ -5,7 +5,6 @@ import io
 import os
 import stat
 from collections.abc import Iterable
-from contextlib import suppress
 
 from detector.errors import UnreadablePicture
 
@@ -37,13 +36,6 @@ def read_whole(path: str, limit: int) -> tuple[bytes, str]:
 def read_head(path: str, size: int) -> bytes:
     with _open(path) as file:
         return file.read(size)
-
-
-def read_ahead(path: str) -> None:
-    """Have the system start reading a file that is about to be needed."""
-    if hasattr(os, "posix_fadvise"):
-        with suppress(OSError), _open(path) as file:
-            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_WILLNEED)
 
 
 def _open(path: str) -> io.FileIO:

@@ -3,3 +3,7 @@
 
 class ScanError(Exception):
     """The scan could not be done as asked."""
+
+
+class SettingsError(ValueError):
+    """A setting is out of range, or contradicts another."""

@@ -5,7 +5,7 @@ import glob
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from db import roots
@@ -23,6 +23,14 @@ class Target:
     engine: Engine
     excluded: re.Pattern[str] | None
     """Matches absolute paths."""
+    thorough: bool = False
+    thorough_inside: tuple[str, ...] = ()
+    """The paths of the folders in it that were themselves given a thorough scan."""
+
+    def parts(self) -> list["Target"]:
+        """What to analyse, the strongest analysis first, so that no picture is analysed twice."""
+        inside = (replace(self.place, path=path) for path in self.thorough_inside)
+        return [*(Target(place, "neural", self.excluded, thorough=True) for place in inside), self]
 
 
 def enter(store: Store, folders: Sequence[str], given: dict[str, Any], *, reset: bool) -> list[Target]:
@@ -37,6 +45,15 @@ def enter(store: Store, folders: Sequence[str], given: dict[str, Any], *, reset:
         if not any(reaches(each, place) for each in places):
             places.append(place)
     return [_recall(store, place) for place in places]
+
+
+def analysis_options(engine: Engine | None, thorough: bool | None) -> dict[str, Any]:
+    """What to remember of the two. Only the neural engine can be thorough, so each may settle the other."""
+    told = {
+        "engine": "neural" if thorough else engine,
+        "thorough": False if engine == "classic" else thorough,
+    }
+    return {name: value for name, value in told.items() if value is not None}
 
 
 def remember(store: Store, place: Place, given: dict[str, Any], *, reset: bool = False) -> None:
@@ -54,20 +71,24 @@ def remember(store: Store, place: Place, given: dict[str, Any], *, reset: bool =
 
 
 def _recall(store: Store, place: Place) -> Target:
-    """The engine is the one last given for this folder or the nearest around it. All patterns hold."""
+    """The analysis is the one last given for this folder or the nearest around it. All patterns hold."""
     with store.read() as connection:
         options = roots.read_options(connection, place.root_id)
     engine: Engine = "neural"
+    thorough, inside = False, []
     for path in sorted(options):
         if roots.relative(place.absolute(), place.absolute(path)) is not None:
             engine = options[path].get("engine", engine)
+            thorough = options[path].get("thorough", thorough)
+        elif options[path].get("thorough") and roots.relative(place.absolute(path), place.absolute()):
+            inside.append(path)
     patterns = [
         each
         for path, told in options.items()
         for each in _anchored(told.get("exclude", []), place.absolute(path))
     ]
     excluded = re.compile("|".join(map(fnmatch.translate, patterns)), re.IGNORECASE) if patterns else None
-    return Target(place, engine, excluded)
+    return Target(place, engine, excluded, thorough, () if thorough else tuple(inside))
 
 
 def _tidy(pattern: str, place: Place) -> str:

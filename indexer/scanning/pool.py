@@ -19,7 +19,7 @@ from queue import Empty, SimpleQueue
 from typing import IO, Any, cast
 
 from indexer.scanning.errors import ScanError
-from indexer.scanning.executor import Lost, Result, Task
+from indexer.scanning.executor import Lost, Preparation, Result, Task, Tell
 
 _TICK = 0.25
 _KILLED = 9
@@ -33,6 +33,11 @@ _ONE_THREAD = dict.fromkeys(
     ],
     "1",
 )
+# The C library keeps freed memory, in huge pages, and does not fault each picture's buffers in afresh.
+_TUNING = {
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x1000000"
+    ":glibc.malloc.mmap_threshold=0x2000000:glibc.malloc.trim_threshold=0x4000000"
+}
 
 
 @dataclass
@@ -49,11 +54,12 @@ class _Worker:
         self.jobs: deque[_Job] = deque()
         self.ready = False
         self.waited = 0.0
+        modules = os.pathsep.join(map(os.path.abspath, sys.path))
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "indexer.scanning.worker"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+            env={**_TUNING, **os.environ, **_ONE_THREAD, "PYTHONPATH": modules},
             process_group=0 if os.name == "posix" else None,  # Ctrl-C is for the parent alone.
         )
         self._input = cast(IO[bytes], self._process.stdin)
@@ -90,10 +96,14 @@ class LocalPool:
     """An `Executor` that starts up to `size` workers as tasks call for them."""
 
     def __init__(self, size: int, timeout: float) -> None:
-        self._size = size
-        self._timeout = timeout
+        self.size = size
+        self.timeout = timeout
         self._workers: list[_Worker] = []
         self._answers: SimpleQueue[tuple[_Worker, str, Any]] = SimpleQueue()
+
+    def prepare(self, preparation: Preparation[Result], tell: Tell) -> Result:
+        """Once here, and not in every worker at the same time."""
+        return preparation.prepare(tell)
 
     def map(
         self, tasks: Iterable[Task[Result]], *, ahead: int, ordered: bool = False
@@ -103,7 +113,7 @@ class LocalPool:
         taken = given = 0
         try:
             while True:
-                while taken - given < ahead * self._size and (job := next(jobs, None)):
+                while taken - given < ahead * self.size and (job := next(jobs, None)):
                     self._assign(job)
                     taken += 1
                 if taken == given:
@@ -125,7 +135,7 @@ class LocalPool:
             worker.reap()
 
     def _assign(self, job: _Job) -> None:
-        if len(self._workers) < self._size and all(worker.jobs for worker in self._workers):
+        if len(self._workers) < self.size and all(worker.jobs for worker in self._workers):
             self._workers.append(_Worker(self._answers))
         min(self._workers, key=lambda worker: len(worker.jobs)).send(job)
 
@@ -140,10 +150,10 @@ class LocalPool:
         waited = min(time.monotonic() - start, _TICK)
         for worker in [each for each in self._workers if each.jobs and each.ready]:
             worker.waited += waited
-            if worker.waited > self._timeout and self._answers.empty():
+            if worker.waited > self.timeout and self._answers.empty():
                 job = worker.jobs.popleft()
                 self._replace(worker)
-                yield job, Lost(f"a worker hung on it, and was stopped after {self._timeout:g} s")
+                yield job, Lost(f"a worker hung on it, and was stopped after {self.timeout:g} s")
 
     def _answered(self, worker: _Worker, kind: str, value: Any) -> Iterator[tuple[_Job, Any]]:
         worker.waited = 0

@@ -25,8 +25,11 @@ _MANY_COPIES = 10
 
 def read_files(
     store: Store, executor: Executor, target: Target, summary: Summary, meter: Meter, wanted: Wanted | None
-) -> None:
-    """Outcomes are stored in the order of the walk, so ids do not depend on timing or on interruptions."""
+) -> Iterator[None]:
+    """Pauses after each file that it has read.
+
+    Outcomes are stored in the order of the walk, so ids do not depend on timing or on interruptions.
+    """
     batch = _Batch(store, target.place, summary)
     steps: deque[ToRead | Listed] = deque()
 
@@ -51,6 +54,7 @@ def read_files(
             batch.add_folder(listed)
         summary.read += 1
         meter.advance()
+        yield
     batch.write()
     pictures.settle(store)
 

@@ -2,26 +2,29 @@
 
 import os
 import time
+from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
 from db import progress as scan_lock
-from db import purge, roots, status
+from db import status
 from db.progress import Progress
-from db.store import DATABASE, Store, index_folder
-from detector.steps import VERSIONS, Engine
+from db.store import Store, index_folder
+from detector.steps import Device, Engine
 from indexer.scanning import options
-from indexer.scanning.analysing import analyse_pictures
+from indexer.scanning.analysing import Analyser
 from indexer.scanning.capacity import default_workers
 from indexer.scanning.comparing import narrowed_to
-from indexer.scanning.errors import ScanError
 from indexer.scanning.executor import Executor
+from indexer.scanning.head_start import HeadStart
 from indexer.scanning.joining import NOT_JOINED, Catalogue, join_catalogues
 from indexer.scanning.meter import Meter
 from indexer.scanning.pool import LocalPool
 from indexer.scanning.reading import read_files
+from indexer.scanning.settings import check_folders, check_settings, resolve
 from indexer.scanning.summary import Summary
 from indexer.scanning.watching import changes
 
@@ -45,9 +48,11 @@ def scan(folders: StrPath | Iterable[StrPath] = (), index: StrPath | None = None
 class Scanner:
     """Holds an index for scanning until it is closed. With no folders it takes all that the index knows.
 
-    `engine`, `exclude` and `metadata` are remembered for the folders; `reset` first drops what was.
-    `timeout` is the seconds that a worker may spend on one file. An `executor` stands in for `workers` and
-    `timeout`, and is left open. `progress` is called a few times a second.
+    `engine`, `thorough`, `exclude` and `metadata` are remembered for the folders; `reset` first drops what
+    was. With the query `only`, just its results are analysed, and `engine` and `thorough` hold for this scan
+    alone. `cluster` is the address of a Dask scheduler, whose workers stand in for `workers`. `timeout` is
+    the seconds that a worker may spend on one file. An `executor` stands in for all three, and is left open.
+    `progress` is called a few times a second.
     """
 
     def __init__(
@@ -56,49 +61,66 @@ class Scanner:
         index: StrPath | None = None,
         *,
         engine: Engine | None = None,
+        thorough: bool | None = None,
+        only: str | None = None,
         exclude: str | Iterable[str] = (),
         metadata: StrPath | None = None,
         reset: bool = False,
         workers: int | None = None,
+        cluster: str | None = None,
+        device: Device = "auto",
         models: StrPath | None = None,
         timeout: float = DEFAULT_TIMEOUT,
         executor: Executor | None = None,
         progress: Callable[[Progress], None] | None = None,
     ) -> None:
-        if engine is not None and engine not in VERSIONS:
-            raise ValueError(f"The engine is {' or '.join(VERSIONS)}, not {engine!r}.")
-        if (workers is not None and workers < 1) or timeout <= 0:
-            raise ValueError("`workers` and `timeout` must be above zero.")
-        paths = [
-            _resolve(each) for each in ([folders] if isinstance(folders, str | os.PathLike) else folders)
-        ]
-        _check(paths, index_folder(index))
-        self._catalogue = None if metadata is None else Catalogue.read(_resolve(metadata))
-        self._models = None if models is None else Path(_resolve(models))
-        self._progress = progress
+        check_settings(engine, thorough, device, workers, cluster, timeout)
+        paths = [resolve(each) for each in ([folders] if isinstance(folders, str | os.PathLike) else folders)]
+        check_folders(paths, index_folder(index))
+        self._catalogue = None if metadata is None else Catalogue.read(resolve(metadata))
+        self._models = None if models is None else Path(resolve(models))
+        self._only, self._device, self._progress = only, device, progress
         patterns = [exclude] if isinstance(exclude, str) else list(exclude)
         catalogues = self._catalogue and {self._catalogue.path: NOT_JOINED}
-        told = {"engine": engine, "exclude": patterns, "catalogues": catalogues}
-        given = {name: value for name, value in told.items() if value}
+        given = {name: told for name, told in (("exclude", patterns), ("catalogues", catalogues)) if told}
 
         with ExitStack() as stack:
+            self._spare: LocalPool | None = None
+            if executor is None and cluster is not None:
+                from indexer.scanning.cluster import Cluster
+
+                executor = stack.enter_context(closing(Cluster(cluster.strip(), timeout, self._tell)))
+            elif executor is None:
+                size = workers or default_workers(gpu=device != "cpu" and engine != "classic")
+                executor = stack.enter_context(closing(LocalPool(size, timeout)))
+                self._spare = stack.enter_context(closing(LocalPool(size, timeout)))
+            self._executor = executor
             self.store = stack.enter_context(Store(index, create=bool(paths)))
             self._publish = stack.enter_context(scan_lock.hold(self.store, "reading"))
-            self._executor = executor or stack.enter_context(
-                closing(LocalPool(workers or default_workers(), timeout))
-            )
-            self._targets = options.enter(self.store, paths, given, reset=reset)
+            analysis = options.analysis_options(engine, thorough)
+            if only is None:
+                self._targets = options.enter(self.store, paths, analysis | given, reset=reset)
+            else:
+                if not catalogues:  # The query may name the catalogue's columns.
+                    self._chosen(only)  # A fault in it shows before the folders are walked.
+                targets = options.enter(self.store, paths, given, reset=reset)
+                self._targets = [replace(each, **analysis) for each in targets]
             self._stack = stack.pop_all()
 
     def run(self, changed: Collection[str] | None = None) -> Summary:
         """Scan the folders, or only as much of them as the `changed` absolute paths call for."""
         start = time.monotonic()
         summary = Summary()
-        self._read(summary, changed)
+        analyser = Analyser(self.store, summary, self._device, self._models, self._report, self._tell)
+        spare, self._spare = self._spare, None
+        head_start = HeadStart(analyser, spare) if spare and self._only is None else None
+        self._read(summary, changed, head_start)
+        if spare and head_start and head_start.taken:
+            self._executor.close()
+            self._executor = spare  # Its workers have loaded the networks.
+        chosen = None if self._only is None else self._chosen(self._only)
         for _ in range(_ROUNDS):
-            setbacks = analyse_pictures(
-                self.store, self._executor, self._targets, self._models, summary, self._report
-            )
+            setbacks = analyser.run(self._executor, self._targets, chosen)
             if setbacks.changed:
                 self._read(summary, None)
             elif not setbacks.failed:
@@ -131,47 +153,33 @@ class Scanner:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _read(self, summary: Summary, changed: Collection[str] | None) -> None:
+    def _read(
+        self, summary: Summary, changed: Collection[str] | None, head_start: HeadStart | None = None
+    ) -> None:
         summary.files = 0
         meter = Meter(self._report, "reading")
         for target in self._targets:
             wanted = None if changed is None else narrowed_to(target.place, changed)
             if wanted is None or wanted(target.place.path):
-                read_files(self.store, self._executor, target, summary, meter, wanted)
+                reading = read_files(self.store, self._executor, target, summary, meter, wanted)
+                if head_start:
+                    head_start.accompany(reading, target)
+                else:
+                    deque(reading, maxlen=0)
         meter.finish()
         at_hand, self._catalogue = self._catalogue, None
         join_catalogues(self.store, [each.place for each in self._targets], at_hand, summary)
+
+    def _chosen(self, query: str) -> list[int]:
+        from search import Index
+
+        with Index(self.store.folder, models=self._models) as index:
+            return sorted(index.search(query).ids.tolist())
+
+    def _tell(self, news: str) -> None:
+        self._report(Progress("preparing", message=news))
 
     def _report(self, progress: Progress) -> None:
         self._publish(progress)
         if self._progress:
             self._progress(progress)
-
-
-def _resolve(path: StrPath) -> str:
-    if not os.fspath(path):
-        raise ScanError("An empty name is no folder or file. Write . for the current folder.")
-    return os.path.realpath(os.path.expanduser(path))
-
-
-def _check(folders: Iterable[str], index: Path) -> None:
-    """Refuse a wrong call before anything is created. A folder that the index knows may be away."""
-    for folder in folders:
-        if roots.relative(folder, str(index)) is not None:
-            raise ScanError(
-                f"{folder} cannot be both scanned and the index. Give the index a folder of its own."
-            )
-        if os.path.isfile(folder):
-            raise ScanError(
-                f"{folder} is a file. Name its folder, or use `indexer inspect` for single files."
-            )
-        if not os.path.isdir(folder) and not _is_known(folder, index):
-            raise ScanError(f"There is no folder {folder}.")
-
-
-def _is_known(folder: str, index: Path) -> bool:
-    if not (index / DATABASE).exists():
-        return False
-    with Store(index) as store, store.read() as connection:
-        place = roots.locate(connection, folder)
-        return place is not None and purge.is_known(connection, place)

@@ -2,29 +2,25 @@
 
 from __future__ import annotations
 
-import io
 import os
-from dataclasses import dataclass, replace
-from functools import cache
-from pathlib import Path
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, NamedTuple
 
 from db.outcomes import RETRY, Analysis, Failure, Reading
-from detector import Detector
 from detector.errors import ModelsUnavailable, UnreadablePicture
-from detector.steps import Engine
-from indexer.scanning.disk import own_stamp, read_ahead, read_whole
+from indexer.scanning.disk import own_stamp, read_whole
+from indexer.scanning.method import Method
 from indexer.scanning.rows import as_analysis
+from indexer.scanning.thumbnail import THUMBNAIL_VERSION, thumbnail
 
 if TYPE_CHECKING:
-    from PIL.Image import Image
-
     from detector.decoding import Decoded
 
-THUMBNAIL_VERSION = "jpeg400/1"
-THUMBNAIL_SIDE = 400
 MAX_FILE_BYTES = 2 * 2**30
 MAX_SIDECAR_BYTES = 64 * 2**20
+_FETCHED_BYTES = 64 * 2**20  # Of one task's files. Any more are read when their turn comes.
 
 
 @dataclass(frozen=True)
@@ -36,6 +32,10 @@ class ReadFile:
     """Relative to the root."""
     stamp: str
     sidecars: tuple[str, ...]
+
+    @property
+    def files(self) -> Sequence[str]:
+        return self.file, *self.sidecars
 
     def fetch(self) -> None:
         """Nothing: this pass is as fast as the disk, and reading ahead would only make the disk seek."""
@@ -74,9 +74,11 @@ class Changed:
     """The file no longer holds the picture that the first pass found in it."""
 
 
-@dataclass(frozen=True)
-class AnalyseFile:
-    """The second pass: the stale steps and the thumbnail, from one decoding."""
+Outcome = Analysed | Changed | Failure
+
+
+class Subject(NamedTuple):
+    """A picture to analyse, and what the first pass found of the file that holds it."""
 
     file: str
     path: str
@@ -84,67 +86,79 @@ class AnalyseFile:
     file_hash: bytes
     picture_id: int
     picture_hash: bytes
+
+
+@dataclass(frozen=True)
+class AnalyseFiles:
+    """The second pass for a batch of pictures: the stale steps and the thumbnail, from one decoding."""
+
+    subjects: tuple[Subject, ...]
     steps: frozenset[str]
-    engine: Engine
-    models: Path | None
+    method: Method
+    _fetched: dict[str, tuple[bytes, str]] = field(default_factory=dict, init=False, compare=False)
+
+    @property
+    def files(self) -> Sequence[str]:
+        return [each.file for each in self.subjects]
 
     def fetch(self) -> None:
-        read_ahead(self.file)
+        """Really reads them: a hint to the system would fetch only the start of a file."""
+        room = _FETCHED_BYTES
+        for file in self.files:
+            with suppress(OSError, UnreadablePicture, MemoryError):
+                self._fetched[file] = read_whole(file, room)
+                room -= len(self._fetched[file][0])
 
-    def run(self) -> Analysed | Changed | Failure:
+    def run(self) -> list[Outcome]:
+        """An outcome for each subject."""
+        opened = [self._decode(each) for each in self.subjects]
+        pairs = zip(self.subjects, opened, strict=True)
+        decoded = [(subject, each) for subject, each in pairs if not isinstance(each, Changed | Failure)]
+        analysed = iter(self._analyse(decoded) if decoded else ())
+        return [each if isinstance(each, Changed | Failure) else next(analysed) for each in opened]
+
+    def _decode(self, subject: Subject) -> Decoded | Changed | Failure:
         from detector.decoding import decode
 
         try:
-            data, stamp = read_whole(self.file, MAX_FILE_BYTES)
-            if stamp != own_stamp(self.stamp) and not self._is_same_picture(data):
+            data, stamp = self._fetched.pop(subject.file, None) or read_whole(subject.file, MAX_FILE_BYTES)
+            if stamp != own_stamp(subject.stamp) and not _holds(data, subject.file_hash):
                 return Changed()
-            decoded = decode(data)
+            return decode(data, self.method.detector().side)
         except Exception as error:
-            failure = _failure(self.file, self.path, self.stamp, error)
+            failure = _failure(subject.file, subject.path, subject.stamp, error)
             return Changed() if failure.state == "missing" else failure
-        del data
-        try:
-            return self._analyse(decoded)
-        except OSError:
-            raise  # The picture is in memory, so the fault lies with the detector's own files.
-        except Exception as error:
-            return _failure(self.file, self.path, RETRY, error)
 
-    def _analyse(self, decoded: Decoded) -> Analysed:
-        analysis = Analysis(self.picture_id, {}, {})
-        if steps := self.steps - {"thumbnail"}:
-            analysis = as_analysis(
-                self.picture_id, _detector(self.engine, self.models).analyse(decoded, steps)
-            )
+    def _analyse(self, batch: Sequence[tuple[Subject, Decoded]]) -> list[Outcome]:
+        try:
+            analyses = [Analysis(subject.picture_id, {}, {}) for subject, _ in batch]
+            if steps := self.steps - {"thumbnail"}:
+                found = self.method.detector().analyse_many([decoded for _, decoded in batch], steps)
+                analyses = [as_analysis(a.picture_id, each) for a, each in zip(analyses, found, strict=True)]
+            return [self._finish(each, decoded) for each, (_, decoded) in zip(analyses, batch, strict=True)]
+        except OSError:
+            raise  # The pictures are in memory, so the fault lies with the detector's own files.
+        except Exception as error:
+            if len(batch) == 1:
+                [(subject, _)] = batch
+                return [_failure(subject.file, subject.path, RETRY, error)]
+        # One picture must not fail its neighbours, and a GPU may lack the memory for all of them.
+        return [outcome for each in batch for outcome in self._analyse([each])]
+
+    def _finish(self, analysis: Analysis, decoded: Decoded) -> Analysed:
         if "thumbnail" not in self.steps:
             return Analysed(analysis, None)
         versions = {**analysis.versions, "thumbnail": THUMBNAIL_VERSION}
-        return Analysed(replace(analysis, versions=versions), _thumbnail(decoded.image))
-
-    def _is_same_picture(self, data: bytes) -> bool:
-        from detector.decoding import identify
-
-        try:
-            return identify(data).hash == self.file_hash
-        except UnreadablePicture:
-            return False
+        return Analysed(replace(analysis, versions=versions), thumbnail(decoded.image))
 
 
-@cache
-def _detector(engine: Engine, models: Path | None) -> Detector:
-    return Detector(engine, models=models, threads=1)
+def _holds(data: bytes, file_hash: bytes) -> bool:
+    from detector.decoding import identify
 
-
-def _thumbnail(image: Image) -> bytes:
-    from PIL.Image import Resampling
-
-    scale = min(1, THUMBNAIL_SIDE / max(image.size))
-    size = max(1, round(image.width * scale)), max(1, round(image.height * scale))
-    small = image.resize(size, Resampling.HAMMING, reducing_gap=2)
-    small.info.clear()  # Pillow would copy the original's comment.
-    jpeg = io.BytesIO()
-    small.save(jpeg, "JPEG", quality=80)
-    return jpeg.getvalue()
+    try:
+        return identify(data).hash == file_hash
+    except UnreadablePicture:
+        return False
 
 
 def _failure(file: str, path: str, stamp: str, error: Exception) -> Failure:

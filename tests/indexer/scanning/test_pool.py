@@ -89,6 +89,8 @@ def test_even_a_hung_worker_dies_with_a_killed_parent(tmp_path):
             "1:cpu,cpuacct:/a",
             {"cpu,cpuacct/a/cpu.cfs_quota_us": "50", "cpu,cpuacct/a/cpu.cfs_period_us": "100"},
         ),
+        ("0::/", {"memory.max": "max", "memory.high": str(2**30)}),
+        ("0::/", {"memory.max": str(2**33), "memory.stat": f"anon {2**33 - 2**30}\nfile 5"}),
         ("4:memory:/outside", {"memory/memory.limit_in_bytes": str(2**29)}),
     ],
 )
@@ -102,3 +104,15 @@ def test_workers_follow_a_containers_limits(tmp_path, membership, limits):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
     assert default_workers(tmp_path) == 1
+
+
+def test_workers_follow_the_free_memory_of_a_gpu_that_they_can_use(tmp_path, monkeypatch):
+    if default_workers() == 1:
+        pytest.skip("This machine has room for one worker anyway.")
+    (tmp_path / "nvidia-smi").write_text("#!/bin/sh\necho 3000")
+    (tmp_path / "nvidia-smi").chmod(0o700)
+    (tmp_path / "onnxruntime_gpu-1.dist-info").mkdir()
+    (tmp_path / "onnxruntime_gpu-1.dist-info/METADATA").write_text("Name: onnxruntime-gpu\nVersion: 1")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.syspath_prepend(tmp_path)
+    assert default_workers(gpu=True) == 1 < default_workers(gpu=False)

@@ -14,7 +14,7 @@ from PIL import Image
 from db.errors import IndexUnavailable
 from indexer import Scanner
 from indexer.scanning.executor import Lost
-from indexer.scanning.tasks import MAX_FILE_BYTES, AnalyseFile, ReadFile
+from indexer.scanning.tasks import MAX_FILE_BYTES, AnalyseFiles, ReadFile
 from tests.collection import drawing, jpeg
 
 
@@ -112,16 +112,21 @@ class LosingOneFile:
 
     pool: object
     kind: type
+    batch: int
+
+    def prepare(self, preparation, tell):
+        return self.batch
 
     def map(self, tasks, **settings):
         for task, outcome in self.pool.map(tasks, **settings):
-            yield task, Lost("a crash") if isinstance(task, self.kind) and task.path == "a.jpg" else outcome
+            fatal = isinstance(task, self.kind) and any(each.endswith("a.jpg") for each in task.files)
+            yield task, Lost("a crash") if fatal else outcome
 
 
-@pytest.mark.parametrize("kind", [ReadFile, AnalyseFile])
-def test_a_file_that_costs_a_worker_is_listed_and_tried_by_the_next_scan(photos, kind):
+@pytest.mark.parametrize(("kind", "batch"), [(ReadFile, 1), (AnalyseFiles, 1), (AnalyseFiles, 16)])
+def test_a_file_that_costs_a_worker_is_listed_alone_and_tried_by_the_next_scan(photos, kind, batch):
     photos.add("a.jpg", "b.jpg")
-    summary = photos.scan(executor=LosingOneFile(photos.executor, kind))
+    summary = photos.scan(executor=LosingOneFile(photos.executor, kind, batch))
     assert (summary.analysed, causes(summary.unreadable)) == (1, {"a.jpg": "a crash"})
     summary = photos.scan()
     assert (summary.read, summary.analysed, summary.unreadable) == (1, 1, [])

@@ -1,0 +1,163 @@
+"""What runs inside a Dask worker. Each of its threads hands the scan's tasks to a process of its own.
+
+So a decoder that crashes or hangs costs no Dask worker and is dealt with as on one machine, the threads do
+not share a GIL, and Dask does not take the networks for a leak.
+"""
+
+import math
+import os
+import pickle
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version
+from queue import LifoQueue
+from typing import Any, NamedTuple
+
+from detector.errors import DetectorError
+from detector.steps import CURRENT_VERSIONS
+from indexer.metadata import METADATA_VERSION
+from indexer.scanning.capacity import default_workers
+from indexer.scanning.errors import ScanError
+from indexer.scanning.executor import Lost, Preparation, Task
+from indexer.scanning.pool import LocalPool
+from indexer.scanning.thumbnail import THUMBNAIL_VERSION
+
+_IDLE_SECONDS = 60
+_starting = threading.Lock()
+
+
+class Errand(NamedTuple):
+    tasks: Sequence[Task[Any]]
+    preparation: Preparation[Any] | None
+    timeout: float
+
+
+class Report(NamedTuple):
+    worker: str
+    prepared: Any
+    outcomes: list[Any]
+    unseen: list[str]
+    """The tasks' files that this worker could not read."""
+
+
+@cache
+def release() -> str:
+    """All that must agree between machines for their findings to belong in one index."""
+    steps = sorted({each for versions in CURRENT_VERSIONS.values() for each in versions.values()})
+    parts = [*steps, THUMBNAIL_VERSION, f"metadata/{METADATA_VERSION}"]
+    return f"{version('people-indexer')} ({', '.join(parts)})"
+
+
+def run_errand(scan_release: str, errand: bytes) -> bytes:
+    """A pickled `Errand` in, and a pickled `Report` out. Keep this signature: other releases call it."""
+    from distributed import get_worker
+
+    worker = get_worker()
+    if scan_release != release():
+        raise ScanError(
+            f"The worker {worker.address} runs people-indexer {release()}, and this scan {scan_release}. "
+            "Install the same release on every machine."
+        )
+    with _starting:
+        station = _station(worker.state.nthreads)
+    try:
+        return pickle.dumps(Report(worker.address, *station.run(pickle.loads(errand))))
+    except DetectorError as error:
+        raise ScanError(f"On the worker {worker.address}: {error}") from None
+
+
+class _Station:
+    """The processes of one Dask worker. They end when it has had nothing to do for a minute."""
+
+    def __init__(self, size: int) -> None:
+        self._pools = [LocalPool(1, math.inf) for _ in range(size)]
+        self._free: LifoQueue[LocalPool] = LifoQueue()
+        for pool in self._pools:
+            self._free.put(pool)
+        self._prepared: dict[Preparation[Any], Any] = {}
+        self._preparing = threading.Lock()
+        self._counting = threading.Lock()
+        self._busy = 0
+        self._timer = threading.Timer(_IDLE_SECONDS, self._rest)
+
+    def run(self, errand: Errand) -> tuple[Any, list[Any], list[str]]:
+        with self._pool() as pool:
+            prepared = errand.preparation and self._prepare(errand.preparation, pool)
+            pool.timeout = errand.timeout
+            outcomes, unseen = [], []
+            for _, answer in pool.map(map(_Witnessed, errand.tasks), ahead=len(errand.tasks), ordered=True):
+                outcome, files = (answer, []) if isinstance(answer, Lost) else answer
+                outcomes.append(outcome)
+                unseen += files
+            return prepared, outcomes, unseen
+
+    def _prepare(self, preparation: Preparation[Any], pool: LocalPool) -> Any:
+        with self._preparing:
+            if preparation not in self._prepared:
+                pool.timeout = math.inf
+                [(_, answer)] = pool.map([_Preparing(preparation)], ahead=1)
+                if isinstance(answer, Lost):
+                    raise DetectorError(f"The networks could not be prepared: {answer.cause}.")
+                self._prepared[preparation] = answer
+            return self._prepared[preparation]
+
+    @contextmanager
+    def _pool(self) -> Iterator[LocalPool]:
+        with self._counting:
+            self._busy += 1
+            self._timer.cancel()
+        pool = self._free.get()
+        try:
+            yield pool
+        finally:
+            self._free.put(pool)
+            with self._counting:
+                self._busy -= 1
+                if not self._busy:
+                    self._timer = threading.Timer(_IDLE_SECONDS, self._rest)
+                    self._timer.daemon = True
+                    self._timer.start()
+
+    def _rest(self) -> None:
+        with self._counting:
+            if not self._busy:
+                self._prepared.clear()
+                for pool in self._pools:
+                    pool.close()
+
+
+@cache
+def _station(threads: int) -> _Station:
+    return _Station(min(threads, default_workers(gpu=True)))
+
+
+@dataclass(frozen=True)
+class _Witnessed:
+    """A task that also tells which of its files were out of reach."""
+
+    task: Task[Any]
+
+    @property
+    def files(self) -> Sequence[str]:
+        return self.task.files
+
+    def fetch(self) -> None:
+        self.task.fetch()
+
+    def run(self) -> tuple[Any, list[str]]:
+        return self.task.run(), [each for each in self.files if not os.access(each, os.R_OK)]
+
+
+@dataclass(frozen=True)
+class _Preparing:
+    preparation: Preparation[Any]
+    files: Sequence[str] = ()
+
+    def fetch(self) -> None:
+        pass
+
+    def run(self) -> Any:
+        return self.preparation.prepare()

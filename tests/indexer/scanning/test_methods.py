@@ -1,0 +1,155 @@
+"""Thorough scans, scans of a query's results, batches, devices, and analysis during the first pass."""
+
+import io
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from PIL import Image
+from skimage import data
+
+from detector import Detector
+from detector.errors import DeviceUnavailable
+from detector.findings import Findings
+from detector.steps import step_versions
+from indexer.cli import main
+from indexer.scanning.rows import as_analysis
+from indexer.scanning.tasks import Analysed, AnalyseFiles
+from indexer.scanning.thumbnail import thumbnail
+from search import Index
+from tests.collection import jpeg
+from tests.slow_disk import slow_down
+
+
+@dataclass
+class Blind:
+    """An executor that reads files for real, and sees nobody in any picture at no cost."""
+
+    pool: object
+
+    def prepare(self, preparation, tell):
+        return 1
+
+    def map(self, tasks, **settings):
+        for task in tasks:
+            if isinstance(task, AnalyseFiles):
+                versions = step_versions(task.method.engine, task.method.thorough)
+                found = Findings(8, 6, embedding=np.ones(768), versions=versions | {"thumbnail": "jpeg400/1"})
+                yield task, [Analysed(as_analysis(each.picture_id, found), b"x") for each in task.subjects]
+            else:
+                yield from self.pool.map([task], **settings)
+
+
+def methods(photos):
+    return {path: each.people_version.partition("/")[0] for path, each in photos.shown().items()}
+
+
+def records(photos):
+    return [picture.record() for picture in Index(photos.index).search(sort="path")]
+
+
+def test_thorough_is_remembered_and_never_replaced_by_a_weaker_analysis(photos):
+    photos.executor = Blind(photos.executor)
+    photos.add("first.jpg")
+    photos.scan()
+    assert photos.scan(engine=None, thorough=True).analysed == 1
+    photos.add("remembered.jpg")
+    photos.scan(engine=None)
+    photos.add("ordinary.jpg")
+    photos.scan(engine=None, thorough=False)
+    photos.add("classic.jpg")
+    photos.scan(engine="classic")
+    assert methods(photos) == {
+        "first.jpg": "thorough",
+        "remembered.jpg": "thorough",
+        "ordinary.jpg": "neural",
+        "classic.jpg": "classic",
+    }
+    assert photos.status().stale == 0
+
+
+def test_a_thorough_folder_stays_so_when_the_folder_around_it_is_scanned(photos):
+    photos.executor = Blind(photos.executor)
+    photos.add("x/a.jpg")
+    photos.scan(photos.root / "x", engine=None, thorough=True)
+    photos.add("x/b.jpg", "c.jpg")
+    assert photos.scan(engine=None).analysed == 2
+    assert methods(photos) == {"x/a.jpg": "thorough", "x/b.jpg": "thorough", "c.jpg": "neural"}
+
+
+def test_a_querys_results_alone_can_be_analysed_thoroughly_and_that_is_not_remembered(photos):
+    photos.put("a.jpg", jpeg(1, "far"))
+    photos.add("b.jpg")
+    photos.scan()
+    assert photos.scan(engine=None, thorough=True, only="keyword:far", device="cpu").analysed == 1
+    photos.add("c.jpg")
+    assert photos.scan(engine=None, thorough=True, only="keyword:none").analysed == 0
+    assert photos.scan(engine=None).analysed == 1
+    assert methods(photos) == {"a.jpg": "thorough", "b.jpg": "classic", "c.jpg": "classic"}
+
+
+def test_a_query_that_cannot_be_read_is_a_wrong_call_and_scans_nothing(photos):
+    photos.add("a.jpg")
+    photos.scan()
+    photos.add("b.jpg")
+    result = CliRunner().invoke(main, ["scan", "--index", str(photos.index), "--only", "people:unsrue"])
+    assert (result.exit_code, list(photos.shown())) == (2, ["a.jpg"])
+    assert "people:unsure" in result.stderr
+
+
+@dataclass
+class InThrees:
+    """An executor whose device wants batches, as a GPU does."""
+
+    pool: object
+
+    def prepare(self, preparation, tell):
+        return 3
+
+    def map(self, tasks, **settings):
+        return self.pool.map(tasks, **settings)
+
+
+def test_batches_give_the_records_of_single_pictures_whatever_befalls_one_of_them(photos):
+    for number in range(7):
+        photos.put(f"{number}.jpg", jpeg(number, size=(20 + number, 30)))
+    photos.put("1.jpg", jpeg(1).replace(b"\xff\xc4\x00\x1f\x00", b"\xff\xc4\x00\x1f\x0f"))  # A bad table.
+    singly = photos.scan(), records(photos)
+    photos.index = photos.index.with_name("second")
+    summary = photos.scan(executor=InThrees(photos.executor))
+    assert (summary.analysed, summary.unreadable, records(photos)) == (6, singly[0].unreadable, singly[1])
+
+
+def test_a_missing_gpu_is_reported_before_an_index_is_made(photos):
+    if Detector().hardware.half:
+        pytest.skip("This machine has a GPU.")
+    with pytest.raises(DeviceUnavailable, match="--device cpu"):
+        photos.scan(engine="neural", device="cuda")
+    assert not photos.index.exists()
+
+
+def test_on_a_slow_disk_analysis_begins_during_the_first_pass(photos, tmp_path, monkeypatch):
+    photos.add(*(f"{number:02}.jpg" for number in range(30)))
+    photos.put("10.jpg", b"")
+    usual = photos.scan(), records(photos)
+    photos.index = photos.index.with_name("second")
+    monkeypatch.syspath_prepend(slow_down(photos.root, tmp_path / "hook", seek=0.08, rate=1e9))
+    drawn = []
+
+    def note(progress):
+        if progress.phase == "reading":
+            drawn.extend(photos.index.glob("thumbnails/*/*"))
+
+    summary = photos.scan(executor=None, workers=1, progress=note)
+    assert drawn
+    assert (summary.analysed, summary.unreadable, records(photos)) == (29, usual[0].unreadable, usual[1])
+
+
+@pytest.mark.parametrize("width", [300, 640, 799, 1000, 4000])
+def test_a_thumbnail_looks_like_the_picture(width):
+    image = Image.fromarray(data.coffee()).resize((width, width // 2))
+    small = Image.open(io.BytesIO(thumbnail(image)))
+    assert small.size == (min(width, 400), min(width, 400) // 2)
+    ideal = image.resize(small.size, Image.Resampling.LANCZOS)
+    assert np.abs(np.asarray(small, int) - np.asarray(ideal, int)).mean() < 5
