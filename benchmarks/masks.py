@@ -51,19 +51,22 @@ def _shape(picture: Labelled, annotation: dict[str, Any]) -> Shape | None:
 
 
 def people(folder: Path) -> Iterator[Shape]:
-    """The noticeable people of a scenes set who have a mask, and labels on the head and all limb joints."""
+    """The noticeable people of a scenes set who are `jointed`."""
     for picture in load(folder):
-        for person in picture.noticeable:
-            points = np.reshape(person.get("keypoints") or np.zeros(51), (17, 3))
-            face, limbs = points[:5], points[5:]
-            if limbs[:, 2].all() and (shape := _shape(picture, person)):
-                joints = dict(zip(LIMB_JOINTS, limbs[:, :2] - shape.corner, strict=True))
-                if face[:, 2].any():
-                    seen = face[face[:, 2] > 0, :2] - shape.corner
-                    joints["head"] = (seen.min(axis=0) + seen.max(axis=0)) / 2
-                    whole = (limbs[:, 2] == _VISIBLE).all() and (face[:, 2] == _VISIBLE).any()
-                    hidden = frozenset(compress(LIMB_JOINTS, limbs[:, 2] != _VISIBLE))
-                    yield replace(shape, joints=joints, whole=bool(whole), hidden=hidden)
+        yield from filter(None, (jointed(picture, person) for person in picture.noticeable))
+
+
+def jointed(picture: Labelled, person: dict[str, Any]) -> Shape | None:
+    """None unless the person has a mask, and labels on the head and all limb joints."""
+    points = np.reshape(person.get("keypoints") or np.zeros(51), (17, 3))
+    face, limbs = points[:5], points[5:]
+    if not (limbs[:, 2].all() and face[:, 2].any() and (shape := _shape(picture, person))):
+        return None
+    joints = dict(zip(LIMB_JOINTS, limbs[:, :2] - shape.corner, strict=True))
+    seen = face[face[:, 2] > 0, :2] - shape.corner
+    joints["head"] = (seen.min(axis=0) + seen.max(axis=0)) / 2
+    hidden = frozenset(compress(LIMB_JOINTS, limbs[:, 2] != _VISIBLE))
+    return replace(shape, joints=joints, whole=not hidden and _VISIBLE in face[:, 2], hidden=hidden)
 
 
 def dressed(folder: Path) -> Iterator[Shape]:

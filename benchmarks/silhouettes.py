@@ -3,6 +3,7 @@
 import argparse
 import time
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,9 +12,9 @@ import numpy as np
 from benchmarks import masks
 from benchmarks.masks import REGIONS, Shape
 from benchmarks.pictures import read_rgb
-from detector.silhouette import Reading, read_shape
+from detector.silhouette import read_shape
 from detector.silhouette.assembly import unsided
-from detector.silhouette.contour import Mask, fill
+from detector.silhouette.contour import Floats, Mask, fill
 from detector.silhouette.figure import find_figure
 from detector.silhouette.model import SUBPARTS
 
@@ -49,7 +50,7 @@ def report_verdicts(sets: dict[str, list[Shape]], turns: int) -> None:
         print(f"  {name}: {' | '.join(columns)} | {cost:.1f}")
 
 
-def label_agreement(person: Shape, reading: Reading) -> list[tuple[str, bool, bool]]:
+def label_agreement(person: Shape, parts: Mapping[str, Floats]) -> list[tuple[str, bool, bool]]:
     """For each part: its name, whether it agrees with the joints, and whether it does with its side too.
 
     A part agrees if most of its pixels are nearest to the bones of what it is called. A trunk covers
@@ -58,7 +59,7 @@ def label_agreement(person: Shape, reading: Reading) -> list[tuple[str, bool, bo
     rows, columns = np.nonzero(person.mask)
     nearest = masks.regions(person.joints, np.column_stack([columns, rows]).astype(float))
     results = []
-    for name, polygon in reading.parts.items():
+    for name, polygon in parts.items():
         canvas = np.zeros(person.mask.shape, dtype=np.uint8)
         fill(canvas, polygon)
         counts = np.bincount(nearest[canvas[rows, columns] > 0], minlength=len(REGIONS))
@@ -74,13 +75,7 @@ def label_agreement(person: Shape, reading: Reading) -> list[tuple[str, bool, bo
     return results
 
 
-def report_labels(people: list[Shape]) -> None:
-    parts = [
-        part
-        for each in people
-        for reading in read_shape(each.mask)[:1]
-        for part in label_agreement(each, reading)
-    ]
+def report_labels(parts: list[tuple[str, bool, bool]]) -> None:
     outer = [agrees for name, agrees, _ in parts if name not in ("trunk", "torso")]
     print(f"Part labels that agree with the joints: {share(sum(part[1] for part in parts), len(parts))}")
     print(f"  heads and limbs only: {share(sum(outer), len(outer))}")
@@ -131,7 +126,7 @@ def main() -> None:
     report_verdicts({"silhouettes/people": drawn}, turns=10)
     report_verdicts(photographed, turns=4)
     report_verdicts(sources, turns=2)
-    report_labels(whole)
+    report_labels([part for each in whole for part in label_agreement(each, read_shape(each.mask)[0].parts)])
     report_context(whole, list(masks.things(data / "scenes-test", 20)))
     report_pairs(photographed, 200)
 

@@ -2,16 +2,13 @@
 
 from dataclasses import dataclass
 from itertools import product
-from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from detector.silhouette.contour import Contour, Floats, Indices, Mask, fill
+from detector.silhouette.contour import Complexes, Contour, Floats, Indices, Mask, fill
 from detector.silhouette.prediction import Predicted
-
-Complexes = NDArray[np.complexfloating[Any, Any]]
 
 _ORIENTATIONS = 8
 _TOLERANCE = 0.014  # Of the contour's unit.

@@ -1,11 +1,11 @@
 """Dynamic model assembling: the best coarse hypothesis, then its limbs' subparts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from detector.findings import View
-from detector.silhouette.contour import Contour, Floats, Mask, cross
+from detector.silhouette.contour import Contour, Floats, Mask, as_complex, as_points, smooth
 from detector.silhouette.decomposition import Decomposition, decompose
 from detector.silhouette.guidance import admissible_branches
 from detector.silhouette.hypotheses import MISSING, SLOTS, hypothesise, trunk_kinds
@@ -13,6 +13,8 @@ from detector.silhouette.measurements import measure_branches, measure_subparts
 from detector.silhouette.model import SUBPARTS, TRUNKS, VIEWS, Model, weight
 from detector.silhouette.similarity import log_goodness, similarity
 from detector.skeleton import SIDES
+
+_SETTLED = 8.0  # A log goodness beyond which a second look changes no verdict.
 
 
 @dataclass(frozen=True)
@@ -43,33 +45,48 @@ def unsided(name: str) -> str:
 def identify(contour: Contour, model: Model, seen: Floats | None = None) -> Match:
     """With joints that were `seen` (see `held_joints`), only the hypotheses that agree with them compete."""
     shape = decompose(contour)
-    admissible = None if seen is None else admissible_branches(shape, seen)
-    return assemble(shape, measure_branches(shape), model, admissible)
+    if seen is None:
+        return assemble(shape, measure_branches(shape), model)
+    admissible = admissible_branches(shape, seen)
+    # What is no part and lies in no limb need not be measured.
+    kept = admissible[0] | admissible[1:].any(axis=0) @ shape.holds
+    shape = shape.only(kept)
+    return assemble(shape, measure_branches(shape), model, admissible[:, kept])
 
 
-def assemble(
-    shape: Decomposition, measured: Floats, model: Model, admissible: dict[str, Mask] | None = None
-) -> Match:
+def steadied(match: Match, model: Model) -> Match:
+    """The match with the mean of its goodness and that of its contour smoothed once more.
+
+    Whether a shallow minimum gives a cut can turn on a pixel, and the goodness with it.
+    """
+    contour = match.shape.contour
+    if abs(match.log_goodness) > _SETTLED or not (smoother := smooth(contour.in_pixels(contour.points))):
+        return match
+    return replace(match, log_goodness=(match.log_goodness + identify(smoother, model).log_goodness) / 2)
+
+
+def assemble(shape: Decomposition, measured: Floats, model: Model, admissible: Mask | None = None) -> Match:
     hypotheses = hypothesise(shape, measured, model, admissible)
     goodness = log_goodness(hypotheses, model)
-    view, best = np.unravel_index(goodness.argmax(), goodness.shape)
+    view, best = divmod(int(goodness.argmax()), len(hypotheses.branches))
     trunks = hypotheses.trunks
     centre, up = trunks.centre[best], trunks.up[best]
-    parts = _name_parts(hypotheses.branches[best].tolist(), cross(up, shape.ribbons.spine[:, 1] - centre))
+    leftwards = ((as_complex(shape.ribbons.spine[:, 1]) - centre) / up).imag
+    parts = _name_parts(hypotheses.branches[best].tolist(), leftwards)
 
     log_best, posterior = goodness[view, best], hypotheses.person_given_hypothesis[best]
     subparts = {}
     for name, branch in parts.items():
         limb = unsided(name)
-        if limb in ("arm", "leg") and (found := _likeliest_subpart(shape, measured, limb, branch, model)):
+        if limb in ("arm", "leg") and (found := _likeliest_subpart(shape, limb, branch, model)):
             # The limb's own likelihood is counted already, so a subpart can only take from it.
             finer = posterior + sum(map(weight, SUBPARTS[limb])) - weight(limb)
             gain = min(found[1], 0) + np.log(finer / posterior)
             if gain > 0:
                 subparts[name], log_best, posterior = found[0], log_best + gain, finer
 
-    trunk = TRUNKS[trunk_kinds(hypotheses.branches)[best]]
-    ends = centre + np.outer([0.5, -0.5], up * trunks.length[best])
+    trunk = TRUNKS[trunk_kinds(hypotheses.branches[best])]
+    ends = as_points(centre + np.array([0.5, -0.5]) * (up * trunks.length[best]))
     return Match(shape, VIEWS[view], float(log_best), trunk, ends, parts, subparts)
 
 
@@ -87,10 +104,10 @@ def _name_parts(branches: list[int], leftwards: Floats) -> dict[str, int]:
 
 
 def _likeliest_subpart(
-    shape: Decomposition, measured: Floats, limb: str, branch: int, model: Model
+    shape: Decomposition, limb: str, branch: int, model: Model
 ) -> tuple[int, float] | None:
-    inner = np.flatnonzero(shape.holds[branch])[1:]
+    inner = shape.holds[branch].nonzero()[0][1:]
     if not len(inner):
         return None
-    ratios = model.log_ratio(f"subpart.{limb}", measure_subparts(shape, measured, branch, inner))
+    ratios = model.log_ratio(f"subpart.{limb}", measure_subparts(shape, branch, inner))
     return int(inner[ratios.argmax()]), float(ratios.max())

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.floating[Any]]
+Complexes = NDArray[np.complexfloating[Any, Any]]
 Indices = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 Outline = tuple[tuple[float, ...], ...]
@@ -24,6 +25,8 @@ SMALLEST = 50
 
 _MOST_POINTS = 420
 _SMOOTHING = 0.025
+_REACH = 8  # Of the smoothing kernel, in thirds of the spacing.
+_KERNEL = cv2.getGaussianKernel(2 * _REACH + 1, _SMOOTHING / (SPACING / 3))[:, 0]
 _TRACING_SIDE = 110  # A shape is traced with the area of a square of this side.
 _SPECK = 0.05  # Of the largest region.
 _GAP = 0.12
@@ -46,12 +49,26 @@ class Contour:
         return (points - self.origin) / self.unit
 
 
+def as_complex(points: Floats) -> Complexes:
+    """Points as x + iy. On arrays this small the number of calls sets the time, and these need fewer."""
+    return np.ascontiguousarray(points, dtype=float).view(complex)[..., 0]
+
+
+def as_points(numbers: Complexes) -> Floats:
+    return numbers[..., None].view(float)
+
+
+def shifted(ring: NDArray[Any], steps: int) -> NDArray[Any]:
+    """What lies some steps further along a closed ring. `np.roll` takes ten times as long."""
+    return np.concatenate([ring[steps:], ring[:steps]])
+
+
 def cross(a: Floats, b: Floats) -> Floats:
     return a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
 
 
 def norm(vectors: Floats) -> Floats:
-    lengths: Floats = np.sqrt(vectors[..., 0] ** 2 + vectors[..., 1] ** 2)
+    lengths: Floats = np.hypot(vectors[..., 0], vectors[..., 1])
     return lengths
 
 
@@ -60,7 +77,7 @@ def direction(vectors: Floats) -> Floats:
 
 
 def signed_area(polygon: Floats) -> float:
-    return float(cross(polygon, np.roll(polygon, -1, axis=0)).sum() / 2)
+    return float(cross(polygon, shifted(polygon, 1)).sum() / 2)
 
 
 def fill(canvas: NDArray[np.uint8], polygon: Floats, value: int = 1) -> None:
@@ -195,22 +212,21 @@ def smooth(polygon: Floats) -> Contour | None:
     area = signed_area(polygon)
     if abs(area) < SMALLEST / 2:
         return None
-    unit, origin = float(np.sqrt(abs(area))), polygon.mean(axis=0)
-    points = (polygon[:: 1 if area > 0 else -1] - origin) / unit
+    points = as_complex(polygon)[:: 1 if area > 0 else -1]
+    unit, origin = float(np.sqrt(abs(area))), points.sum() / len(points)
     # Pixel steps lengthen a slanted border, so the spacing is set only after smoothing them away.
-    fine = _resample(points, SPACING / 3, 3 * _MOST_POINTS)
-    reach = 8
-    kernel = cv2.getGaussianKernel(2 * reach + 1, _SMOOTHING / (SPACING / 3))[:, 0]
-    wrapped = np.concatenate([fine[-reach:], fine, fine[:reach]])
-    fine = np.stack([np.convolve(values, kernel, "valid") for values in wrapped.T], axis=1)
+    fine = _resample((points - origin) / unit, SPACING / 3, 3 * _MOST_POINTS)
+    fine = np.convolve(np.concatenate([fine[-_REACH:], fine, fine[:_REACH]]), _KERNEL, "valid")
     # Starting at the outermost point makes the sampling the same however the shape is turned.
-    fine = np.roll(fine, -int(norm(fine - fine.mean(axis=0)).argmax()), axis=0)
-    return Contour(_resample(fine, SPACING, _MOST_POINTS), origin, unit)
+    fine = shifted(fine, int(np.abs(fine - fine.sum() / len(fine)).argmax()))
+    return Contour(
+        as_points(_resample(fine, SPACING, _MOST_POINTS)), np.array([origin.real, origin.imag]), unit
+    )
 
 
-def _resample(polygon: Floats, spacing: float, most: int) -> Floats:
-    closed = np.concatenate([polygon, polygon[:1]])
-    along = np.concatenate([[0], norm(np.diff(closed, axis=0)).cumsum()])
+def _resample(ring: Complexes, spacing: float, most: int) -> Complexes:
+    closed = np.concatenate([ring, ring[:1]])
+    along = np.concatenate([[0], np.abs(closed[1:] - ring).cumsum()])
     count = min(round(along[-1] / spacing), most)
-    stations = np.arange(count) * (along[-1] / count)
-    return np.stack([np.interp(stations, along, values) for values in closed.T], axis=1)
+    even: Complexes = np.interp(np.arange(count) * (along[-1] / count), along, closed)
+    return even

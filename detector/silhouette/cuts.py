@@ -1,15 +1,16 @@
 """Step 3: cuts by the short-cut rule, under the salience constraint."""
 
+from math import dist
 from typing import NamedTuple
 
 import numpy as np
 
-from detector.silhouette.contour import Floats, Indices, Mask, cross, norm
+from detector.silhouette.contour import Complexes, Floats, Indices, Mask, as_complex, as_points, shifted
 
 SMALLEST_PART = 0.012
 """Of the shape's area."""
 _SALIENT = 2.0  # The slides' Tp. A half disc has 1.57.
-_TRIES = 4
+_TRIES = (1, 3)  # Nearly always the shortest chord stays inside; the next ones are tried together.
 
 
 class Cut(NamedTuple):
@@ -21,7 +22,7 @@ class Cut(NamedTuple):
 
     def arc(self, count: int) -> Indices:
         """The smaller side's points, on a contour of `count` points."""
-        return (self.start + np.arange((self.end - self.start) % count + 1)) % count
+        return np.arange(self.start, self.start + (self.end - self.start) % count + 1) % count
 
 
 def salience(arc: Floats, chord: Floats) -> Floats:
@@ -29,40 +30,53 @@ def salience(arc: Floats, chord: Floats) -> Floats:
     return arc / (chord + 1e-9)
 
 
-def areas_cut_off(points: Floats, starts: Indices, ends: Indices) -> Floats:
-    """The share of the shape between each chord and the contour from its start on to its end."""
-    swept = np.concatenate([[0], cross(points, np.roll(points, -1, axis=0)).cumsum()])
-    area = swept[ends] - swept[starts] + (ends < starts) * swept[-1] + cross(points[ends], points[starts])
-    shares: Floats = area / swept[-1]
-    return shares
+class Chords:
+    """Straight lines from some points of a contour to others. `starts` broadcasts to the shape of `ends`."""
+
+    def __init__(self, points: Floats, starts: Indices, ends: Indices) -> None:
+        self._ring, self._starts, self._ends = as_complex(points), starts, ends
+        self._ahead = shifted(self._ring, 1) - self._ring
+        self.vectors: Complexes = self._ring[ends] - self._ring[starts]
+
+    def areas_cut_off(self) -> Floats:
+        """The share of the shape between each chord and the contour from its start on to its end."""
+        steps = (self._ring.conj() * self._ahead).imag
+        swept = steps.cumsum()
+        whole = swept[-1]
+        swept -= steps
+        closing = (self._ring[self._starts].conj() * self.vectors).imag
+        shares: Floats = (swept[self._ends] - swept[self._starts] - closing) / whole + (
+            self._ends < self._starts
+        )
+        return shares
+
+    def head_inwards(self) -> Mask:
+        """Whether each chord leaves both of its ends towards the inside: a cheap part of `stay_inside`."""
+        ahead = self._ahead.conj()
+        behind = shifted(ahead, -1)
+        concave = (behind * self._ahead).imag <= 0
+
+        def leaves(at: Indices, sense: np.ufunc) -> Mask:
+            first, second = (sense((edge[at] * self.vectors).imag, 0) for edge in (behind, ahead))
+            inwards: Mask = first & second | concave[at] & (first | second)
+            return inwards
+
+        return leaves(self._starts, np.greater) & leaves(self._ends, np.less)
 
 
-def heads_inwards(points: Floats, starts: Indices, ends: Indices) -> Mask:
-    """Whether each chord leaves both of its ends towards the inside: a cheap part of `stays_inside`."""
-    ahead = np.roll(points, -1, axis=0) - points
-    behind = np.roll(ahead, 1, axis=0)
-    convex = cross(behind, ahead) > 0
-
-    def leaves(at: Indices, chord: Floats) -> Mask:
-        first, second = cross(behind[at], chord) > 0, cross(ahead[at], chord) > 0
-        return np.where(convex[at], first & second, first | second)
-
-    chords = points[ends] - points[starts]
-    return leaves(starts, chords) & leaves(ends, -chords)
-
-
-def stays_inside(points: Floats, starts: Indices, ends: Indices) -> Mask:
+def stay_inside(points: Floats, starts: Indices, ends: Indices) -> Mask:
     """Whether each chord, given that it heads inwards, meets the contour nowhere but at its ends."""
-    origins = points[starts]
-    chords = points[ends] - origins
     closed = np.concatenate([points, points[:1]])
-    normals = chords[:, ::-1] * (-1, 1)
-    sides = normals @ closed.T - (normals * origins).sum(axis=1)[:, None]
-    chord, edge = np.nonzero((sides[:, :-1] > 0) != (sides[:, 1:] > 0))
-    share = sides[chord, edge] / (sides[chord, edge] - sides[chord, edge + 1])
-    meeting = closed[edge] + share[:, None] * (closed[edge + 1] - closed[edge]) - origins[chord]
-    along = (meeting * chords[chord]).sum(axis=1) / ((chords[chord] ** 2).sum(axis=1) + 1e-12)
-    inside: Mask = np.bincount(chord[(along > 1e-6) & (along < 1 - 1e-6)], minlength=len(starts)) == 0
+    ring = as_complex(closed)
+    origins = ring[starts]
+    chords = ring[ends] - origins
+    above = as_points(1j * chords) @ closed.T > (origins * chords.conj()).imag[:, None]
+    chord, edge = np.divmod((above[:, :-1] != above[:, 1:]).ravel().nonzero()[0], len(points))
+    # Seen from each chord's own axes, in which it runs from 0 to 1.
+    near, far = (ring[[edge, edge + 1]] - origins[chord]) / chords[chord]
+    meeting, height = (near.conj() * far).imag, far.imag - near.imag
+    crossed = np.abs(meeting - height / 2) < (0.5 - 1e-6) * np.abs(height)
+    inside: Mask = np.bincount(chord[crossed], minlength=len(starts)) == 0
     return inside
 
 
@@ -73,40 +87,63 @@ def short_cuts(points: Floats, minima: Indices) -> list[Cut]:
     """
     count = len(points)
     steps = np.arange(4, count // 2 + 1)
-    starts = np.tile(minima, 2)[:, None]
-    ends = np.concatenate([minima[:, None] + steps, minima[:, None] - steps]) % count
-    lengths = norm(points[ends] - points[starts])
-    areas = areas_cut_off(points, starts, ends)
+    starts = np.concatenate([minima, minima])
+    ends = np.arange(count).take(
+        np.concatenate([minima[:, None] + steps, minima[:, None] - steps]), mode="wrap"
+    )
+    chords = Chords(points, starts[:, None], ends)
+    lengths, areas = np.abs(chords.vectors), chords.areas_cut_off()
     allowed = (
-        (salience(steps * float(norm(points[1] - points[0])), lengths) > _SALIENT)
-        & (np.minimum(areas, 1 - areas) > SMALLEST_PART)
-        & heads_inwards(points, starts, ends)
+        (salience(steps * dist(points[0], points[1]), lengths) > _SALIENT)
+        & (np.abs(areas - 0.5) < 0.5 - SMALLEST_PART)
+        & chords.head_inwards()
     )
     lengths[~allowed] = np.inf
 
-    rows = np.arange(len(starts))
-    found = []
-    for _ in range(_TRIES):
-        rows = rows[np.isfinite(lengths[rows].min(axis=1))]
+    found: dict[int, tuple[float, int, int, float]] = {}
+    for tries in _TRIES:
+        rows, columns = _take_shortest(lengths, tries)
         if not len(rows):
             break
-        best = lengths[rows].argmin(axis=1)
-        inside = stays_inside(points, starts[rows, 0], ends[rows, best])
-        for row, column in zip(rows[inside], best[inside], strict=True):
-            start, end, area = int(starts[row, 0]), int(ends[row, column]), float(areas[row, column])
-            cut = Cut(start, end, area) if area <= 0.5 else Cut(end, start, 1 - area)
-            found.append((lengths[row, column], cut))
-        lengths[rows, best] = np.inf
-        rows = rows[~inside]
+        inside = stay_inside(points, starts[rows], ends[rows, columns])
+        rows, columns = rows[inside], columns[inside]
+        measures = (
+            np.abs(chords.vectors[rows, columns]),
+            starts[rows],
+            ends[rows, columns],
+            areas[rows, columns],
+        )
+        for row, length, start, end, area in zip(*(each.tolist() for each in (rows, *measures)), strict=True):
+            found.setdefault(
+                row, (length, start, end, area) if area <= 0.5 else (length, end, start, 1 - area)
+            )
+        lengths[rows] = np.inf
 
     kept: list[Cut] = []
-    for _, cut in sorted(found):
-        if not any(_clash(cut, other, count) for other in kept):
-            kept.append(cut)
+    for _, start, end, area in sorted(found.values()):
+        if not _clashes(start, end, kept, count):
+            kept.append(Cut(start, end, area))
     return kept
 
 
-def _clash(one: Cut, other: Cut, count: int) -> bool:
-    span = (one.end - one.start) % count
-    low, high = sorted(((other.start - one.start) % count, (other.end - one.start) % count))
-    return 0 < low < span < high or (low, high) == (0, span)
+def _take_shortest(lengths: Floats, count: int) -> tuple[Indices, Indices]:
+    """The places of each row's shortest finite entries, the shortest first. They become infinite."""
+    rows, taken = np.arange(len(lengths)), []
+    for _ in range(count):
+        columns = lengths.argmin(axis=1)
+        taken.append(np.array([rows, columns])[:, lengths[rows, columns] < np.inf])
+        lengths[rows, columns] = np.inf
+    rows, columns = np.concatenate(taken, axis=1)
+    return rows, columns
+
+
+def _clashes(start: int, end: int, others: list[Cut], count: int) -> bool:
+    """Whether a chord crosses or repeats another."""
+    span = (end - start) % count
+    for one, other, _ in others:
+        low, high = (one - start) % count, (other - start) % count
+        if low > high:
+            low, high = high, low
+        if 0 < low < span < high or (low == 0 and high == span):
+            return True
+    return False

@@ -1,12 +1,15 @@
 """Steps 2 to 5 in order: a contour's natural parts and their ribbons."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress
 
+import cv2
 import numpy as np
 
-from detector.silhouette.contour import Contour, Floats, Indices, Mask, fill
+from detector.silhouette.contour import Contour, Floats, Indices, Mask
 from detector.silhouette.cuts import Cut, short_cuts
-from detector.silhouette.grouping import group_parts, nesting, parents
+from detector.silhouette.grouping import cut_ends, group_parts, nesting, parents
 from detector.silhouette.minima import curvature, negative_curvature_minima
 from detector.silhouette.ribbons import Ribbons, fit_ribbons
 
@@ -31,8 +34,20 @@ class Decomposition:
     """Points spread evenly over the shape."""
     members: Mask
     """Entry i, j: branch i holds sample j."""
-    ribbons: Ribbons
-    """One a branch."""
+
+    @cached_property
+    def ends(self) -> Indices:
+        return cut_ends(self.cuts)
+
+    @cached_property
+    def ribbons(self) -> Ribbons:
+        """One a branch."""
+        return fit_ribbons(self.contour.points[self.ends].sum(axis=0) / 2, self.members, self.samples)
+
+    def only(self, kept: Mask) -> "Decomposition":
+        """The decomposition without the other branches' cuts."""
+        cuts = list(compress(self.cuts, kept))
+        return replace(self, cuts=cuts, holds=self.holds[kept][:, kept], members=self.members[kept])
 
     def branch(self, index: int) -> Floats:
         return self.contour.points[self.cuts[index].arc(len(self.contour.points))]
@@ -62,16 +77,18 @@ def decompose(contour: Contour) -> Decomposition:
     cuts = group_parts(points, short_cuts(points, minima))
     holds = nesting(cuts, len(points))
 
-    corner = points.min(axis=0)
-    grid = np.rint((points - corner) * _GRID)
-    canvas = np.zeros(grid.max(axis=0).astype(int)[::-1] + 1, dtype=np.uint8)
-    fill(canvas, grid)
-    for index, cut in enumerate(cuts):
-        fill(canvas, grid[cut.arc(len(points))], index + 2)
-    rows, columns = np.nonzero(canvas)
-    samples = (np.stack([columns, rows]) / _GRID + corner[:, None]).astype(np.float32).T
-    members = np.hstack([np.zeros((len(cuts), 2), dtype=bool), holds])[:, canvas[rows, columns]]
-
-    joints = np.array([points[cut.start] + points[cut.end] for cut in cuts]).reshape(-1, 2) / 2
-    ribbons = fit_ribbons(joints, members, samples)
-    return Decomposition(contour, turns, minima, cuts, holds, samples, members, ribbons)
+    corner = np.array([values.min() for values in points.T])
+    grid = np.rint((points - corner) * _GRID).astype(np.int32)
+    canvas = np.zeros(cv2.boundingRect(grid)[:1:-1], dtype=np.uint8)
+    cv2.fillPoly(canvas, [grid], (1,))
+    twice = np.concatenate([grid, grid])
+    for index, (start, end, _) in enumerate(cuts):
+        cv2.fillPoly(canvas, [twice[start : end + 1 + len(grid) * (end < start)]], (index + 2,))
+    (cells,) = (canvas.ravel() > 0).nonzero()
+    samples = (
+        (np.array(np.divmod(cells, canvas.shape[1])[::-1]) / _GRID + corner[:, None]).astype(np.float32).T
+    )
+    labelled = np.concatenate([np.zeros((len(cuts), 2), dtype=bool), holds], axis=1)
+    return Decomposition(
+        contour, turns, minima, cuts, holds, samples, labelled.take(canvas.take(cells), axis=1)
+    )

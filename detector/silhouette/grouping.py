@@ -1,16 +1,23 @@
 """Step 4: regrouping the parts that the cuts over-segmented."""
 
+from math import dist
+
 import numpy as np
 
-from detector.silhouette.contour import Floats, Indices, Mask, norm
+from detector.silhouette.contour import Floats, Indices, Mask
 from detector.silhouette.cuts import SMALLEST_PART, Cut
 
 _STUBBY = 0.22  # A part's area over the square of its longest cut.
 
 
+def cut_ends(cuts: list[Cut]) -> Indices:
+    """The starts in one row and the ends in another."""
+    return np.array([cut[:2] for cut in cuts], dtype=int).reshape(-1, 2).T
+
+
 def nesting(cuts: list[Cut], count: int) -> Mask:
     """Entry i, j says whether what cut i cuts off holds what cut j does. Each holds itself."""
-    starts, ends = np.array([cut[:2] for cut in cuts], dtype=int).reshape(-1, 2).T
+    starts, ends = cut_ends(cuts)
     spans = (ends - starts) % count
     holds: Mask = (starts - starts[:, None]) % count + spans <= spans[:, None]
     return holds
@@ -19,7 +26,7 @@ def nesting(cuts: list[Cut], count: int) -> Mask:
 def parents(holds: Mask) -> Indices:
     """For cuts by falling area: the next cut towards the shape's core, or -1."""
     order = np.arange(len(holds))
-    above: Indices = np.where(np.triu(holds, 1), order[:, None], -1).max(axis=0, initial=-1)
+    above: Indices = np.where(holds & (order[:, None] < order), order[:, None], -1).max(axis=0, initial=-1)
     return above
 
 
@@ -30,7 +37,7 @@ def group_parts(points: Floats, cuts: list[Cut]) -> list[Cut]:
     and the largest parts are grouped first.
     """
     cuts = sorted(cuts, key=lambda cut: -cut.area)
-    lengths = [float(norm(points[cut.start] - points[cut.end])) for cut in cuts]
+    lengths = list(map(dist, *points[cut_ends(cuts)].tolist()))
     above = dict(enumerate(parents(nesting(cuts, len(points))).tolist()))
     while (needless := _first_slice(cuts, lengths, above)) is not None:
         parent = above.pop(needless)
@@ -39,11 +46,14 @@ def group_parts(points: Floats, cuts: list[Cut]) -> list[Cut]:
 
 
 def _first_slice(cuts: list[Cut], lengths: list[float], above: dict[int, int]) -> int | None:
+    inside: dict[int, list[int]] = {}
+    for cut, parent in above.items():
+        inside.setdefault(parent, []).append(cut)
     for index in above:
-        inner = [cut for cut, parent in above.items() if parent == index]
-        area = cuts[index].area - sum(cuts[cut].area for cut in inner)
-        longest = max([index, *inner], key=lengths.__getitem__)
         # Where limbs fork, the part between their cuts is small by nature.
-        if len(inner) == 1 and area < max(SMALLEST_PART / 2, _STUBBY * lengths[longest] ** 2):
+        if len(inner := inside.get(index, [])) != 1:
+            continue
+        longest = inner[0] if lengths[inner[0]] > lengths[index] else index
+        if cuts[index].area - cuts[inner[0]].area < max(SMALLEST_PART / 2, _STUBBY * lengths[longest] ** 2):
             return longest
     return None

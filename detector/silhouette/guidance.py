@@ -7,7 +7,7 @@ import numpy as np
 from detector.silhouette.contour import Floats, Mask, cross
 from detector.silhouette.decomposition import Decomposition
 from detector.silhouette.model import LIMB_JOINTS
-from detector.silhouette.ribbons import distances_from
+from detector.silhouette.ribbons import squared_distances
 from detector.skeleton import JOINTS, SIDES
 
 _NEAR = 0.12  # How far outside the shape a joint may lie and still be of it, in the contour's units.
@@ -30,16 +30,21 @@ _SIDED = _columns({limb: LIMB_JOINTS[limb] for limb in ("arm", "leg")}) * _SIGNS
 
 def held_joints(shape: Decomposition, seen: Floats) -> Mask:
     """Entry i, j: branch i holds joint j. `seen` has a row for each of JOINTS, in pixels or NaN."""
-    distances = distances_from(shape.contour.from_pixels(seen), shape.samples)
-    held: Mask = shape.members[:, distances.argmin(axis=1)] & (distances.min(axis=1) < _NEAR)
+    points = shape.contour.from_pixels(seen)
+    if not np.isnan(points[1, 0]):
+        # A hat or a bun may hold the top of the head, but not its middle.
+        points[0] = (points[0] + points[1]) / 2
+    squares = squared_distances(points, shape.samples)
+    held: Mask = shape.members[:, squares.argmin(axis=1)] & (squares.min(axis=1) < _NEAR**2)
     return held
 
 
-def admissible_branches(shape: Decomposition, seen: Floats) -> dict[str, Mask]:
-    """For each part, the branches that hold a joint of it and none that it cannot have."""
+def admissible_branches(shape: Decomposition, seen: Floats) -> Mask:
+    """For a head, merged legs, a leg and an arm: the branches that hold a joint of it, and none that it
+    cannot have."""
     held = held_joints(shape, seen)
-    head, arm, leg = (held @ _SHOWS & ~(held @ _FORBIDS)).T
-    return {"head": head, "lower": leg, "leg": leg, "arm": arm}
+    admissible: Mask = (held @ _SHOWS & ~(held @ _FORBIDS)).T[[0, 2, 2, 1]]
+    return admissible
 
 
 def exchanged_limbs(shape: Decomposition, parts: Mapping[str, int], axis: Floats, seen: Floats) -> list[str]:

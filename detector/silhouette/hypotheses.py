@@ -1,7 +1,9 @@
 """The coarse match hypotheses: which branch is the head, which are legs and which are arms."""
 
 from dataclasses import dataclass
-from itertools import combinations
+from functools import cached_property, reduce
+from itertools import combinations, compress, pairwise
+from operator import or_
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +19,8 @@ MISSING = -1
 _SHORTLIST = {"head": 4, "lower": 3, "leg": 6, "arm": 4}
 _HOPELESS = -6.0  # A log ratio.
 _SMALLEST_TRUNK = 0.15
+_PARTS = np.array([list(_SHORTLIST).index(part) for part in SLOTS])
+_KINDS = np.array([4, 1, 2, 1, 0, 0])
 _WEIGHTS = np.array([weight(part) for part in SLOTS])
 
 
@@ -34,7 +38,7 @@ class Hypotheses:
     trunks: Trunks
     factors: dict[str, Factor]
 
-    @property
+    @cached_property
     def person_given_hypothesis(self) -> Floats:
         """P(person | H): the weights of the identified parts. A trunk vouches for its torso only."""
         weights: Floats = weight("torso") + (self.branches != MISSING) @ _WEIGHTS
@@ -44,55 +48,80 @@ class Hypotheses:
 def trunk_kinds(branches: Indices) -> Indices:
     """For each hypothesis, its trunk's index in TRUNKS."""
     found = branches != MISSING
-    kinds: Indices = found @ np.array([4, 1, 2, 1, 0, 0])
+    kinds: Indices = found @ _KINDS
     return kinds
 
 
 def hypothesise(
-    shape: Decomposition, measured: Floats, model: Model, admissible: dict[str, Mask] | None = None
+    shape: Decomposition, measured: Floats, model: Model, admissible: Mask | None = None
 ) -> Hypotheses:
-    """Every way to label the likeliest branches, from the trunk alone up, in which no two parts overlap."""
-    heads, lowers, legs, arms = (_shortlist(part, measured, model, admissible) for part in _SHORTLIST)
-    overlap = np.zeros((len(measured) + 1,) * 2, dtype=bool)  # The extra row and column serve MISSING.
-    overlap[:-1, :-1] = shape.holds | shape.holds.T
+    """Every way to label the likeliest branches, from the trunk alone up, in which no two parts overlap.
+
+    `admissible` says which branches may be a head, merged legs, a leg and an arm, in four rows.
+    """
+    heads, lowers, legs, arms = _shortlists(measured, model, admissible)
+    # Sets of branches as the bits of a number. The last entries serve MISSING.
+    bits = [*(1 << branch for branch in range(len(measured))), 0]
+    overlaps = [*(sum(compress(bits, row)) for row in (shape.holds | shape.holds.T).tolist()), 0]
+    areas = [*shape.ribbons.area.tolist(), 0.0]
 
     def up_to_two(limbs: list[int]) -> list[tuple[int, int]]:
-        pairs = [pair for pair in combinations(limbs, 2) if not overlap[pair]]
+        pairs = [(one, other) for one, other in combinations(limbs, 2) if not overlaps[one] & bits[other]]
         return [(limb, MISSING) for limb in (MISSING, *limbs)] + pairs
 
     below = [(MISSING, *pair) for pair in up_to_two(legs)] + [(each, MISSING, MISSING) for each in lowers]
-    branches = np.array([MISSING, *heads])[:, None]
-    for options in (np.array(below), np.array(up_to_two(arms))):
-        old, new = np.nonzero(~overlap[branches[:, None, :, None], options[None, :, None]].any(axis=(2, 3)))
-        branches = np.hstack([branches[old], options[new]])
-    cut_off = np.append(shape.ribbons.area, 0)[branches].sum(axis=1)
-    return measure_hypotheses(shape, measured, branches[cut_off < 1 - _SMALLEST_TRUNK])
+    # A head that the joints vouch for is one, however poorly the rest fits a whole body.
+    tops = heads if heads and admissible is not None else [MISSING, *heads]
+    rows: list[tuple[tuple[int, ...], int, float]] = [((head,), overlaps[head], areas[head]) for head in tops]
+    for options in (below, up_to_two(arms)):
+        described = [
+            (
+                option,
+                sum(bits[i] for i in option),
+                reduce(or_, (overlaps[i] for i in option)),
+                sum(areas[i] for i in option),
+            )
+            for option in options
+        ]
+        rows = [
+            (row + option, taken | overlap, cut_off + area)
+            for row, taken, cut_off in rows
+            for option, own, overlap, area in described
+            if not taken & own and cut_off + area < 1 - _SMALLEST_TRUNK
+        ]
+    return measure_hypotheses(shape, measured, np.array([row for row, _, _ in rows]))
 
 
-def _shortlist(part: str, measured: Floats, model: Model, admissible: dict[str, Mask] | None) -> list[int]:
-    ratios = model.log_ratio(f"shortlist.{part}", measured)
-    if admissible:
-        ratios[~admissible[part]] = -np.inf
-    return [int(branch) for branch in np.argsort(-ratios)[: _SHORTLIST[part]] if ratios[branch] > _HOPELESS]
+def _shortlists(measured: Floats, model: Model, admissible: Mask | None) -> list[list[int]]:
+    densities = model.gaussians(*(f"shortlist.{part}" for part in _SHORTLIST)).log_density(measured)
+    ratios = densities[::2] - densities[1::2]
+    hopeful = ratios > _HOPELESS
+    if admissible is not None:
+        hopeful[0] = True
+        hopeful &= admissible
+    lists = zip(np.argsort(-ratios).tolist(), hopeful.tolist(), _SHORTLIST.values(), strict=True)
+    return [[branch for branch in order if kept[branch]][:most] for order, kept, most in lists]
 
 
 def measure_hypotheses(shape: Decomposition, measured: Floats, branches: Indices) -> Hypotheses:
-    trunks = measure_trunks(shape, branches[:, 0], branches[:, 1:4], branches[:, 4:])
+    trunks = measure_trunks(shape, branches)
     factors = {}
     kinds = trunk_kinds(branches)
-    for kind in np.unique(kinds):
-        rows = np.flatnonzero(kinds == kind)
+    for kind in sorted(set(kinds.tolist())):
+        (rows,) = (kinds == kind).nonzero()
         factors[f"trunk.{TRUNKS[kind]}"] = Factor(rows, trunks.measured[rows])
 
-    rows, slots = np.nonzero(branches != MISSING)
-    matched = branches[rows, slots]
-    parts = np.hstack([measured[matched], measure_placement(shape, trunks, rows, matched)])
-    for part in _SHORTLIST:
-        if (chosen := (np.array(SLOTS) == part)[slots]).any():
-            factors[f"part.{part}"] = Factor(rows[chosen], parts[chosen])
+    slots, rows = (branches.T != MISSING).nonzero()
+    if len(rows):
+        matched = branches[rows, slots]
+        parts = np.concatenate([measured[matched], measure_placement(shape, trunks, rows, matched)], axis=1)
+        limits = _PARTS[slots].searchsorted(np.arange(len(_SHORTLIST) + 1)).tolist()
+        for part, (first, last) in zip(_SHORTLIST, pairwise(limits), strict=True):
+            if first < last:
+                factors[f"part.{part}"] = Factor(rows[first:last], parts[first:last])
 
     for part, slot in (("leg", 2), ("arm", 4)):
-        if len(rows := np.flatnonzero(branches[:, slot + 1] != MISSING)):
+        if len(rows := (branches[:, slot + 1] != MISSING).nonzero()[0]):
             pairs = measure_pairs(shape, branches[rows, slot], branches[rows, slot + 1])
             factors[f"pair.{part}"] = Factor(rows, pairs)
     return Hypotheses(branches, trunks, factors)

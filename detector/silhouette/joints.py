@@ -2,6 +2,7 @@
 
 Torso coordinates here are those of the true torso, from the hips to the shoulders, whatever the trunk
 around it covers. A table `place.NAME` holds a point's mean u and v in them, and the two variances.
+`covariance.VIEW` says how the places of all the joints vary together.
 """
 
 from collections.abc import Mapping
@@ -10,12 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from detector.findings import Joint
+from detector.findings import Joint, View
 from detector.silhouette.assembly import Match, unsided
-from detector.silhouette.contour import Floats, direction, norm
+from detector.silhouette.contour import Floats, as_complex, as_points, direction, norm
 from detector.silhouette.model import LIMB_JOINTS, Model
 from detector.skeleton import JOINTS, SIDES
 
+_SIGHT_ERROR = 0.1  # Of a joint that was seen, in torso lengths.
 _STRAYING = 0.5  # How far a limb may stray from its axis, for each unit that the axis is extended.
 
 
@@ -34,6 +36,11 @@ class Transform:
     @property
     def scale(self) -> float:
         return float(norm(self.parameters[2:]))
+
+    def place(self, point: Floats) -> Floats:
+        """A point of the contour in torso coordinates."""
+        shift, turn = as_complex(self.parameters.reshape(2, 2))
+        return as_points(np.asarray((complex(*point) - shift) / turn))
 
     def predict(self, place: Floats) -> Estimate:
         """A model point's position, as uncertain as the transform and the model together make it."""
@@ -87,12 +94,28 @@ def weighted_least_squares(estimates: list[tuple[str, Estimate]]) -> dict[str, E
     return dict(zip(JOINTS, map(Estimate, points, covariances), strict=True))
 
 
-def update_joints(match: Match, transform: Transform, model: Model) -> tuple[dict[str, Estimate], set[str]]:
+def expected_places(view: View, seen: Mapping[str, Floats], model: Model) -> Floats:
+    """Each of JOINTS as in a `place` table, given the torso coordinates of those that were seen."""
+    mean = np.concatenate([model.tables[f"place.{view}.{joint}"][:2] for joint in JOINTS])
+    covariance = model.tables[f"covariance.{view}"]
+    known = np.repeat([joint in seen for joint in JOINTS], 2)
+    noise = _SIGHT_ERROR**2 * np.eye(2 * len(seen))
+    gain = np.linalg.solve(covariance[known][:, known] + noise, covariance[known]).T
+    mean = mean + gain @ (np.ravel([seen[joint] for joint in JOINTS if joint in seen]) - mean[known])
+    variances = np.diag(covariance - gain @ covariance[known])
+    return np.hstack([mean.reshape(-1, 2), variances.reshape(-1, 2)])
+
+
+def update_joints(
+    match: Match, transform: Transform, model: Model, known: Mapping[str, Floats] | None = None
+) -> tuple[dict[str, Estimate], set[str]]:
     """Every joint, and the names of those that no identified part shows.
 
     A joint has up to three estimates: from the cut, from the torso and the other parts, and from the axis
-    of its own limb.
+    of its own limb. `known` joints were seen in the picture. A part that has some of them says nothing of
+    its others: those are hidden, so its ribbon ends where the hiding begins.
     """
+    known = known or {}
     seen = []
     scale = transform.scale
 
@@ -101,12 +124,16 @@ def update_joints(match: Match, transform: Transform, model: Model) -> tuple[dic
 
     for name, branch in match.parts.items():
         spine, part = match.shape.ribbons.spine[branch], unsided(name)
+        sides = SIDES if part == "lower" else [name.partition("_")[0]]
+        if part != "head" and any(
+            f"{side}_{joint}" in known for side in sides for joint in LIMB_JOINTS[part][1:]
+        ):
+            continue
         if part == "head":
             # These two joints are the ribbon's ends by definition.
             add("neck", spine[0], (0.03 * scale) ** 2)
             add("head_top", spine[-1], (0.03 * scale) ** 2)
             continue
-        sides = SIDES if part == "lower" else [name.partition("_")[0]]
         for side in sides:
             add(f"{side}_{LIMB_JOINTS[part][0]}", spine[0], float(model.tables[f"cut.{part}"]) * scale**2)
         for joint in LIMB_JOINTS[part]:
@@ -115,7 +142,8 @@ def update_joints(match: Match, transform: Transform, model: Model) -> tuple[dic
             for side in sides:
                 add(f"{side}_{joint}", point, variance * scale**2 + (_STRAYING * beyond) ** 2)
 
-    expected = [(joint, transform.predict(model.tables[f"place.{match.view}.{joint}"])) for joint in JOINTS]
+    places = expected_places(match.view, {name: transform.place(at) for name, at in known.items()}, model)
+    expected = list(zip(JOINTS, map(transform.predict, places), strict=True))
     return weighted_least_squares(seen + expected), set(JOINTS) - {joint for joint, _ in seen}
 
 
@@ -126,10 +154,11 @@ def place_joints(
     contour = match.shape.contour
     known = {name: contour.from_pixels(np.array(joint[:2])) for name, joint in (seen or {}).items()}
     transform = fit_transform(match, model, known)
-    estimates, inferred = update_joints(match, transform, model)
+    estimates, inferred = update_joints(match, transform, model, known)
     joints = {}
     for name, (point, covariance) in estimates.items():
         # The chance that a round Gaussian of this variance falls within a fifth of the torso's length.
         confidence = 1 - np.exp(-((0.2 * transform.scale) ** 2) / (np.trace(covariance) + 1e-9))
-        joints[name] = Joint(*contour.in_pixels(point).tolist(), float(confidence))
+        x, y = contour.in_pixels(point).tolist()
+        joints[name] = Joint(x, y, float(confidence))
     return joints, inferred

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from detector.silhouette.contour import Floats, Indices, cross
+from detector.silhouette.contour import Floats, Indices, as_complex, shifted
 
 _REACH = 3  # Contour points to either side.
 _SIGNIFICANT = 0.13  # Radians.
@@ -11,14 +11,15 @@ _MOST = 28
 
 def curvature(points: Floats) -> Floats:
     """The angle by which the contour turns around each point: negative where it is concave."""
-    ahead = np.roll(points, -_REACH, axis=0) - points
-    behind = np.roll(ahead, _REACH, axis=0)
-    turns: Floats = np.arctan2(cross(behind, ahead), (behind * ahead).sum(axis=1))
+    ring = as_complex(points)
+    ahead = shifted(ring, _REACH) - ring
+    turns: Floats = np.angle(ahead * shifted(ahead, -_REACH).conj())
     return turns
 
 
 def negative_curvature_minima(turns: Floats) -> Indices:
     """The points at which `curvature` has a minimum too deep to be noise, deepest first."""
-    around = turns[(np.arange(len(turns))[:, None] + np.arange(-2, 3)) % len(turns)]
-    minima = np.flatnonzero((around.argmin(axis=1) == 2) & (turns < -_SIGNIFICANT))
-    return minima[np.argsort(turns[minima])[:_MOST]]
+    around = np.concatenate([turns[-2:], turns, turns[:2]])
+    before, after = np.minimum(around[:-4], around[1:-3]), np.minimum(around[3:-1], around[4:])
+    minima: Indices = ((turns < np.minimum(before, -_SIGNIFICANT)) & (turns <= after)).nonzero()[0]
+    return minima.take(np.argsort(turns[minima])[:_MOST])

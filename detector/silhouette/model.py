@@ -1,7 +1,7 @@
 """The dressed human model: its two hierarchies, its parts' weights and its learned tables."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
@@ -45,6 +45,7 @@ DEGENERATION = 0.8
 _KEY_PARTS = {"head": 4.0, "torso": 5.0}  # Together 9 of 17: more than half.
 
 
+@cache
 def weight(part: str) -> float:
     """What identifying a part adds to P(person | H). A whole body in its finest parts sums to 1."""
     return _count(part) / (sum(_KEY_PARTS.values()) + 2 * len(SUBPARTS["arm"] + SUBPARTS["leg"]))
@@ -69,7 +70,7 @@ class Gaussians:
     def log_density(self, measured: Floats) -> Floats:
         """(gaussians, rows) for measurements of shape (rows, measurements)."""
         white = (measured.astype(np.float32) - self.mean[:, None]) @ self.whitening
-        densities: Floats = self.log_peak[:, None] - np.einsum("gij,gij->gi", white, white) / 2
+        densities: Floats = self.log_peak[:, None] - np.vecdot(white, white) / 2
         return densities
 
 
@@ -78,9 +79,17 @@ class Model:
     """What training/silhouette learns, as named arrays."""
 
     tables: Mapping[str, Floats]
+    _gaussians: dict[tuple[str, ...], Gaussians] = field(default_factory=dict, init=False, repr=False)
 
-    def gaussians(self, name: str) -> Gaussians:
-        return Gaussians(*(self.tables[f"{name}.{field}"] for field in ("mean", "whitening", "log_peak")))
+    def gaussians(self, *names: str) -> Gaussians:
+        """Those of several names, one after another, if they are over the same measurements."""
+        if names not in self._gaussians:
+            columns = (
+                [self.tables[f"{name}.{each}"] for name in names]
+                for each in ("mean", "whitening", "log_peak")
+            )
+            self._gaussians[names] = Gaussians(*map(np.concatenate, columns))
+        return self._gaussians[names]
 
     def log_ratio(self, name: str, measured: Floats) -> Floats:
         """For a pair of Gaussians, how much likelier each row is under the first than under the second."""

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from detector.networks.body.sight import BodySight
 
 _BORDER = 0.01  # An outline within this share of the picture's long side from its edge is cut off there.
-_LIKELY = 0.5  # A wrong joint is worse than none.
+_LIKELY = 0.35  # From this confidence, hidden joints of the training people are right more often than wrong.
 _MEMBERS = {limb: (limb, *SUBPARTS[limb], *LIMB_JOINTS[limb]) for limb in ("arm", "leg")}
 _TIPS = ("head_top", "wrist", "ankle")
 
@@ -91,8 +91,9 @@ def _may_lack_a_part(match: Match, person: Person, size: tuple[int, ...]) -> boo
 
 
 def _own_parts(match: Match, seen: Floats | None) -> dict[str, Floats]:
-    exchanged = _exchanged(match, seen)
-    return {_renamed(name, exchanged): polygon for name, polygon in part_polygons(match)}
+    parts = dict(part_polygons(match))
+    exchanged = _exchanged(match, seen) if any(name != unsided(name) for name in parts) else []
+    return {_renamed(name, exchanged): polygon for name, polygon in parts.items()}
 
 
 def _exchanged(match: Match, seen: Floats | None) -> list[str]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from detector.findings import Box, Joint, Presence, View
 from detector.silhouette.alignment import Aligned
-from detector.silhouette.assembly import Match, identify, unsided
+from detector.silhouette.assembly import Match, identify, steadied, unsided
 from detector.silhouette.context import reason_in_context
 from detector.silhouette.contour import Floats, Mask, find_contours
 from detector.silhouette.joints import place_joints
@@ -65,7 +65,8 @@ def read_shape(mask: Mask, edges: Mask | None = None, *, model: Model | None = N
     model = model or learned_model()
     readings = []
     for contour in find_contours(mask.astype(bool, copy=False)):
-        for match in separate(identify(contour, model), model):
+        matches = separate(identify(contour, model), model)
+        for match in matches if len(matches) > 1 else [steadied(matches[0], model)]:
             recovered: list[Aligned] = []
             if edges is not None and decide(match.similarity, model) == "undecided":
                 match, recovered = reason_in_context(match, edges, model)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from detector.silhouette.contour import Floats, Mask, norm
+from detector.silhouette.contour import Complexes, Floats, Mask, as_complex, as_points
 
 STATIONS = 4
 """The places along a ribbon at which its width and its spine are measured."""
@@ -30,24 +30,35 @@ class Ribbons:
         return self.width / self.length
 
 
-def rings(distances: Floats, members: Mask, samples: Floats, count: int) -> tuple[Floats, Floats]:
-    """Each row's members in `count` rings of equal depth: the rings' shares of all samples, and centres.
-
-    `distances` (rows, samples) are in units of the outermost ring's radius.
-    """
-    row, sample = np.nonzero(members)
-    ring = row * count + np.minimum(distances[members] * count, count - 1).astype(np.intp)
-    size = len(members) * count
-    counts = np.bincount(ring, minlength=size)
-    sums = np.stack([np.bincount(ring, values[sample], size) for values in samples.T], axis=1)
-    centres = sums / np.maximum(counts, 1)[:, None]
-    return counts.reshape(-1, count) / len(samples), centres.reshape(-1, count, 2)
+def squared_distances(points: Floats, samples: Floats) -> Floats:
+    """(points, samples)"""
+    x, y = points.astype(np.float32).T[..., None]
+    squares: Floats = np.square(samples[:, 0] - x) + np.square(samples[:, 1] - y)
+    return squares
 
 
-def distances_from(joints: Floats, samples: Floats) -> Floats:
-    x, y = joints.astype(np.float32).T
-    distances: Floats = np.sqrt((samples[:, 0] - x[:, None]) ** 2 + (samples[:, 1] - y[:, None]) ** 2)
-    return distances
+class Surroundings:
+    """For each of some joints, a region of the shape, measured in rings around that joint."""
+
+    def __init__(self, joints: Floats, members: Mask, samples: Floats) -> None:
+        squares = squared_distances(joints, samples)
+        self.reach: Floats = np.sqrt(np.maximum((squares * members).max(axis=1), 0.02**2))
+        """How far each region extends from its joint."""
+        self._squares = np.where(members, squares, np.float32(np.inf))
+        self._powers = np.ones((len(samples), 3), np.float32)
+        self._powers[:, 1:] = samples
+
+    def within(self, radii: Floats) -> Floats:
+        """Of the samples nearer than each of a row's radii: their number, and their sums of x and y."""
+        inside = self._squares[:, None] < np.square(radii, dtype=np.float32)[..., None]
+        sums = inside.reshape(-1, len(self._powers)).astype(np.float32) @ self._powers
+        return sums.reshape(*inside.shape[:2], 3).astype(float)
+
+    def rings(self, count: int) -> tuple[Floats, Complexes]:
+        """The shares of the shape and the centres of rings of equal depth. An empty one's centre is 0."""
+        sums = self.within(self.reach[:, None] * (np.arange(1, count + 1) * (1.00001 / count)))
+        sums[:, 1:] -= sums[:, :-1]
+        return sums[..., 0] / len(self._powers), as_complex(sums[..., 1:]) / np.maximum(sums[..., 0], 1)
 
 
 def fit_ribbons(joints: Floats, members: Mask, samples: Floats) -> Ribbons:
@@ -55,13 +66,11 @@ def fit_ribbons(joints: Floats, members: Mask, samples: Floats) -> Ribbons:
 
     The spine runs through the centres of rings around the joint, so it follows a bent limb.
     """
-    distances = distances_from(joints, samples) * members
-    reach = np.maximum(distances.max(axis=1), 0.02)
-    shares, centres = rings(distances / reach[:, None], members, samples, STATIONS)
-    centres = np.where(shares[..., None] > 0, centres, joints[:, None])
-    last = centres[:, -1] - centres[:, -2]
-    tips = centres[:, -1] + last / (norm(last)[:, None] + 1e-9) * (reach / (2 * STATIONS))[:, None]
-    spine = np.concatenate([joints[:, None], centres, tips[:, None]], axis=1)
+    parts = Surroundings(joints, members, samples)
+    shares, centres = parts.rings(STATIONS)
+    spine = as_complex(joints)[:, None].repeat(STATIONS + 2, axis=1)
+    np.copyto(spine[:, 1:-1], centres, where=shares > 0)
+    spine[:, -1] = spine[:, -2] + np.sign(spine[:, -2] - spine[:, -3]) * parts.reach / (2 * STATIONS)
     area = np.maximum(shares.sum(axis=1), 1e-3)
-    length = np.maximum(norm(np.diff(spine, axis=1)).sum(axis=1), 0.02)
-    return Ribbons(spine, length, area, shares * STATIONS / area[:, None])
+    length = np.maximum(np.abs(spine[:, 1:] - spine[:, :-1]).sum(axis=1), 0.02)
+    return Ribbons(as_points(spine), length, area, shares * STATIONS / area[:, None])

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from detector.silhouette.assembly import Match, identify
-from detector.silhouette.contour import Floats, Indices, cross, direction, norm, smooth
-from detector.silhouette.cuts import Cut, areas_cut_off, heads_inwards, stays_inside
+from detector.silhouette.contour import Floats, Indices, cross, direction, norm, shifted, smooth
+from detector.silhouette.cuts import Chords, Cut, stay_inside
 from detector.silhouette.decomposition import Decomposition
 from detector.silhouette.model import Model
 from detector.silhouette.similarity import similarity
@@ -23,9 +23,10 @@ def find_seams(shape: Decomposition) -> tuple[list[Cut], Floats]:
     """The chords between two minima along which one person might part from the rest, and their measures."""
     points = shape.contour.points
     starts, ends = (each.ravel() for each in np.meshgrid(shape.minima, shape.minima))
-    areas = areas_cut_off(points, starts, ends)
-    kept = np.flatnonzero((areas > _SMALLEST_PERSON) & (areas <= 0.5) & heads_inwards(points, starts, ends))
-    kept = kept[stays_inside(points, starts[kept], ends[kept])]
+    lines = Chords(points, starts, ends)
+    areas = lines.areas_cut_off()
+    kept = np.flatnonzero((areas > _SMALLEST_PERSON) & (areas <= 0.5) & lines.head_inwards())
+    kept = kept[stay_inside(points, starts[kept], ends[kept])]
     starts, ends, areas = starts[kept], ends[kept], areas[kept]
 
     chords = points[ends] - points[starts]
@@ -58,7 +59,7 @@ def _ellipses(points: Floats, starts: Indices, ends: Indices) -> tuple[Floats, F
         weighted: Floats = terms * cross(a, b)[:, None]
         return weighted
 
-    swept = np.vstack([np.zeros(6), moments(points, np.roll(points, -1, axis=0)).cumsum(axis=0)])
+    swept = np.vstack([np.zeros(6), moments(points, shifted(points, 1)).cumsum(axis=0)])
     total = swept[ends] - swept[starts] + np.outer(ends < starts, swept[-1])
     total += moments(points[ends], points[starts])
     x, y, xx, yy, xy = (total[:, 1:] / total[:, :1]).T

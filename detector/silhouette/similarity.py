@@ -5,23 +5,23 @@ the density that its measurements have on clutter, a constant that is learned wi
 multiplies the goodness by more than 1 and one that does not by less, so hypotheses of any size compare.
 """
 
+from math import tanh
+
 import numpy as np
 
 from detector.silhouette.contour import Floats
 from detector.silhouette.hypotheses import Hypotheses
-from detector.silhouette.model import VIEWS, Model
+from detector.silhouette.model import Model
 
 _ROOT = 3.0
 
 
 def log_likelihood(hypotheses: Hypotheses, model: Model) -> Floats:
     """log P(C | H, person) relative to clutter, of shape (VIEWS, hypotheses)."""
-    count = len(hypotheses.branches)
-    total = np.zeros((len(VIEWS), count))
-    for name, (rows, measured) in hypotheses.factors.items():
-        for view, densities in enumerate(model.gaussians(name).log_density(measured)):
-            total[view] += np.bincount(rows, densities, count)
-    return total
+    factors = hypotheses.factors
+    rows = np.concatenate([factor.rows for factor in factors.values()])
+    densities = [model.gaussians(name).log_density(factor.measured) for name, factor in factors.items()]
+    return np.array([np.bincount(rows, view) for view in np.concatenate(densities, axis=1)])
 
 
 def log_goodness(hypotheses: Hypotheses, model: Model) -> Floats:
@@ -31,4 +31,4 @@ def log_goodness(hypotheses: Hypotheses, model: Model) -> Floats:
 
 def similarity(log_goodness: float) -> float:
     """The goodness on a scale of 0..1, in the same order: g / (1 + g), with g its cube root."""
-    return float(1 + np.tanh(log_goodness / _ROOT / 2)) / 2
+    return (1 + tanh(log_goodness / _ROOT / 2)) / 2

@@ -1,4 +1,4 @@
-"""Learn the dressed human model from scenes-train and dressed-train, and set its thresholds."""
+"""Learn the dressed human model from the scenes, dressed and poses training sets, and set its thresholds."""
 
 import argparse
 from dataclasses import replace
@@ -13,12 +13,15 @@ from detector.silhouette.model import TABLES, Model
 from training.silhouette.clutter import clutter
 from training.silhouette.examples import examples, varied, with_standing_joints
 from training.silhouette.gaussians import Tables, fit_goodness, fit_shortlists
+from training.silhouette.painted import painted_people
 from training.silhouette.seams import fit_seams
 from training.silhouette.skeleton import fit_skeleton, fit_subparts
 from training.silhouette.thresholds import set_context_thresholds, set_similarity_thresholds
 
 
-def learn(people: list[Shape], dressed: list[Shape], things: list[Shape], others: list[Shape]) -> Tables:
+def learn(
+    people: list[Shape], dressed: list[Shape], painted: list[Shape], things: list[Shape], others: list[Shape]
+) -> Tables:
     rng = np.random.default_rng(0)
     whole, hidden = ([person for person in people if person.whole == wanted] for wanted in (True, False))
     standing = [with_standing_joints(person) for person in dressed]
@@ -30,6 +33,7 @@ def learn(people: list[Shape], dressed: list[Shape], things: list[Shape], others
     damaged = [replace(each, damaged=True) for each in examples(lacking, weight=0.5)]
     rows = [Shape(masks.side_by_side(rng.choice(whole + dressed, 2), rng).any(axis=0), Path()) for _ in whole]
     persons = [*jointed, *examples([*standing[::2], *varied(standing, rng)])]
+    persons += examples(painted, weight=0.7, with_view=True)
     tables = fit_shortlists(persons) | fit_subparts(jointed)
     # Most things are kept back, so that the thresholds meet them fresh.
     no_persons = examples(chain(things[::3], rows, clutter(5000, rng)))
@@ -47,6 +51,7 @@ def main() -> None:
     tables = learn(
         list(masks.people(data / "scenes-train")),
         list(masks.dressed(data / "dressed-train")),
+        list(painted_people(data / "poses-train", 1200, np.random.default_rng(0))),
         list(masks.things(data / "scenes-train", 14)),
         masks.other_halves(data)[0],
     )

@@ -19,19 +19,23 @@ def clutter(count: int, rng: np.random.Generator) -> Iterator[Shape]:
         painter = painters[number % len(painters)]
         painter(canvas, rng)
         if rng.random() < 0.6:
-            x, y = np.meshgrid(*[np.arange(_SIDE, dtype=np.float32)] * 2)
-            cells = int(rng.integers(5, 24))
-            shake = rng.uniform(10, 50) / cells
-            canvas = cv2.remap(canvas, x + shake * _noise(rng, cells), y + shake * _noise(rng, cells), 0)
+            canvas = shaken(canvas, rng, rng.uniform(10, 50))
         yield Shape(canvas > 0, Path(), kind=painter.__name__.strip("_"))
 
 
-def _noise(rng: np.random.Generator, cells: int) -> np.ndarray:
+def shaken(canvas: np.ndarray, rng: np.random.Generator, strength: float) -> np.ndarray:
+    """A square canvas under a smooth random warp."""
+    side, cells = len(canvas), int(rng.integers(5, 24))
+    places = np.meshgrid(*[np.arange(side, dtype=np.float32)] * 2)
+    return cv2.remap(canvas, *(each + strength / cells * _noise(rng, cells, side) for each in places), 0)
+
+
+def _noise(rng: np.random.Generator, cells: int, side: int = _SIDE) -> np.ndarray:
     coarse = rng.standard_normal((cells, cells), dtype=np.float32)
-    return cv2.resize(coarse, (_SIDE, _SIDE), interpolation=cv2.INTER_CUBIC)
+    return cv2.resize(coarse, (side, side), interpolation=cv2.INTER_CUBIC)
 
 
-def _limb(canvas: np.ndarray, start: np.ndarray, angle: float, length: float, radii: tuple) -> np.ndarray:
+def limb(canvas: np.ndarray, start: np.ndarray, angle: float, length: float, radii: tuple) -> np.ndarray:
     """Draws a tapering bar with round ends, and returns its far end."""
     end = start + length * np.array([np.cos(angle), np.sin(angle)])
     turn = np.linspace(0, 2 * np.pi, 20)
@@ -51,7 +55,7 @@ def _bent(
 ) -> np.ndarray:
     for _ in range(2):
         thinner = max(2, radius * rng.uniform(0.4, 1))
-        start = _limb(canvas, start, angle, length / 2, (radius, thinner))
+        start = limb(canvas, start, angle, length / 2, (radius, thinner))
         angle, radius = angle + rng.normal(0, 0.5), thinner
     return start
 
@@ -60,12 +64,12 @@ def _animal(canvas: np.ndarray, rng: np.random.Generator) -> None:
     """A beast or a bird from the side."""
     length, girth = rng.uniform(45, 110), rng.uniform(17, 36)
     rear = _CENTRE - (length / 2, 0)
-    front = _limb(canvas, rear, rng.normal(0, 0.12), length, (girth * rng.uniform(0.7, 1.1), girth))
+    front = limb(canvas, rear, rng.normal(0, 0.12), length, (girth * rng.uniform(0.7, 1.1), girth))
     lift, skull = rng.uniform(-1.4, 0.6), girth * rng.uniform(0.25, 0.6)
-    head = _limb(canvas, front, lift, girth * rng.uniform(1, 2.8), (girth * rng.uniform(0.4, 0.9), skull))
-    _limb(canvas, head, lift + rng.uniform(0.3, 1.8), girth * rng.uniform(0.5, 1.3), (skull, skull / 2))
+    head = limb(canvas, front, lift, girth * rng.uniform(1, 2.8), (girth * rng.uniform(0.4, 0.9), skull))
+    limb(canvas, head, lift + rng.uniform(0.3, 1.8), girth * rng.uniform(0.5, 1.3), (skull, skull / 2))
     if rng.random() < 0.5:
-        _limb(canvas, head, rng.normal(-1.6, 0.4), skull * rng.uniform(1.4, 3), (4, 2))
+        limb(canvas, head, rng.normal(-1.6, 0.4), skull * rng.uniform(1.4, 3), (4, 2))
     if rng.random() < 0.7:
         _bent(
             canvas,
@@ -97,7 +101,7 @@ def _turned(canvas: np.ndarray, rng: np.random.Generator) -> None:
     outline = np.vstack([np.column_stack([axis + sides[0], y]), np.column_stack([axis - sides[1], y])[::-1]])
     cv2.fillPoly(canvas, [outline.astype(np.int32)], (1,))
     for at in rng.integers(0, len(along), rng.choice([0, 0, 1, 2, 4])):
-        _limb(
+        limb(
             canvas,
             np.array([axis[at], y[at]]),
             rng.uniform(0, 7),
@@ -111,7 +115,7 @@ def _star(canvas: np.ndarray, rng: np.random.Generator) -> None:
     unevenness = rng.choice([0, 0.2])
     for ray in range(rays):
         angle = 2 * np.pi * ray / rays + unevenness * rng.normal()
-        _limb(canvas, _CENTRE, angle, 100 * (1 + unevenness * rng.normal()), radii)
+        limb(canvas, _CENTRE, angle, 100 * (1 + unevenness * rng.normal()), radii)
 
 
 def _tree(canvas: np.ndarray, rng: np.random.Generator) -> None:
@@ -125,18 +129,18 @@ def _tree(canvas: np.ndarray, rng: np.random.Generator) -> None:
             cv2.fillPoly(canvas, [box.astype(np.int32)], (1,))
         else:
             radii = radius, radius * rng.uniform(0.2, 1.3)
-            ends.append(_limb(canvas, start, angle, rng.uniform(30, 90), radii))
+            ends.append(limb(canvas, start, angle, rng.uniform(30, 90), radii))
 
 
 def _insect(canvas: np.ndarray, rng: np.random.Generator) -> None:
     """A body with pairs of legs or wings, from above."""
     length = rng.uniform(50, 150)
     tail = _CENTRE - (length / 2, 0)
-    _limb(canvas, tail, 0, length, (rng.uniform(6, 40), rng.uniform(8, 30)))
+    limb(canvas, tail, 0, length, (rng.uniform(6, 40), rng.uniform(8, 30)))
     for _ in range(rng.choice([1, 3, 3, 4])):
         start, angle = tail + np.array([length * rng.random(), 0]), rng.uniform(0.4, 2.7)
         if rng.random() < 0.25:
-            _limb(canvas, start, angle, rng.uniform(50, 100), (rng.uniform(8, 30), rng.uniform(4, 35)))
+            limb(canvas, start, angle, rng.uniform(50, 100), (rng.uniform(8, 30), rng.uniform(4, 35)))
         else:
             _bent(canvas, rng, start, angle, rng.uniform(50, 120), rng.uniform(3, 9))
     canvas |= canvas[::-1]
@@ -163,4 +167,4 @@ def _vehicle(canvas: np.ndarray, rng: np.random.Generator) -> None:
     ]
     cv2.fillPoly(canvas, [np.array([*outline, (230, floor), (90, floor)], dtype=np.int32)], (1,))
     for x in (rng.uniform(65, 110), rng.uniform(210, 255), *rng.uniform(90, 230, rng.choice([0, 0, 1]))):
-        _limb(canvas, np.array([x, floor - wheel / 3]), 0, 0, (wheel, wheel))
+        limb(canvas, np.array([x, floor - wheel / 3]), 0, 0, (wheel, wheel))

@@ -12,7 +12,7 @@ from detector.silhouette.joints import along_spine, landmarks
 from detector.silhouette.measurements import measure_subparts
 from detector.silhouette.model import ENDS, LIMB_JOINTS, SUBPARTS, TRUNKS, Model
 from detector.silhouette.prediction import identified_lengths
-from detector.skeleton import JOINTS, SIDES
+from detector.skeleton import JOINTS, MIRRORED, SIDES
 from training.silhouette.examples import Example
 from training.silhouette.gaussians import Tables, fit_contrast
 
@@ -32,7 +32,7 @@ def fit_subparts(people: list[Example]) -> Tables:
                 inner = np.flatnonzero(shape.holds[branch])[1:]
                 bends = np.array([joints[f"{side}_{LIMB_JOINTS[limb][1]}"] for side in SIDES])
                 apart = norm(shape.ribbons.spine[inner, :1] - bends).min(axis=1)
-                measured.append(measure_subparts(shape, person.measured, branch, inner))
+                measured.append(measure_subparts(shape, branch, inner))
                 wanted.append(apart < _AT_JOINT * abs(_torso(joints)[1]))
         tables |= fit_contrast(f"subpart.{limb}", np.vstack(measured), np.concatenate(wanted))
     return tables
@@ -65,6 +65,8 @@ def fit_skeleton(people: list[Example], model: Model) -> Tables:
     for name, values in seen.items():
         if name.startswith(("cut.", "aspect.")):
             tables[name] = np.mean(values) if name.startswith("cut.") else np.median(values)
+        elif name.startswith("covariance."):
+            tables[name] = np.cov(np.transpose(values)) + 1e-3 * np.eye(2 * len(JOINTS))
         elif name.startswith("axis."):
             from_tip = np.median([along for _, _, along in values])
             misses = [along_spine(spine, from_tip)[0] - joint for spine, joint, _ in values]
@@ -97,6 +99,11 @@ def _observations(match: Match, joints: dict[str, np.ndarray]) -> Iterator[tuple
         mirrored = name.replace("left", "right") if "left" in name else name.replace("right", "left")
         yield f"place.{name}", (place.real, place.imag)
         yield f"place.{mirrored}", (place.real, -place.imag)
+
+    if "head" in match.parts:
+        places = np.array([complex(*joints[name]) - centre for name in JOINTS]) / up
+        for each in (places, places[list(MIRRORED)].conj()):
+            yield f"covariance.{match.view}", each.view(float)
 
     def length(side: str, part: str) -> float:
         return float(norm(joints[side + ENDS[part][0]] - joints[side + ENDS[part][1]]))

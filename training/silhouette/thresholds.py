@@ -4,7 +4,7 @@ import numpy as np
 
 from benchmarks.masks import REGIONS, Shape, beside_photograph, erased
 from detector.silhouette.alignment import EdgeMap
-from detector.silhouette.assembly import Match, identify
+from detector.silhouette.assembly import Match, identify, steadied
 from detector.silhouette.context import complete
 from detector.silhouette.contour import Mask, find_contours
 from detector.silhouette.model import Model
@@ -19,7 +19,7 @@ _WRONGLY_COMPLETED = 0.005
 
 def _match(mask: Mask, model: Model) -> Match | None:
     contour = next(find_contours(mask), None)
-    return contour and identify(contour, model)
+    return contour and steadied(identify(contour, model), model)
 
 
 def set_similarity_thresholds(others: list[Shape], people: list[Shape], model: Model) -> Tables:

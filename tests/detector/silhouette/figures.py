@@ -20,6 +20,12 @@ JOINTS = {
     "right_knee": (170, 285),
     "right_ankle": (160, 362),
 }
+ASTRIDE = {
+    "left_knee": (262, 270),
+    "left_ankle": (290, 345),
+    "right_knee": (138, 270),
+    "right_ankle": (110, 345),
+}
 
 
 def _limb(canvas, points, radii):
@@ -66,8 +72,7 @@ def person(*, without=(), gown=False, joints=None):
 
 def astride(*, head=True):
     """Without the head, this figure lies between the two thresholds."""
-    legs = {"left_knee": (262, 270), "left_ankle": (290, 345)}
-    mask = person(joints=legs | {"right_knee": (138, 270), "right_ankle": (110, 345)})
+    mask = person(joints=ASTRIDE)
     mask[:86] &= head
     return mask
 

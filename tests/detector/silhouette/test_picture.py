@@ -3,9 +3,10 @@ import json
 import cv2
 import numpy as np
 import pytest
+from skimage import data
 
 from detector.record import findings_record
-from detector.silhouette import draw_silhouette, judge_silhouette
+from detector.silhouette import draw_silhouette, figure_outline, is_two_colour, judge_silhouette
 from tests.detector.silhouette import figures
 
 BLACK, WHITE = (0, 0, 0), (255, 255, 255)
@@ -29,6 +30,13 @@ def test_a_tight_crop_a_frame_or_a_poor_jpeg_changes_nothing(colours):
     framed = cv2.rectangle(rgb.copy(), (0, 0), (399, 399), colours[0], 5)
     jpeg = cv2.imdecode(cv2.imencode(".jpg", rgb, [cv2.IMWRITE_JPEG_QUALITY, 15])[1], cv2.IMREAD_COLOR)
     assert [judge_silhouette(each).count for each in (rgb[24:380, 105:286], framed, jpeg)] == [1, 1, 1]
+    assert all(map(is_two_colour, (rgb, framed, jpeg)))
+
+
+def test_a_photograph_is_not_two_colour_even_in_grey_or_cut_out():
+    grey = np.dstack([data.camera()] * 3)
+    cut_out = np.where(figures.person()[..., None], data.astronaut()[:400, :400], np.uint8(255))
+    assert not any(map(is_two_colour, (data.astronaut(), grey, cut_out)))
 
 
 def test_an_undecided_shape_is_a_candidate():
@@ -41,6 +49,7 @@ def test_an_undecided_shape_is_a_candidate():
 def test_a_blank_picture_is_clear_and_can_be_drawn(size, level):
     rgb = np.full((*size, 3), level, np.uint8)
     assert judge_silhouette(rgb).presence == "clear"
+    assert (is_two_colour(rgb), figure_outline(rgb)) == (False, ())
     assert draw_silhouette(rgb).getextrema() == ((255, 255),) * 3
 
 
