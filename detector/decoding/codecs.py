@@ -15,18 +15,30 @@ from detector.decoding.formats import RAW_FORMATS, check_size
 from detector.decoding.reduction import reduce, reduce_in_bands, reduction
 from detector.errors import UnreadablePicture
 
+HUGE_PIXELS = 32_000_000
+"""From here on, PNG and HEIC are decoded in bands, which takes a little longer and far less memory."""
 
-def load(data: bytes, container: Container, side: int) -> Image.Image:
+
+def load(data: bytes, container: Container, side: int, ground: str = "white") -> Image.Image:
     """The first frame or page, no smaller than `side` asks for."""
     if container.format in RAW_FORMATS:
         from detector.decoding.raw import load_raw
 
         return load_raw(data, container, side)
+    if container.format == "PNG" and _is_huge(container):
+        from detector.decoding.png_bands import load_png_bands
+
+        if reduced := load_png_bands(container, side, ground):
+            return reduced
     file = BytesIO(b"".join(container.stream) if container.stream else data)
     image = _OPENERS[container.format](file, container, side)
     check_size(*image.size)
     image.load()
     return image
+
+
+def _is_huge(container: Container) -> bool:
+    return container.size[0] * container.size[1] >= HUGE_PIXELS
 
 
 def _draft_size(size: tuple[int, int], side: int) -> tuple[int, int]:
@@ -87,6 +99,10 @@ def _heic(file: BytesIO, container: Container, side: int) -> Image.Image:
         preview: Image.Image = pillow_heif.HeifImageFile(file)
         if preview.draft(None, _draft_size(preview.size, side)):
             return preview
+    if container.grid and _is_huge(container):
+        from detector.decoding.heic_bands import load_heic_bands
+
+        return load_heic_bands(container, container.grid, side)
     heif = pillow_heif.open_heif(file, remove_stride=False)
     frame = heif[heif.primary_index]
     check_size(*frame.size)

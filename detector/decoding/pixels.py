@@ -54,7 +54,7 @@ def decode(source: Source, side: int = 512, *, ground: str = "white") -> Decoded
         data = bytes(source)
         container = measure(data)
         with as_unreadable(container.format):
-            return _finish(codecs.load(data, container, side), container, side, ground)
+            return _finish(codecs.load(data, container, side, ground), container, side, ground)
     image = source if isinstance(source, Image.Image) else _from_array(source)
     check_size(*image.size)
     with as_unreadable(image.format or "image"):

@@ -1,7 +1,7 @@
 """Any Pillow mode to a small, opaque, 8-bit picture."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from PIL import Image
@@ -51,6 +51,23 @@ def reduce_in_bands(
     for number, band in enumerate(bands):
         whole.paste(band, (0, number * step // factor))
     return whole
+
+
+def reduce_strips(size: tuple[int, int], factor: int, strips: Iterator[Image.Image]) -> Image.Image:
+    """The same for a picture that comes from the top down, in opaque strips of any height."""
+    strip, strip_top = next(strips), 0
+
+    def rows(top: int, end: int) -> Image.Image:
+        nonlocal strip, strip_top
+        band = Image.new(strip.mode, (size[0], end - top))
+        band.paste(strip, (0, strip_top - top))
+        while strip_top + strip.height < end:
+            strip_top += strip.height
+            strip = next(strips)
+            band.paste(strip, (0, strip_top - top))
+        return band
+
+    return reduce_in_bands(size, factor, rows)
 
 
 def _flattened(band: Image.Image, ground: str) -> Image.Image:

@@ -1,11 +1,22 @@
 """What every format's reader fills in."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from detector.decoding.containers.directories import Exif
 
 Bytes = bytes | memoryview
+Property = tuple[bytes, Bytes]
+
+
+class Grid(NamedTuple):
+    """A HEIC picture that is stored as tiles, all coded alike."""
+
+    tiles: list[list[Bytes]]
+    """The parts of each tile's data, row by row."""
+    tile_properties: Sequence[Property]
+    colour_properties: Sequence[Property]
 
 
 @dataclass
@@ -22,6 +33,7 @@ class Container:
     """The file without its metadata, for a decoder that would trip over that; empty for the others."""
     previews: list[Bytes] = field(default_factory=list)
     """What may be JPEG pictures inside a RAW file."""
+    grid: Grid | None = None
 
     profile: bytes | None = None
     colour_space: tuple[int, int] | None = None

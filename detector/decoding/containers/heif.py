@@ -1,11 +1,12 @@
 """HEIC and AVIF: numbered items, with tables of where each lies and which properties it has."""
 
+import re
 import struct
 from collections import defaultdict
 from collections.abc import Iterator
 
 from detector.decoding.containers.boxes import Fields, boxes
-from detector.decoding.containers.container import Bytes, Container
+from detector.decoding.containers.container import Bytes, Container, Grid
 from detector.decoding.containers.directories import Exif
 from detector.errors import UnreadablePicture
 
@@ -17,6 +18,7 @@ _TOP_TO_BOTTOM = (4, 3, 2, 1, 8, 7, 6, 5)
 _LEFT_TO_RIGHT = (2, 1, 4, 3, 6, 5, 8, 7)
 
 _EMPTY = memoryview(b"")
+_ALPHA = re.compile(rb"auxid:1\b|auxiliary:alpha")  # Other layers, such as depth, do not show.
 
 
 def read(data: memoryview, container: Container) -> None:
@@ -30,7 +32,9 @@ def read(data: memoryview, container: Container) -> None:
     # Gain maps and depth maps have metadata of their own.
     describers = {item for kind, item, _ in links if kind == b"cdsc"}
     foreign = describers - {item for kind, item, target in links if kind == b"cdsc" and target == primary}
+    kinds = {}
     for item, kind, details in _items(meta[b"iinf"]):
+        kinds[item] = kind
         if item in foreign:
             continue
         if kind == b"Exif":
@@ -49,6 +53,20 @@ def read(data: memoryview, container: Container) -> None:
     for item in [*tiles[:1], primary]:
         _read_colour(properties[item], container)
     _read_geometry(properties[primary], container)
+
+    shown = {primary, *tiles}
+    layers = (dict(properties[item]) for kind, item, target in links if kind == b"auxl" and target in shown)
+    opaque = not any(_ALPHA.search(each.get(b"auxC", b"")) for each in layers)
+    alike = all(kinds.get(each) == b"hvc1" and properties[each] == properties[tiles[0]] for each in tiles)
+    if (
+        kinds.get(primary) == b"grid"
+        and tiles
+        and alike
+        and opaque
+        and b"clap" not in dict(properties[primary])
+    ):
+        colour = [each for each in properties[primary] if each[0] in (b"colr", b"pixi")]
+        container.grid = Grid([places.get(each, []) for each in tiles], properties[tiles[0]], colour)
 
 
 def _read_colour(properties: list[tuple[bytes, memoryview]], container: Container) -> None:
