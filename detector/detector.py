@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from detector.decoding import Decoded, Source
     from detector.networks.body.network import BodyNetwork
-    from detector.networks.engine import Networks
+    from detector.networks.engine import Look, Networks
     from detector.networks.hardware import Hardware
 
 
@@ -65,8 +65,10 @@ class Detector:
         if self.engine == "neural":
             from detector.networks.models import prepare
 
-            _ = self.hardware
-            prepare(self._models, report)
+            on_gpu = self.hardware.half
+            prepare(self._models, report)  # Searching needs these on any machine.
+            if on_gpu:
+                prepare(self._models, report, half=True)
 
     def detect(self, source: Source) -> Findings:
         """Analyse a path, a file's bytes, a Pillow image or an array."""
@@ -80,53 +82,66 @@ class Detector:
 
         return self._networks.look(decode(source).image).embedding
 
+    def analyse(self, decoded: Decoded, steps: Collection[str] | None = None) -> Findings:
+        """Run the given steps, or all of the engine's, on a decoded picture."""
+        return self.analyse_many([decoded], steps)[0]
+
     def analyse_many(
         self, decoded: Sequence[Decoded], steps: Collection[str] | None = None
     ) -> list[Findings]:
         """`analyse` for several pictures. A GPU wants `hardware.batch` of them at a time."""
-        return [self.analyse(each, steps) for each in decoded]
-
-    def analyse(self, decoded: Decoded, steps: Collection[str] | None = None) -> Findings:
-        """Run the given steps, or all of the engine's, on a decoded picture."""
         import numpy as np
 
         from detector.colour import read_colour
         from detector.space import empty_thirds
 
-        versions = {
-            step: each
-            for step, each in step_versions(self.engine, self.thorough).items()
-            if steps is None or step in steps
-        }
-        image, rgb = decoded.image, np.asarray(decoded.image)
-        colour = read_colour(rgb)
-        found = Findings(*image.size)
+        current = step_versions(self.engine, self.thorough)
+        versions = {step: each for step, each in current.items() if steps is None or step in steps}
+        pixels = [np.asarray(each.image) for each in decoded]
+        colours = [read_colour(rgb) for rgb in pixels]
         if self.engine == "classic" and "people" in versions:
             from detector.classic import find_people
 
-            found = find_people(rgb, colour)
+            begun = list(map(find_people, pixels, colours))
         elif versions.keys() - {"colour"}:
-            look = self._networks.look(image)
-            if "people" in versions:
-                found = self._networks.find_people(image, look, colour.monochrome)
-                found = self._with_bodies(found, rgb, decoded.height / image.height, look.features)
-            if "embedding" in versions:
-                found = replace(found, embedding=look.embedding)
-        if "people" in versions:
-            found = replace(found, space=empty_thirds(rgb, found))
-        if "colour" in versions:
-            found = replace(
-                found, monochrome=colour.monochrome, skin=colour.skin, fingerprint=colour.fingerprint
-            )
-        return scaled(replace(found, versions=versions), decoded.width, decoded.height)
+            begun = self._run_networks(decoded, pixels, [each.monochrome for each in colours], versions)
+        else:
+            begun = [Findings(*each.image.size) for each in decoded]
 
-    def _with_bodies(
-        self, found: Findings, rgb: NDArray[np.uint8], reduction: float, patches: NDArray[np.float32]
-    ) -> Findings:
+        finished = []
+        for picture, rgb, colour, found in zip(decoded, pixels, colours, begun, strict=True):
+            if "people" in versions:
+                found = replace(found, space=empty_thirds(rgb, found))
+            if "colour" in versions:
+                found = replace(
+                    found, monochrome=colour.monochrome, skin=colour.skin, fingerprint=colour.fingerprint
+                )
+            finished.append(scaled(replace(found, versions=versions), picture.width, picture.height))
+        return finished
+
+    def _run_networks(
+        self,
+        decoded: Sequence[Decoded],
+        pixels: Sequence[NDArray[np.uint8]],
+        monochrome: Sequence[bool],
+        steps: Collection[str],
+    ) -> list[Findings]:
+        images = [each.image for each in decoded]
+        looks = self._networks.looks(images)
+        found = [Findings(*image.size) for image in images]
+        if "people" in steps:
+            boxed = self._networks.find_people(images, looks, monochrome, self.thorough)
+            found = list(map(self._with_bodies, boxed, decoded, pixels, looks))
+        if "embedding" in steps:
+            found = [replace(each, embedding=look.embedding) for each, look in zip(found, looks, strict=True)]
+        return found
+
+    def _with_bodies(self, found: Findings, decoded: Decoded, rgb: NDArray[np.uint8], look: Look) -> Findings:
         from detector.bodies import describe_people
 
+        reduction = decoded.height / decoded.image.height
         return replace(
-            found, people=describe_people(rgb, found.people, self._body_network, reduction, patches)
+            found, people=describe_people(rgb, found.people, self._body_network, reduction, look.features)
         )
 
     @cached_property
@@ -140,4 +155,4 @@ class Detector:
         from detector.networks.engine import Networks
         from detector.networks.models import prepare
 
-        return Networks(prepare(self._models), self._threads)
+        return Networks(prepare(self._models, half=self.hardware.half), self._threads, self.hardware)

@@ -21,7 +21,7 @@ from detector.networks.convert.layers import Layers
 from detector.networks.convert.writing import NETWORKS, write_vocabulary
 from detector.networks.inputs import box_inputs, picture_inputs
 from detector.networks.models import DATA
-from detector.networks.session import Session
+from detector.networks.session import Session, run_batched
 from detector.networks.text import Vocabulary
 
 PICTURES = 40
@@ -34,8 +34,8 @@ def measure(name: str, inputs: Iterable[dict[str, Array]], scratch: Path) -> dic
     session = Session(scratch / "sites.onnx")
     seen: dict[str, list[Array]] = {site: [] for site in layers.sites}
     for each in inputs:
-        for site, values in session(**each).items():
-            axes = (0, 2, 3) if values.ndim == 4 else (0, 1)
+        for site, values in run_batched(session, [each], 1)[0].items():
+            axes = (1, 2) if values.ndim == 3 else 0
             seen[site].append(np.stack([values.mean(axes), values.min(axes), values.max(axes)]))
     ranges = {}
     for site, rows in seen.items():

@@ -1,6 +1,8 @@
-"""Running the networks on a picture. Each loads when it is first needed."""
+"""Running the networks on pictures. Each loads when it is first needed."""
 
+from collections.abc import Sequence
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,12 +12,13 @@ from PIL import Image
 
 from detector.findings import Findings
 from detector.networks.gate import gate_odds
-from detector.networks.inputs import box_inputs, picture_inputs
+from detector.networks.hardware import CPU, Hardware
+from detector.networks.inputs import CELLS, box_inputs, picture_inputs
 from detector.networks.learned import Learned
 from detector.networks.rescoring import rescored
-from detector.networks.session import Session
+from detector.networks.session import Session, run_batched
 from detector.networks.sightings import Sightings
-from detector.networks.windows import windows
+from detector.networks.windows import Window, windows
 
 
 class Look(NamedTuple):
@@ -26,35 +29,57 @@ class Look(NamedTuple):
     """A row for each patch."""
 
 
+class Weighed(NamedTuple):
+    sightings: Sightings
+    """With the person scores that are reported."""
+    evidence: float
+    """Of presence."""
+
+
 class Networks:
-    def __init__(self, folder: Path, threads: int | None = None) -> None:
+    def __init__(self, folder: Path, threads: int | None = None, hardware: Hardware = CPU) -> None:
         self._folder = folder
         self._threads = threads
+        self._hardware = hardware
 
     def look(self, image: Image.Image) -> Look:
-        outputs = self._picture_tower(**picture_inputs(image))
-        return Look(outputs["embedding"], outputs["features"][0])
+        return self.looks([image])[0]
+
+    def looks(self, images: Sequence[Image.Image]) -> list[Look]:
+        inputs = [picture_inputs(image) for image in images]
+        return [Look(**each) for each in run_batched(self._picture_tower, inputs, self._hardware.batch)]
 
     def sight(self, image: Image.Image, monochrome: bool) -> Sightings:
-        """DETR finds more people in a toned print once it is plain grey."""
-        outputs = self._detr(**box_inputs(image.convert("L").convert("RGB") if monochrome else image))
-        return Sightings.from_centres(outputs["boxes"][0], outputs["probabilities"][0])
+        return self.sights([_untoned(image, monochrome)])[0]
 
-    def find_people(self, image: Image.Image, look: Look, monochrome: bool) -> Findings:
-        if parts := [(window, window.cut(image)) for window in windows(*image.size)]:
-            weighed = [(window, *self._weigh(part, self.look(part), monochrome)) for window, part in parts]
-            placed = (window.place(seen) for window, seen, _ in weighed)
-            sightings = Sightings(*map(np.vstack, zip(*placed, strict=True)))
-            evidence = max(evidence for _, _, evidence in weighed)
-        else:
-            sightings, evidence = self._weigh(image, look, monochrome)
-        rules = self._learned.monochrome_rules if monochrome else self._learned.rules
-        return rules.apply(sightings, evidence, image.size)
+    def sights(self, images: Sequence[Image.Image], cells: int = CELLS) -> list[Sightings]:
+        # Larger inputs go in smaller batches, so that they need no more memory.
+        batch = max(1, self._hardware.batch * CELLS // max(cells, CELLS))
+        outputs = run_batched(self._detr, [box_inputs(image, cells) for image in images], batch)
+        return [Sightings.from_centres(**each) for each in outputs]
 
-    def _weigh(self, image: Image.Image, look: Look, monochrome: bool) -> tuple[Sightings, float]:
-        """The rescored boxes, and the evidence of presence."""
-        seen, odds = self.sight(image, monochrome), gate_odds(look.features, self._learned.gate)
-        return rescored(seen, odds, self._learned.rescorer), seen.evidence(odds)
+    def find_people(
+        self, images: Sequence[Image.Image], looks: Sequence[Look], monochrome: Sequence[bool], thorough: bool
+    ) -> list[Findings]:
+        cuts = [windows(*image.size) for image in images]
+        views, odds = [], []
+        for image, look, grey, cut in zip(images, looks, monochrome, cuts, strict=True):
+            parts = [window.cut(image) for window in cut]
+            views += [_untoned(part, grey) for part in parts or [image]]
+            odds += [gate_odds(each.features, self._learned.gate) for each in self.looks(parts) or [look]]
+        weighed = iter(self._weigh(views, odds))
+        found = []
+        for image, grey, cut in zip(images, monochrome, cuts, strict=True):
+            whole = _joined(cut, list(islice(weighed, len(cut)))) if cut else next(weighed)
+            rules = self._learned.monochrome_rules if grey else self._learned.rules
+            found.append(rules.apply(*whole, image.size))
+        return found
+
+    def _weigh(self, views: Sequence[Image.Image], gate: Sequence[float]) -> list[Weighed]:
+        return [
+            Weighed(rescored(seen, odds, self._learned.rescorer), seen.evidence(odds))
+            for seen, odds in zip(self.sights(views), gate, strict=True)
+        ]
 
     @cached_property
     def _learned(self) -> Learned:
@@ -62,8 +87,20 @@ class Networks:
 
     @cached_property
     def _picture_tower(self) -> Session:
-        return Session(self._folder / "picture.onnx", self._threads)
+        return Session(self._folder / "picture.onnx", self._threads, self._hardware)
 
     @cached_property
     def _detr(self) -> Session:
-        return Session(self._folder / "boxes.onnx", self._threads)
+        return Session(self._folder / "boxes.onnx", self._threads, self._hardware)
+
+
+def _untoned(image: Image.Image, monochrome: bool) -> Image.Image:
+    """DETR finds more people in a toned print once it is plain grey."""
+    return image.convert("L").convert("RGB") if monochrome else image
+
+
+def _joined(cut: Sequence[Window], parts: Sequence[Weighed]) -> Weighed:
+    placed = (window.place(part.sightings) for window, part in zip(cut, parts, strict=True))
+    return Weighed(
+        Sightings(*map(np.vstack, zip(*placed, strict=True))), max(part.evidence for part in parts)
+    )

@@ -1,6 +1,8 @@
 """Where the networks run."""
 
 from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
 from typing import NamedTuple
 
 from detector.errors import DeviceUnavailable
@@ -33,17 +35,17 @@ def choose(device: Device) -> Hardware:
 @cache
 def _cuda_fault() -> str | None:
     """The GPU build lists its provider with or without a GPU, so only running something tells."""
-    import onnxruntime
-
-    if CUDA.provider not in onnxruntime.get_available_providers():
+    runtime = find_spec("onnxruntime")  # Importing it would delay every scan on a CPU.
+    if not (runtime and runtime.origin and any(Path(runtime.origin).parent.glob("capi/*providers_cuda*"))):
         return "the installed ONNX Runtime is built for CPUs. `make gpu` swaps it for onnxruntime-gpu."
 
     import numpy as np
+    import onnxruntime
 
     from detector.networks.convert.graph import Graph
 
     g, ones = Graph(), np.ones((1, 1, 3, 3), np.float32)
-    model = g.finish({"y": g.op("Conv", g.input("x", np.float32, list(ones.shape)), ones)})
+    model = g.finish({"y": g.op("Conv", g.input("x", np.float32, [1, 3, 3]), ones)})
     options = onnxruntime.SessionOptions()
     options.add_session_config_entry("session.disable_cpu_ep_fallback", "1")
     try:

@@ -13,31 +13,36 @@ from detector.networks import hub
 DATA = Path(__file__).parent / "data"
 """What the scripts in training/ have learned."""
 
-_EDITION = "networks-1"
+_EDITION = "networks-2"
 """Raise this when a change alters the converted files."""
 
 Report = Callable[[str], None]
 
 
-def prepare(models: str | os.PathLike[str] | None = None, report: Report | None = None) -> Path:
-    """The folder that holds the converted networks, which are downloaded and converted if they are absent."""
+def prepare(
+    models: str | os.PathLike[str] | None = None, report: Report | None = None, *, half: bool = False
+) -> Path:
+    """The folder that holds the converted networks, which are downloaded and converted if they are absent.
+
+    With `half` it is the folder of the float16 ones, which only a GPU needs.
+    """
     parent = Path(
         models or os.environ.get("INDEXER_MODELS") or user_cache_path("people-indexer")
     ).expanduser()
-    folder = parent / _EDITION
+    folder = parent / (f"{_EDITION}-float16" if half else _EDITION)
     if not folder.is_dir():
         try:
-            _fill(folder, report or (lambda message: None))
+            _fill(folder, report or (lambda message: None), half)
         except OSError as error:
             raise ModelsUnavailable(f"Could not write the converted networks to {parent}: {error}") from error
     return folder
 
 
-def _fill(folder: Path, report: Report) -> None:
+def _fill(folder: Path, report: Report, half: bool) -> None:
     """The folder gets its name only when it is whole, so an interruption leaves nothing broken."""
     from filelock import FileLock
 
-    from detector.networks.convert.writing import write_networks
+    from detector.networks.convert.writing import write_half_networks, write_networks
 
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
@@ -47,11 +52,13 @@ def _fill(folder: Path, report: Report) -> None:
             report(f"Downloading {megabytes:,} MB of model weights from huggingface.co. This happens once.")
         for file in hub.FILES:
             file.fetch()
-        report(f"Converting the networks into {folder.parent} (630 MB). This happens once.")
+        report(
+            f"Converting the networks into {folder.parent} ({270 if half else 630} MB). This happens once."
+        )
         partial = folder.with_suffix(".partial")
         shutil.rmtree(partial, ignore_errors=True)
         partial.mkdir()
-        write_networks(partial)
+        (write_half_networks if half else write_networks)(partial)
         for path in partial.iterdir():
             with path.open("rb+") as written:
                 os.fsync(written.fileno())

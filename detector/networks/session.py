@@ -1,37 +1,76 @@
 """Running a converted network in ONNX Runtime."""
 
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from detector.errors import ModelsUnavailable
+from detector.networks.hardware import CPU, CUDA, Hardware
+
+Arrays = dict[str, NDArray[Any]]
+
+_PROVIDER_OPTIONS = {
+    # Several workers share the GPU's memory, and pictures come in too many shapes to tune for each.
+    CUDA.provider: {"arena_extend_strategy": "kSameAsRequested", "cudnn_conv_algo_search": "HEURISTIC"}
+}
 
 
 class Session:
-    def __init__(self, model: Path, threads: int | None = None) -> None:
+    def __init__(self, model: Path | bytes, threads: int | None = None, hardware: Hardware = CPU) -> None:
         import onnxruntime
 
+        _share_memory()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads or 0
         options.log_severity_level = 3
         # A plan kept for each input shape would grow with the collection's variety of sizes.
         options.enable_mem_pattern = False
+        options.add_session_config_entry("session.use_env_allocators", "1")
         # An idle network's threads must not take the cores from the one that runs next.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         try:
             self._session = onnxruntime.InferenceSession(
                 model,
                 options,
-                providers=["CPUExecutionProvider"],
+                providers=[(hardware.provider, _PROVIDER_OPTIONS.get(hardware.provider, {}))],
                 disabled_optimizers=["SkipLayerNormFusion"],  # The fused kernel is several times slower.
             )
         except Exception as error:  # The runtime's errors share no other base.
+            if isinstance(model, bytes):
+                raise ModelsUnavailable(f"A network does not load: {error}") from error
             raise damaged(model.parent, error) from error
         self._outputs = [output.name for output in self._session.get_outputs()]
 
-    def __call__(self, **inputs: NDArray[Any]) -> dict[str, NDArray[Any]]:
+    def __call__(self, **inputs: NDArray[Any]) -> Arrays:
         return dict(zip(self._outputs, self._session.run(None, inputs), strict=True))
+
+
+def shipped_session(model: Path, threads: int | None, hardware: Hardware) -> Session:
+    """Of a network that comes with the package, in int8."""
+    if not hardware.half:
+        return Session(model, threads, hardware)
+    from detector.networks.convert.widening import widened
+
+    return Session(widened(model), threads, hardware)
+
+
+def run_batched(network: Session, inputs: Sequence[Mapping[str, NDArray[Any]]], batch: int) -> list[Arrays]:
+    """Each one's outputs, with neither having a batch axis. Up to `batch` of one shape go together."""
+    alike = defaultdict(list)
+    for number, each in enumerate(inputs):
+        alike[tuple(array.shape for array in each.values())].append(number)
+    results: dict[int, Arrays] = {}
+    for numbers in alike.values():
+        for start in range(0, len(numbers), batch):
+            some = numbers[start : start + batch]
+            outputs = network(**{name: np.stack([inputs[n][name] for n in some]) for name in inputs[some[0]]})
+            results |= {n: {name: rows[row] for name, rows in outputs.items()} for row, n in enumerate(some)}
+    return [results[number] for number in range(len(inputs))]
 
 
 def damaged(folder: Path, error: Exception) -> ModelsUnavailable:
@@ -39,3 +78,12 @@ def damaged(folder: Path, error: Exception) -> ModelsUnavailable:
         f"The converted networks in {folder} do not load: {error}\n"
         "Delete that folder to have them made again."
     )
+
+
+@cache
+def _share_memory() -> None:
+    """Otherwise each session keeps as much working memory as it has ever needed."""
+    import onnxruntime as ort
+
+    memory = ort.OrtMemoryInfo("Cpu", ort.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, ort.OrtMemType.DEFAULT)
+    ort.create_and_register_allocator(memory, None)

@@ -28,7 +28,7 @@ class Vocabulary:
         ids = self._pieces.encode(text.lower().encode(errors="replace"))[: TEXT_LENGTH - 1]
         ids.append(self._pieces.eos_id())
         ids += [self._pieces.pad_id()] * (TEXT_LENGTH - len(ids))
-        return np.asarray(self._table[ids], np.float32)[None]
+        return np.asarray(self._table[ids], np.float32)
 
 
 class TextEncoder:
@@ -46,5 +46,5 @@ class TextEncoder:
     def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """A row of unit length for each text."""
         vocabulary, tower = self._parts
-        rows = [tower(tokens=vocabulary.tokens(text))["embedding"] for text in texts]
+        rows = [tower(tokens=vocabulary.tokens(text)[None])["embedding"] for text in texts]
         return np.array(rows, np.float32).reshape(-1, WIDTH)

@@ -17,10 +17,12 @@ _GREY = round(_MEAN.mean())
 
 def detr(g: Layers, weights: Weights) -> dict[str, str]:
     """Bytes, and the position code of their 32-pixel cells, to 100 boxes with class probabilities."""
-    pixels = g.input("pixels", np.uint8, [1, "height", "width", 3])
-    positions = g.input("positions", np.float32, [1, "cells", DETR_WIDTH])
+    pixels = g.input("pixels", np.uint8, ["height", "width", 3])
+    positions = g.to_real(g.input("positions", np.float32, ["cells", DETR_WIDTH]))
     maps = _resnet(g, weights, g.to_maps(pixels, _GREY))
-    memory = g.to_tokens(g.conv(maps, Affine.read(weights, "model.input_projection"), "projection"))
+    memory = g.to_tokens(
+        g.conv(maps, Affine.read(weights, "model.input_projection"), "projection"), DETR_WIDTH
+    )
 
     for number in range(_BLOCKS):
         block = f"model.encoder.layers.{number}"
@@ -30,11 +32,12 @@ def detr(g: Layers, weights: Weights) -> dict[str, str]:
 
     placed = g.op("Add", memory, positions)
     slots = weights("model.query_position_embeddings.weight")[None]
-    x = g.op("Identity", np.zeros_like(slots))
+    x = g.for_each_picture(_first_self_attention(g, weights, slots.shape), 3, memory)
     for number in range(_BLOCKS):
         block = f"model.decoder.layers.{number}"
-        asking = g.op("Add", x, slots)
-        x = _attention(g, weights, f"{block}.self_attn", x, (asking, asking, x))
+        if number > 0:
+            asking = g.op("Add", x, slots)
+            x = _attention(g, weights, f"{block}.self_attn", x, (asking, asking, x))
         x = _attention(g, weights, f"{block}.encoder_attn", x, (g.op("Add", x, slots), placed, memory))
         x = _feed_forward(g, weights, block, x)
     x = _norm(g, weights, "model.decoder.layernorm", x)
@@ -42,8 +45,8 @@ def detr(g: Layers, weights: Weights) -> dict[str, str]:
     logits = g.exact_linear(x, Affine.read(weights, "class_labels_classifier"))
     for number in range(3):
         x = g.exact_linear(x, Affine.read(weights, f"bbox_predictor.layers.{number}"))
-        x = g.op("Relu" if number < 2 else "Sigmoid", x)
-    return {"probabilities": g.op("Softmax", logits), "boxes": x}
+        x = g.op("Relu", x) if number < 2 else g.op("Sigmoid", g.to_single(x))
+    return {"probabilities": g.op("Softmax", g.to_single(logits)), "boxes": x}
 
 
 def _resnet(g: Layers, weights: Weights, x: Maps) -> Maps:
@@ -92,7 +95,17 @@ def _attention(g: Layers, weights: Weights, name: str, x: str, sources: tuple[st
     return _norm(g, weights, f"{name}_layer_norm", g.op("Add", x, mixed))
 
 
+def _first_self_attention(g: Layers, weights: Weights, shape: tuple[int, ...]) -> str:
+    """The decoder starts from zeros, so every value is the bias, whatever the attention."""
+    name = "model.decoder.layers.0.self_attn"
+    out = Affine.read(weights, f"{name}.out_proj")
+    mixed = np.broadcast_to(out.weight @ weights(f"{name}.v_proj.bias") + out.bias, shape)
+    return _norm(g, weights, f"{name}_layer_norm", g.op("Identity", mixed))
+
+
 def _feed_forward(g: Layers, weights: Weights, block: str, x: str) -> str:
-    hidden = g.op("Relu", _linear(g, weights, f"{block}.fc1", x))
-    y = g.op("Add", x, _linear(g, weights, f"{block}.fc2", hidden))
+    names = f"{block}.fc1", f"{block}.fc2"
+    y = g.op(
+        "Add", x, g.feed_forward(x, Affine.read(weights, names[0]), Affine.read(weights, names[1]), names)
+    )
     return _norm(g, weights, f"{block}.final_layer_norm", y)

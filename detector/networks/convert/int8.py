@@ -27,7 +27,7 @@ def quantise_weights(rows: Array) -> tuple[Array, Array]:
 class Int8Layers(Layers):
     def __init__(self, ranges: Mapping[str, Array]) -> None:
         super().__init__()
-        self._ranges = ranges
+        self._ranges = dict(ranges)
 
     def linear(self, x: str, layer: Affine, site: str, norm: Norm | None = None, spiky: bool = False) -> str:
         """Activations are quantised as they come, once their channels are evened out (SmoothQuant)."""
@@ -51,6 +51,17 @@ class Int8Layers(Layers):
         y = self.op("DynamicQuantizeMatMul", self.op("Div", x, peak), weight.T, steps)
         return self.op("Add", self.op("Mul", y, peak), bias)
 
+    def feed_forward(self, x: str, first: Affine, second: Affine, sites: tuple[str, str]) -> str:
+        """Hidden units that never fired in the measured pictures are left out."""
+        _, _, high = hidden = self._ranges[sites[1]]
+        live = high > 0
+        self._ranges[sites[1]] = hidden[:, live]
+        first, second = (
+            Affine(first.weight[live], first.bias[live]),
+            Affine(second.weight[:, live], second.bias),
+        )
+        return super().feed_forward(x, first, second, sites)
+
     def to_maps(self, pixels: str, zero: int) -> Maps:
         return Maps(self.op("Transpose", pixels, perm=[0, 3, 1, 2]), 1.0, zero)
 
@@ -63,14 +74,14 @@ class Int8Layers(Layers):
         bias = np.rint(layer.bias / (steps * x.step)).astype(np.int32)
         y = self._maps_at(site)
         operands = (*_operands(x), weight, steps, np.zeros(len(steps), np.int8), *_operands(y)[1:], bias)
-        return y._replace(tensor=self.op("QLinearConv", *operands, **conv_geometry(layer, stride)))
+        return y._replace(tensor=self.op("QLinearConv", *operands, **conv_geometry(weight.shape[-1], stride)))
 
     def add_relu(self, a: Maps, b: Maps, site: str) -> Maps:
         y = self._maps_at(site)
         return y._replace(tensor=self.op("QLinearAdd", *_operands(a), *_operands(b), *_operands(y)[1:]))
 
-    def to_tokens(self, x: Maps) -> str:
-        return super().to_tokens(Maps(self.op("DequantizeLinear", *_operands(x))))
+    def to_tokens(self, x: Maps, width: int) -> str:
+        return super().to_tokens(Maps(self.op("DequantizeLinear", *_operands(x))), width)
 
     def _maps_at(self, site: str) -> Maps:
         _, low, high = self._ranges[site]

@@ -1,4 +1,4 @@
-"""The layers that cost time, in float32. `Int8Layers` builds the same networks quantised.
+"""The layers that cost time, in float32. `HalfLayers` and `Int8Layers` build the same networks otherwise.
 
 Each layer names the *site* of the activations that quantising it needs to know. The float32 graph
 exposes those tensors, and `training/ranges.py` measures them.
@@ -61,13 +61,17 @@ class Layers(Graph):
         self.sites[site] = x = self.norm(x, norm) if norm else x
         return self.exact_linear(x, layer)
 
+    def feed_forward(self, x: str, first: Affine, second: Affine, sites: tuple[str, str]) -> str:
+        """Two linear layers with a ReLU between them."""
+        return self.linear(self.op("Relu", self.linear(x, first, sites[0])), second, sites[1])
+
     def to_maps(self, pixels: str, zero: int) -> Maps:
-        """Bytes of shape (1, height, width, 3), less `zero`."""
-        x = self.op("Sub", self.op("Cast", pixels, to=1), float(zero))
+        """Bytes of shape (batch, height, width, 3), less `zero`."""
+        x = self.op("Sub", self.to_real(pixels), float(zero))
         return Maps(self.op("Transpose", x, perm=[0, 3, 1, 2]))
 
     def conv(self, x: Maps, layer: Affine, site: str, *, stride: int = 1, relu: bool = False) -> Maps:
-        y = self.op("Conv", x.tensor, *layer, **conv_geometry(layer, stride))
+        y = self.op("Conv", x.tensor, *layer, **conv_geometry(layer.weight.shape[-1], stride))
         self.sites[site] = y = self.op("Relu", y) if relu else y
         return Maps(y)
 
@@ -75,11 +79,17 @@ class Layers(Graph):
         self.sites[site] = y = self.op("Relu", self.op("Add", a.tensor, b.tensor))
         return Maps(y)
 
-    def to_tokens(self, x: Maps) -> str:
-        """Float32 of shape (1, height × width, channels)."""
-        channels_last = self.op("Transpose", x.tensor, perm=[0, 2, 3, 1])
-        return self.op("Unsqueeze", self.op("Flatten", channels_last, axis=3), [0])
+    def to_tokens(self, x: Maps, width: int) -> str:
+        """Floats of shape (batch, cells, width)."""
+        return self.op("Reshape", self.op("Transpose", x.tensor, perm=[0, 2, 3, 1]), [0, -1, width])
 
 
-def conv_geometry(layer: Affine, stride: int) -> dict[str, list[int]]:
-    return {"strides": [stride] * 2, "pads": [layer.weight.shape[-1] // 2] * 4}
+class HalfLayers(Layers):
+    """For a GPU: float16, and any number of pictures at once."""
+
+    real = np.float16
+    batch = "batch"
+
+
+def conv_geometry(side: int, stride: int) -> dict[str, list[int]]:
+    return {"strides": [stride] * 2, "pads": [side // 2] * 4}

@@ -3,7 +3,7 @@
 import numpy as np
 
 from detector.networks.convert.layers import Affine, Layers, Norm, Weights
-from detector.networks.convert.merging import Tokens, merge
+from detector.networks.convert.merging import Tokens, merge, rows_at, unit_rows
 from detector.networks.shapes import GATE_BLOCKS, GRID, PATCH, TEXT_LENGTH, WIDTH
 
 _BLOCKS = 12
@@ -15,10 +15,10 @@ _MERGES = {7: 32, 8: 24, 9: 20, 10: 12}
 
 
 def picture_tower(g: Layers, weights: Weights) -> dict[str, str]:
-    """Bytes of shape (224, 224, 3) to an embedding, and the patches' features for the gate."""
+    """Bytes of shape (batch, 224, 224, 3) to an embedding, and the patches' features for the gate."""
     pixels = g.input("pixels", np.uint8, [GRID * PATCH, GRID * PATCH, 3])
-    tiles = g.op("Transpose", g.op("Reshape", pixels, [GRID, PATCH, GRID, PATCH * 3]), perm=[0, 2, 1, 3])
-    patches = g.op("Cast", g.op("Reshape", tiles, [1, GRID * GRID, -1]), to=1)
+    tiles = g.op("Transpose", g.op("Reshape", pixels, [-1, PATCH, GRID, PATCH * 3]), perm=[0, 2, 1, 3])
+    patches = g.to_real(g.op("Reshape", tiles, [-1, GRID * GRID, PATCH * PATCH * 3]))
     stem = Affine.read(weights, "vision_model.embeddings.patch_embedding")
     kernel = stem.weight.transpose(0, 2, 3, 1).reshape(WIDTH, -1)
     # The scaling of bytes to -1..1 is folded into the layer.
@@ -32,17 +32,20 @@ def picture_tower(g: Layers, weights: Weights) -> dict[str, str]:
         x, keys = _attention(g, weights, block, tokens.tensor, tokens.attention_bias(g))
         tokens = tokens._replace(tensor=x)
         if number in _MERGES:
-            tokens = merge(g, tokens, g.op("Squeeze", keys, [0]), _MERGES[number])
+            tokens = merge(g, tokens, keys, _MERGES[number])
         tokens = tokens._replace(tensor=_mlp(g, weights, block, tokens.tensor))
         if number in GATE_BLOCKS:
             plain = Norm(Affine(np.ones(WIDTH), np.zeros(WIDTH)), _EPSILON)
-            features.append(g.op("Gather", g.norm(tokens.tensor, plain), tokens.of_patch, axis=1))
-    return {"embedding": _pool(g, weights, tokens), "features": g.op("Concat", *features, axis=2)}
+            features.append(rows_at(g, g.norm(tokens.tensor, plain), tokens.of_patch))
+    return {
+        "embedding": _pool(g, weights, tokens),
+        "features": g.to_single(g.op("Concat", *features, axis=2)),
+    }
 
 
 def text_tower(g: Layers, weights: Weights) -> dict[str, str]:
     """Rows of the token table to an embedding. The table stays outside, to be mapped from disk."""
-    x = g.input("tokens", np.float32, [1, TEXT_LENGTH, WIDTH])
+    x = g.input("tokens", np.float32, [TEXT_LENGTH, WIDTH])
     x = g.op("Add", x, weights("text_model.embeddings.position_embedding.weight"))
     for number in range(_BLOCKS):
         block = f"text_model.encoder.layers.{number}"
@@ -59,7 +62,7 @@ def _norm(weights: Weights, name: str) -> Norm:
 
 
 def _unit(g: Layers, x: str) -> str:
-    return g.op("LpNormalization", g.op("Reshape", x, [WIDTH]))
+    return unit_rows(g, g.op("Reshape", x, [-1, WIDTH]))
 
 
 def _attention(g: Layers, weights: Weights, block: str, x: str, bias: str) -> tuple[str, str]:
@@ -87,9 +90,10 @@ def _pool(g: Layers, weights: Weights, tokens: Tokens) -> str:
     probes = np.einsum("hd,hdw->wh", query, k) / np.sqrt(WIDTH / _HEADS)
 
     x = g.norm(tokens.tensor, _norm(weights, "vision_model.post_layernorm"))
-    scores = g.op("Add", g.op("MatMul", x, probes), g.op("Log", tokens.sizes))
+    scores = g.op("Add", g.op("MatMul", x, probes), tokens.log_sizes(g))
     shares = g.op("Transpose", g.op("Softmax", scores, axis=1), perm=[0, 2, 1])
-    pooled = g.op("Reshape", g.op("MatMul", shares, x), [_HEADS, 1, WIDTH])
-    x = g.op("Add", g.op("Reshape", g.op("MatMul", pooled, v.transpose(0, 2, 1)), [1, 1, -1]), v_bias.ravel())
+    pooled = g.op("Transpose", g.op("MatMul", shares, x), perm=[1, 0, 2])
+    heads = g.op("Transpose", g.op("MatMul", pooled, v.transpose(0, 2, 1)), perm=[1, 0, 2])
+    x = g.op("Add", g.op("Reshape", heads, [-1, 1, WIDTH]), v_bias.ravel())
     x = g.exact_linear(x, Affine.read(weights, f"{head}.attention.out_proj"))
     return _unit(g, _mlp(g, weights, head, x, norm="layernorm"))

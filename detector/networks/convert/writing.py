@@ -11,7 +11,7 @@ from safetensors import safe_open
 from detector.networks import hub
 from detector.networks.convert.detr import detr
 from detector.networks.convert.int8 import Int8Layers
-from detector.networks.convert.layers import Layers, Weights
+from detector.networks.convert.layers import HalfLayers, Layers, Weights
 from detector.networks.convert.siglip import picture_tower, text_tower
 from detector.networks.models import DATA
 
@@ -37,6 +37,11 @@ def write_networks(folder: Path) -> None:
         for name in NETWORKS:
             write_network(folder, name, Int8Layers(ranges))
     write_vocabulary(folder)
+
+
+def write_half_networks(folder: Path) -> None:
+    for name in ("picture", "boxes"):
+        write_network(folder, name, HalfLayers())
 
 
 def write_network(folder: Path, name: str, layers: Layers) -> None:
