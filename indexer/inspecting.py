@@ -8,19 +8,22 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from PIL.Image import Image
+from numpy.typing import NDArray
+from PIL.Image import Image, fromarray
 
 from db.outcomes import Failure
 from detector import Detector, UnreadablePicture, silhouette
 from detector.decoding import decode
-from detector.drawing import draw
+from detector.drawing import draw, draw_segments, side_by_side
+from detector.findings import Findings, Segment
+from detector.pixels import resize_to_side
 from detector.record import Json
 from detector.scaling import scaled
 from indexer.metadata import sidecars
 from indexer.scanning.tasks import ReadFile
 from search.picture import Picture
 
-_DRAWING_SIDE = 1600
+_DRAWING_SIDE = 1200
 
 
 class Inspection(NamedTuple):
@@ -35,7 +38,7 @@ def inspect_file(file: str, detector: Detector | None) -> Inspection:
     reading = ReadFile(path, name, "", _sidecars_of(path)).run()
     if isinstance(reading, Failure):
         raise UnreadablePicture(reading.cause)
-    decoded = decode(path) if detector else decode(path, ground=silhouette.GROUND)
+    decoded = decode(path, detector.side) if detector else decode(path, ground=silhouette.GROUND)
     rgb = np.asarray(decoded.image)
     if detector:
         findings = detector.analyse(decoded, {"colour", "people"})
@@ -46,12 +49,12 @@ def inspect_file(file: str, detector: Detector | None) -> Inspection:
         if not detector:
             return silhouette.draw_silhouette(rgb)
         if detector.engine == "classic":
-            from detector.classic import draw_segments
+            from detector import classic
 
-            return draw(draw_segments(rgb), findings)
-        large = decode(path, _DRAWING_SIDE).image
-        large.thumbnail((_DRAWING_SIDE, _DRAWING_SIDE))
-        return draw(large, findings)
+            segments = classic.draw_segments(rgb)
+            return side_by_side(draw(_at_side(path, max(segments.size)), findings), segments)
+        image = _at_side(path, _DRAWING_SIDE)
+        return side_by_side(draw(image, findings), _neural_segments(image, rgb, findings))
 
     picture = Picture(
         id=0,
@@ -68,6 +71,26 @@ def inspect_file(file: str, detector: Detector | None) -> Inspection:
         corrected=False,
     )
     return Inspection(picture.record() | {"id": None}, drawing)
+
+
+def _at_side(path: str, side: int) -> Image:
+    return fromarray(resize_to_side(np.asarray(decode(path, side).image), side))
+
+
+def _neural_segments(image: Image, rgb: NDArray[np.uint8], findings: Findings) -> Image:
+    """Findings keep only the chosen segments, so the body network looks at `rgb` again for the candidates."""
+    from detector.assembly.neural import candidate_segments
+    from detector.bodies import sights_of
+    from detector.networks.body.network import BodyNetwork
+
+    height, width = rgb.shape[:2]
+    sights = sights_of(rgb, scaled(findings, width, height).people, BodyNetwork(), findings.height / height)
+    zoom = max(image.size) / max(width, height)
+    candidates = (
+        Segment((x * zoom, y * zoom), (to_x * zoom, to_y * zoom), thickness * zoom)
+        for (x, y), (to_x, to_y), thickness in candidate_segments(list(sights.values()))
+    )
+    return draw_segments(image, candidates, (each.segments for each in scaled(findings, *image.size).people))
 
 
 def _sidecars_of(path: str) -> tuple[str, ...]:

@@ -8,27 +8,31 @@ import click
 
 from detector import Detector, UnreadablePicture
 from detector.record import Json
-from detector.steps import VERSIONS, Engine
-from indexer.cli.options import index_option, models_option
+from detector.steps import VERSIONS, Device, Engine
+from indexer.cli.options import device_option, index_option, models_option, thorough_option
 from indexer.cli.reporting import counted, harmless
 
 
 @click.command("inspect")
 @click.argument("files", nargs=-1, required=True, type=click.Path(readable=False), metavar="FILE...")
 @click.option("--engine", type=click.Choice(list(VERSIONS)), default="neural", show_default=True)
+@thorough_option
+@device_option
 @click.option("--silhouette", is_flag=True, help="The files are two-colour shapes. Needs no download.")
 @click.option("--format", "form", type=click.Choice(["table", "jsonl"]), default="table", show_default=True)
 @click.option(
     "--draw",
     type=click.Path(file_okay=False, path_type=Path),
     metavar="FOLDER",
-    help="Save each picture there with its findings drawn on it. No file is overwritten.",
+    help="Save each picture there with its findings and its segments drawn on it. No file is overwritten.",
 )
 @index_option
 @models_option
 def command(
     files: tuple[str, ...],
     engine: Engine,
+    thorough: bool | None,
+    device: Device,
     silhouette: bool,
     form: str,
     draw: Path | None,
@@ -39,7 +43,9 @@ def command(
     from indexer.inspecting import inspect_file, save_drawing
     from search.export.tables import as_json
 
-    detector = None if silhouette else Detector(engine, models=models)
+    if (silhouette or engine == "classic") and (thorough or device == "cuda"):
+        raise click.UsageError("--thorough and --device cuda go with the neural engine.")
+    detector = None if silhouette else Detector(engine, models=models, thorough=bool(thorough), device=device)
     if detector:
         detector.prepare(lambda news: click.echo(news, err=True))
     unreadable = 0
@@ -68,10 +74,23 @@ def _table_lines(record: Json) -> list[str]:
     lines = [f"{harmless(record['path'])}: {', '.join(facts)}"]
     for person in record["people"]:
         box = " ".join(f"{value:5.0f}" for value in person["box"])
-        body = ", ".join(filter(None, [person["view"], *(person["parts"] or person["segments"])]))
-        lines.append(f"  person {person['id']:<3} box {box}  score {person['score']:.2f}  {body}".rstrip())
+        lines.append(f"  person {person['id']:<3} box {box}  score {person['score']:.2f}")
+        lines += [f"             {line}" for line in _body_lines(person)]
     if names := Counter(thing["name"] for thing in record["objects"]):
         lines.append(
             f"  objects    {', '.join(f'{name} × {n}' if n > 1 else name for name, n in names.items())}"
         )
     return lines
+
+
+def _body_lines(person: Json) -> list[str]:
+    """The words are given as the query terms that would find the person."""
+    terms = [f"pose:{pose}" for pose in person["poses"]]
+    terms += [f"{field}:{person[field]}" for field in ("shot", "view") if person[field]]
+    facts = [counted(len(person[f"{noun}s"]), noun) for noun in ("joint", "segment") if person[f"{noun}s"]]
+    if person["skin_share"] is not None:
+        facts.append(f"skin {person['skin_share']:.0%}")
+    if person["similarity"] is not None:
+        facts.append(f"similarity {person['similarity']:.2f}")
+    parts = [f"parts: {', '.join(person['parts'])}"] if person["parts"] else []
+    return [line for line in (" ".join(terms), ", ".join(facts), *parts) if line]

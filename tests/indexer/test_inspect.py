@@ -1,8 +1,10 @@
 import json
+import re
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
-from PIL import Image, ImageDraw
+from PIL import Image, ImageColor, ImageDraw
 from skimage import data
 
 from indexer import scan
@@ -53,8 +55,24 @@ def test_a_drawing_never_replaces_a_picture(photo, options):
     original = photo.read_bytes()
     inspect(photo, "--draw", photo.parent, *options)
     assert photo.read_bytes() == original
-    drawing = Image.open(photo.with_name("eileen-2.png"))
-    assert drawing.tobytes() != Image.open(photo).resize(drawing.size).tobytes()
+    with Image.open(photo.with_name("eileen-2.png")) as drawing:
+        assert drawing.width == 2 * drawing.height
+
+
+def test_the_neural_drawing_shows_the_body_and_beside_it_the_segments(photo, tmp_path):
+    Image.open(photo).convert("L").save(photo)  # So that all colour is drawn.
+    assert re.search(r"shot:\S+.*\n +\d+ joints, \d+ segments", inspect(photo, "--draw", tmp_path).stdout)
+    body, segments = np.hsplit(np.asarray(Image.open(tmp_path / "eileen.png"), int), 2)
+    for panel in (body, segments):
+        assert (panel == ImageColor.getrgb("#ffe14d")).all(axis=2).sum() > 500, "the right arm"
+    red, _, blue = segments.transpose(2, 0, 1)
+    assert (blue - red > 60).sum() > 500, "the candidates"
+
+
+@pytest.mark.parametrize("other", [("--engine", "classic"), ("--silhouette",)])
+@pytest.mark.parametrize("option", [("--thorough",), ("--device", "cuda")])
+def test_the_neural_engines_options_are_refused_without_it(photo, option, other):
+    assert inspect(photo, *option, *other).exit_code == 2
 
 
 @pytest.mark.parametrize("colour", ["white", "black", "grey"])
