@@ -7,13 +7,14 @@ KEYPOINTS = ("nose", "left_eye", "right_eye", "left_ear", "right_ear", *LIMB_JOI
 """COCO's 17, which Ultralytics uses too. The face's five are never known, and head and neck have no place."""
 
 _HIDDEN, _VISIBLE = 1, 2
+_LIKELY = 0.5
 
 
 def keypoints(person: Person) -> list[tuple[float, float, int]]:
     """x, y and visibility for each of `KEYPOINTS`; zeros where it is not known."""
     known = {
-        name: (x, y, _HIDDEN if name in person.inferred else _VISIBLE)
-        for name, (x, y, _) in person.joints.items()
+        name: (x, y, _VISIBLE if confidence >= _LIKELY and name not in person.inferred else _HIDDEN)
+        for name, (x, y, confidence) in person.joints.items()
     }
     return [known.get(name, (0, 0, 0)) for name in KEYPOINTS]
 

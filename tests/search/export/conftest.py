@@ -31,7 +31,12 @@ DESCRIBED = Description(
 SITTER = Person(
     Box(8, 4, 32, 24),
     0.9,
-    joints={"left_knee": Joint(24, 16, 0.8), "left_ankle": Joint(24, 24, 0.3), "neck": Joint(20, 8, 0.9)},
+    joints={
+        "left_knee": Joint(24, 16, 0.8),
+        "left_ankle": Joint(24, 24, 0.6),
+        "right_ankle": Joint(12, 24, 0.3),
+        "neck": Joint(20, 8, 0.9),
+    },
     inferred=("left_ankle",),
     outline=((8, 4, 40, 4, 40, 28),),
     poses=("sitting", "arms-raised"),

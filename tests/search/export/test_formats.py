@@ -69,9 +69,9 @@ def test_coco_has_each_persons_box_outline_and_keypoints(results, tmp_path):
     assert [coco.imgs[n]["file_name"] for n in (1, 2)] == ["one/a.jpg", "two/A.jpg"]
     sitter, other = coco.imgToAnns[1]
     knee = 3 * coco.cats[1]["keypoints"].index("left_knee")
-    assert (sitter["bbox"], sitter["area"], sitter["num_keypoints"]) == ([8, 4, 32, 24], 384, 2)
+    assert (sitter["bbox"], sitter["area"], sitter["num_keypoints"]) == ([8, 4, 32, 24], 384, 3)
     assert sitter["keypoints"][knee : knee + 3] == [24, 16, 2]
-    assert sitter["keypoints"][knee + 6 : knee + 9] == [24, 24, 1], "an inferred joint counts as hidden"
+    assert sitter["keypoints"][knee + 6 : knee + 12] == [24, 24, 1, 12, 24, 1], "inferred; unlikely"
     assert coco.annToMask(sitter).sum() == pytest.approx(384, abs=20)
     assert (other["num_keypoints"], other["area"]) == (0, 1000)
     assert coco.annToMask(other).sum() == 36 * 20, "a person with no outline has their box"
@@ -107,7 +107,7 @@ def test_yolo_has_upright_pictures_and_boxes_inside_them(results, tmp_path):
     assert np.loadtxt(out / "labels/train/a.txt") == pytest.approx(np.array(boxes), abs=1e-6)
     pose = np.loadtxt(out / "pose/labels/train/a.txt")[:, 5:].reshape(2, 17, 3)
     assert pose[0, 13].tolist() == [0.25, 0.25, 2]
-    assert np.count_nonzero(pose) == 6
+    assert np.count_nonzero(pose) == 9
     assert (out / "pose/images/train/a.jpg").samefile(out / "images/train/a.jpg")
     assert "flip_idx: [0, 2, 1, 4, 3, 6, 5," in (out / "pose/data.yaml").read_text()
 
