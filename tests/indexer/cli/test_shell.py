@@ -1,0 +1,72 @@
+import os
+import pty
+import shutil
+import subprocess
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+import pytest
+from click.shell_completion import ShellComplete
+from click.testing import CliRunner
+
+from indexer.cli import main
+from tests.building import Made, build_index, found
+
+INDEXER = Path(sys.executable).with_name("indexer")
+
+
+@pytest.fixture
+def _index():
+    build_index(os.environ["INDEXER_INDEX"], [Made("a.jpg", findings=found(1))]).close()
+
+
+def test_the_version_is_the_packages():
+    assert version("people-indexer") in CliRunner().invoke(main, ["--version"]).stdout
+
+
+@pytest.mark.parametrize(
+    ("words", "offered"),
+    [
+        (["ex"], ["export"]),
+        (["export", "--over"], ["--overwrite"]),
+        (["export", "--format", "c"], ["csv", "coco", "crops"]),
+        (["export", "beach", "people:no"], ["people:none"]),
+        (["search", "spa"], ["space:left", "space:right", "space:top"]),
+        (["search", "space", ":"], ["left", "right", "top"]),
+        (["search", "beach", "space", ":", "r"], ["right"]),
+        (["search", "rating", ":"], ["5", "none", "rejected"]),
+    ],
+)
+def test_the_shell_completes_commands_options_and_terms(words, offered):
+    completions = ShellComplete(main, {}, "indexer", "").get_completions(words[:-1], words[-1])
+    assert [each.value for each in completions] == offered
+
+
+@pytest.mark.skipif(not shutil.which("bash"), reason="needs Bash")
+def test_the_completion_script_works_in_bash():
+    script = """eval "$(_INDEXER_COMPLETE=bash_source "$0")"
+        COMP_WORDS=(indexer export pose : sit) COMP_CWORD=4; _indexer_completion "$0"; echo $COMPREPLY"""
+    assert subprocess.run(["bash", "-c", script, INDEXER], capture_output=True).stdout == b"sitting\n"
+
+
+@pytest.mark.usefixtures("_index")
+@pytest.mark.parametrize(("no_color", "is_styled"), [("", True), ("1", False)])
+def test_no_color_keeps_a_terminal_free_of_escape_codes(no_color, is_styled):
+    screen, terminal = pty.openpty()
+    subprocess.run([INDEXER, "search"], stdout=terminal, env=os.environ | {"NO_COLOR": no_color}, check=True)
+    shown = os.read(screen, 4096)
+    os.close(screen)
+    os.close(terminal)
+    assert b"path" in shown
+    assert (b"\x1b" in shown) == is_styled
+
+
+@pytest.mark.usefixtures("_index")
+@pytest.mark.parametrize("call", ["status", "search --format csv"])
+def test_a_pipe_that_nobody_reads_ends_a_command_quietly(call):
+    reader, writer = os.pipe()
+    os.close(reader)
+    run = subprocess.run([INDEXER, *call.split()], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert run.stderr == b""
