@@ -11,6 +11,10 @@ from benchmarks import datasets
 from benchmarks.datasets import Labelled
 from detector.findings import Box, Point
 
+LABELS = {
+    "train": Path(__file__).parents[1] / "training/posture/labels.csv",
+    "test": Path(__file__).with_suffix(".csv"),
+}
 SEATED_UNSEEN = "seated-legs-unseen"
 """Only the furniture shows that this person sits. It is no pose word, since those need the legs in view."""
 
@@ -29,13 +33,16 @@ class Sitter:
         return self.picture.path.parents[1].name, self.picture.path.name, self.annotation["id"]
 
     @property
+    def picture_size(self) -> tuple[int, int]:
+        return self.picture.entry["width"], self.picture.entry["height"]
+
+    @property
     def box(self) -> Box:
         box = np.array(self.annotation["bbox"], float)
         start, end = box[:2], box[:2] + box[2:]
         if self.key[0].startswith("poses"):  # These boxes end at the joints, short of hands and feet.
             flesh = 0.05 * box[2:].max()
-            size = self.picture.entry["width"], self.picture.entry["height"]
-            start, end = (start - flesh).clip(0, size), (end + flesh).clip(0, size)
+            start, end = (start - flesh).clip(0, self.picture_size), (end + flesh).clip(0, self.picture_size)
         return Box(*start.tolist(), *(end - start).tolist())
 
     @property

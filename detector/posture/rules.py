@@ -1,12 +1,12 @@
 """Words from the angles of a body whose joints are taken at their word.
 
-They serve the classic engine, and they turn the labelled joints of public sets into training examples.
+They serve the classic engine, and they sort people by their labelled joints before they are drawn for labelling.
 """
 
 import math
 from collections.abc import Mapping, Sequence
 
-from detector.findings import Point, View
+from detector.findings import Box, Point, View
 from detector.skeleton import SIDES
 
 Joints = Mapping[str, Sequence[float]]
@@ -40,11 +40,12 @@ def trunk_poses(joints: Joints) -> list[str]:
     thighs = _limbs(joints, "hip", "knee")
     if not thighs:
         return []
-    drop = max(knee[1] - hip[1] for hip, knee in thighs) / max(math.dist(shoulders, hips), 1)
-    legs = _limbs(joints, "hip", "knee", "ankle")
+    trunk, legs = max(math.dist(shoulders, hips), 1), _limbs(joints, "hip", "knee", "ankle")
+    knees_hang = any(knee[1] - hip[1] > 0.5 * trunk for hip, knee in thighs)
+    feet_hang = any(ankle[1] - hip[1] > 1.15 * trunk for hip, _, ankle in legs)
     if lean > 60 and all(abs(slant(leg[0], leg[-1])) > 60 for leg in legs or thighs):
         return ["lying"]
-    if drop > 0.5:
+    if knees_hang or feet_hang:
         if lean > 45:
             return ["bending"]
         slants = [slant(hip, ankle) for hip, _, ankle in legs]
@@ -79,10 +80,12 @@ def view(joints: Joints) -> View | None:
     return "side" if abs(breadth) < 0.3 else "front" if breadth > 0 else "back"
 
 
-def shot(joints: Joints) -> str | None:
-    """Takes a missing joint to be out of view."""
+def shot(joints: Joints, box: Box, picture_height: float) -> str | None:
+    """A missing leg may only have been overlooked, so a body counts as cut where the picture's edge cuts it."""
     if not joints.keys() & {"head_top", "neck"}:
         return None
     if centre(joints, "ankle"):
         return "full"
+    if box.y + 1.05 * box.height < picture_height:
+        return None
     return "half" if centre(joints, "hip") or centre(joints, "knee") else "close-up"

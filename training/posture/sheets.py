@@ -2,8 +2,9 @@
 
     python -m training.posture.sheets DATA {train,test} FOLDER
 
-Each stratum is chosen by the sets' own captions, classes, boxes or joints, never by the detector. A sheet shows
-nothing but the picture, the labelled box and a number; FOLDER/people.csv says who each number is.
+Each stratum is chosen by the sets' own captions, classes, boxes or joints, never by the detector. People
+who have labels already are left out. A sheet shows nothing but the picture, the labelled box and a number;
+FOLDER/people.csv says who each number is.
 """
 
 import argparse
@@ -15,7 +16,7 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageOps
 
-from benchmarks.posture_labels import Sitter, sitters
+from benchmarks.posture_labels import LABELS, Sitter, labelled, sitters
 from detector.posture import rules
 
 _CELL, _COLUMNS, _ROWS = 260, 6, 5
@@ -39,6 +40,8 @@ STRATA: dict[str, Callable[[Sitter], bool]] = {
     "any": lambda sitter: True,
     "caption: lying": _captioned("lying|laying|lays|lies|sleeping|asleep|sleeps"),
     "caption: sitting": _captioned("sitting|sits|seated|sit"),
+    "caption: bed": _captioned("bed|couch|sofa|blanket|pillow|floor"),
+    "middling box": lambda sitter: sitter.box.height > 0.35 * sitter.picture.entry["height"],
     "large box": lambda sitter: sitter.box.height > 0.7 * sitter.picture.entry["height"],
     "joints: level trunk": _is_level,
     "joints: low hips": lambda sitter: bool({"sitting", "crouching"} & {*rules.trunk_poses(sitter.joints)}),
@@ -58,6 +61,8 @@ QUOTAS = {
             "large box": 240,
             "joints: high wrist": 60,
             "joints: back": 30,
+            "caption: bed": 100,
+            "middling box": 1400,
         },
         "poses-train": {"any": 110, "joints: level trunk": 50, "joints: low hips": 40},
         "dressed-train": {"any": 10},
@@ -127,7 +132,8 @@ def sheet(numbered: Sequence[tuple[int, Sitter]]) -> Image.Image:
 
 
 def main(data: Path, split: str, folder: Path) -> None:
-    people = drawn(data, split)
+    done = {sitter.key for sitter, _ in labelled(data, LABELS[split])}
+    people = [(sitter, stratum) for sitter, stratum in drawn(data, split) if sitter.key not in done]
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "people.csv").open("w", newline="") as file:
         csv.writer(file).writerows((*sitter.key, stratum) for sitter, stratum in people)

@@ -1,0 +1,78 @@
+"""Precision and recall of the pose words, shots and views on model-labelled people, end to end.
+
+    python -m benchmarks.posture DATA [--work FOLDER] [--margin POINTS]
+
+Exits with status 1 if a figure misses its goal by more than the margin. FOLDER keeps the indexes, which
+benchmarks.accuracy shares.
+"""
+
+import argparse
+import sys
+import tempfile
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from benchmarks.accuracy import paired, report, scanned
+from benchmarks.bodies import reported_for
+from benchmarks.figures import Record, percent
+from benchmarks.posture_labels import LABELS, SEATED_UNSEEN, Sitter, labelled
+from detector.posture import is_distant
+from detector.posture.words import POSES, SHOTS, VIEWS
+
+POSE_GOALS = 90, 75
+"""Precision and recall."""
+PRECISION_GOAL = 85
+"""Of each shot and view."""
+_WITH_GOALS = ("standing", "sitting", "lying", "arms-raised")
+
+Outcome = tuple[Collection[str], Collection[str]]
+"""A person's true words, and the reported ones."""
+
+
+def outcome(sitter: Sitter, words: set[str], record: Record) -> Outcome:
+    """Someone who is not found has no reported words."""
+    if is_distant(sitter.box.height, sitter.picture_size[1]):
+        words = words - {*SHOTS} | {"distant"}
+    person = reported_for({"bbox": sitter.box}, sitter.picture, record)
+    return words, {*person["poses"], person["shot"], person["view"]} if person else ()
+
+
+def word_figures(word: str, outcomes: Sequence[Outcome]) -> dict[str, float]:
+    right = [word in truth for truth, given in outcomes if word in given]
+    return {
+        "precision": percent(right) if right else 0,
+        "recall": percent(word in given for truth, given in outcomes if word in truth),
+    }
+
+
+def report_words(outcomes: Sequence[Outcome], margin: float) -> bool:
+    passed = True
+    for word in (*POSES, *SHOTS, *VIEWS):
+        goals = {} if word in POSES else {"precision": PRECISION_GOAL}
+        if word in _WITH_GOALS:
+            goals = dict(zip(("precision", "recall"), POSE_GOALS, strict=True))
+        title = f"{word}: {sum(word in truth for truth, _ in outcomes)} of {len(outcomes)} people"
+        passed &= report(title, word_figures(word, outcomes), goals, {}, margin)
+    seated = [({"sitting"} if SEATED_UNSEEN in truth else truth, given) for truth, given in outcomes]
+    report("sitting, counting those whose legs are unseen", word_figures("sitting", seated), {}, {}, margin)
+    return passed
+
+
+def main(data: Path, work: Path, margin: float) -> bool:
+    people, outcomes = labelled(data, LABELS["test"]), []
+    for name in sorted({sitter.key[0] for sitter, _ in people}):
+        some = [(sitter, words) for sitter, words in people if sitter.key[0] == name]
+        index = scanned(data / name / "images", work / f"{name}.index")
+        pairs = paired([sitter.picture for sitter, _ in some], index)
+        outcomes += [outcome(*person, record) for person, (_, record) in zip(some, pairs, strict=True)]
+    return report_words(outcomes, margin)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--work", type=Path)
+    parser.add_argument("--margin", type=float, default=0)
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        sys.exit(0 if main(given.data, given.work or Path(scratch), given.margin) else 1)

@@ -1,0 +1,82 @@
+"""Fit the posture classifier to the model-labelled people of the training sets.
+
+    python -m training.posture.fit DATA WORK
+
+Run it whenever the body network changes. WORK keeps what the picture tower saw. Prints cross-validated figures.
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+from sklearn.linear_model import Ridge
+from sklearn.metrics import average_precision_score, precision_recall_curve
+
+from benchmarks.datasets import FOLDS
+from benchmarks.posture import POSE_GOALS, PRECISION_GOAL
+from benchmarks.posture_labels import LABELS, labelled
+from detector.perceptron import Perceptron
+from detector.posture.classifier import WORDS, Classifier, chosen_words
+from detector.posture.words import POSES
+from training.fitting import fit_perceptron
+from training.posture.examples import Examples, examples
+
+HIDDEN, EPOCHS, DECAY = (64,), 10, 0.1
+SAFETY = 0.04
+"""How far above its goal the precision of a shot or a view is aimed."""
+_NEVER = -100
+
+
+def fit_hints(taught: Examples) -> Perceptron:
+    mean, spread = taught.appearances.mean(axis=0), taught.appearances.std(axis=0)
+    ridge = Ridge(alpha=len(mean)).fit((taught.appearances - mean) / spread, taught.truths.astype(np.float32))
+    weights = (ridge.coef_ / spread).T
+    return Perceptron((np.vstack([weights, ridge.intercept_ - mean @ weights]).astype(np.float32),))
+
+
+def fit_verdict(taught: Examples, hints: np.ndarray) -> Perceptron:
+    inputs = np.hstack([np.concatenate(taught.geometries), hints.repeat(2, axis=0)])
+    truths = taught.truths[:, : len(WORDS)].repeat(2, axis=0)
+    return fit_perceptron(inputs, truths, np.ones(len(inputs)), HIDDEN, EPOCHS, DECAY)
+
+
+def threshold(word: str, truths: np.ndarray, odds: np.ndarray) -> float:
+    """A pose is set where it does best by the worse of its two goals. Shots and views have one goal."""
+    precisions, recalls, levels = precision_recall_curve(truths, odds)
+    if word in POSES:
+        surplus = np.minimum(precisions - POSE_GOALS[0] / 100, recalls - POSE_GOALS[1] / 100)
+        return levels[surplus[:-1].argmax()]
+    is_precise = precisions[:-1] >= min(PRECISION_GOAL / 100 + SAFETY, precisions[:-1].max())
+    return max(0, levels[is_precise.argmax()])
+
+
+def report(truths: np.ndarray, margins: np.ndarray) -> None:
+    given = [chosen_words(each) for each in margins]
+    print(f"{'':12}  AP  precision  recall")
+    for word, truth, margin in zip(WORDS, truths.T, margins.T, strict=False):
+        said = np.array([word in words for words in given])
+        figures = average_precision_score(truth, margin), truth[said].mean(), said[truth].mean()
+        print("{:12}{:4.0f}{:11.0f}{:8.0f}".format(word, *(100 * each for each in figures)))
+
+
+def fit(people: Examples) -> Classifier:
+    """The second stage and the thresholds learn only from outputs for pictures that the stage before never saw."""
+    splits = [people.folds == fold for fold in range(FOLDS)]
+    hints, odds = np.zeros(people.truths.shape, np.float32), np.zeros(people.evidence.shape)
+    for held in splits:
+        hints[held] = fit_hints(people.only(~held)).outputs(people.appearances[held])
+    for held in splits:
+        inputs = np.hstack([people.geometries[held, 0], hints[held]])
+        odds[held] = fit_verdict(people.only(~held), hints[~held]).outputs(inputs)
+    odds[~people.evidence] = _NEVER
+    thresholds = np.array(list(map(threshold, WORDS, people.truths.T, odds.T)))
+    report(people.truths, odds - thresholds)
+    return Classifier(fit_hints(people), fit_verdict(people, hints).shifted(thresholds))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("work", type=Path)
+    given = parser.parse_args()
+    fit(examples(labelled(given.data, LABELS["train"]), given.work)).save()
