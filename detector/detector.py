@@ -148,7 +148,7 @@ class Detector:
     def _body_network(self) -> BodyNetwork:
         from detector.networks.body.network import BodyNetwork
 
-        return BodyNetwork(self._threads)
+        return BodyNetwork(self._threads, hardware=self.hardware)
 
     @cached_property
     def _networks(self) -> Networks:

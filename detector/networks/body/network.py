@@ -9,6 +9,7 @@ from detector.findings import Box
 from detector.networks.body.crops import JOINT_STRIDE, MASK_STRIDE, Frame, warp
 from detector.networks.body.peaks import find_peaks
 from detector.networks.body.sight import BodySight
+from detector.networks.hardware import CPU, Hardware
 from detector.networks.models import DATA
 from detector.networks.session import Session
 
@@ -16,8 +17,8 @@ MODEL = DATA / "body.onnx"
 
 
 class BodyNetwork:
-    def __init__(self, threads: int | None = None, model: Path = MODEL) -> None:
-        self._session = Session(model, threads)
+    def __init__(self, threads: int | None = None, model: Path = MODEL, hardware: Hardware = CPU) -> None:
+        self._session = Session(model, threads, hardware)
 
     def sight(self, rgb: NDArray[np.uint8], box: Box) -> BodySight:
         frame = Frame.around(box)
