@@ -63,9 +63,12 @@ class Detector:
     def prepare(self, report: Callable[[str], None] | None = None) -> None:
         """Download and convert the networks now, if need be, and tell `report` what is about to happen."""
         if self.engine == "neural":
+            from detector.networks.hardware import fallback_note
             from detector.networks.models import prepare
 
             on_gpu = self.hardware.half
+            if report and self._device == "auto" and (note := fallback_note()):
+                report(note)
             prepare(self._models, report)  # Searching needs these on any machine.
             if on_gpu:
                 prepare(self._models, report, half=True)
