@@ -1,6 +1,6 @@
 """Words from the angles of a body whose joints are taken at their word.
 
-They serve the classic engine, and they sort people by their labelled joints before they are drawn for labelling.
+They serve the classic engine, and sort people by their labelled joints when a sample is drawn.
 """
 
 import math
@@ -81,7 +81,7 @@ def view(joints: Joints) -> View | None:
 
 
 def shot(joints: Joints, box: Box, picture_height: float) -> str | None:
-    """A missing leg may only have been overlooked, so a body counts as cut where the picture's edge cuts it."""
+    """A missing leg may only have been overlooked, so only the picture's edge counts as cutting a body."""
     if not joints.keys() & {"head_top", "neck"}:
         return None
     if centre(joints, "ankle"):

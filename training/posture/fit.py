@@ -2,7 +2,8 @@
 
     python -m training.posture.fit DATA WORK
 
-Run it whenever the body network changes. WORK keeps what the picture tower saw. Prints cross-validated figures.
+Run it whenever the body network changes. WORK keeps what the picture tower saw.
+The figures that it prints are cross-validated.
 """
 
 import argparse
@@ -21,7 +22,9 @@ from detector.posture.words import POSES
 from training.fitting import fit_perceptron
 from training.posture.examples import Examples, examples
 
-HIDDEN, EPOCHS, DECAY = (64,), 10, 0.1
+HIDDEN, EPOCHS, DECAY = (96,), 3, 0.05
+COPIES, GEOMETRY_NOISE, HINT_NOISE = 8, 1.2, 0.3
+"""People are few for so many measures, so each is copied with noise of so many standard deviations."""
 SAFETY = 0.04
 """How far above its goal the precision of a shot or a view is aimed."""
 _NEVER = -100
@@ -35,8 +38,15 @@ def fit_hints(taught: Examples) -> Perceptron:
 
 
 def fit_verdict(taught: Examples, hints: np.ndarray) -> Perceptron:
-    inputs = np.hstack([np.concatenate(taught.geometries), hints.repeat(2, axis=0)])
-    truths = taught.truths[:, : len(WORDS)].repeat(2, axis=0)
+    rng = np.random.default_rng(0)
+
+    def noisy(rows: np.ndarray, noise: float) -> np.ndarray:
+        copies = rows.repeat(COPIES, axis=0)
+        return copies + rng.standard_normal(copies.shape, np.float32) * noise * rows.std(axis=0)
+
+    geometries = noisy(np.concatenate(taught.geometries), GEOMETRY_NOISE)
+    inputs = np.hstack([geometries, noisy(hints.repeat(2, axis=0), HINT_NOISE)])
+    truths = taught.truths[:, : len(WORDS)].repeat(2 * COPIES, axis=0)
     return fit_perceptron(inputs, truths, np.ones(len(inputs)), HIDDEN, EPOCHS, DECAY)
 
 
@@ -60,7 +70,7 @@ def report(truths: np.ndarray, margins: np.ndarray) -> None:
 
 
 def fit(people: Examples) -> Classifier:
-    """The second stage and the thresholds learn only from outputs for pictures that the stage before never saw."""
+    """Each stage after the first learns from outputs for pictures that the stage before never saw."""
     splits = [people.folds == fold for fold in range(FOLDS)]
     hints, odds = np.zeros(people.truths.shape, np.float32), np.zeros(people.evidence.shape)
     for held in splits:
