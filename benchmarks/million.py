@@ -3,9 +3,10 @@
     python -m benchmarks.million DATA WORK
 
 Each picture blends the embeddings of four pictures of scenes-train, and takes the labelled people and objects
-and a caption of the strongest. Keywords follow Zipf's law over 50,000 words. The first 100,000 go through the
-scan's own writes. SQLite copies their rows to nine more roots, which is several times quicker, and each copy
-gets a blend, a hash and a fingerprint of its own. It needs about 5 GB in WORK.
+and a caption of the strongest. The people get one of some 30,000 bent copies of real bodies. Keywords follow
+Zipf's law over 50,000 words. The first 100,000 go through the scan's own writes. SQLite copies their rows to
+nine more roots, which is several times quicker, and each copy gets a blend, a hash and a fingerprint of its
+own. It needs about 10 GB in WORK.
 """
 
 import argparse
@@ -14,6 +15,8 @@ import itertools
 import random
 import shutil
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +24,7 @@ import numpy as np
 from sqlalchemy import Connection, func, select
 
 from benchmarks import datasets
+from benchmarks.million_bodies import real_bodies, with_body
 from db import analyses, files, pictures, roots, schema
 from db.description import Description
 from db.folders import folder_ids
@@ -29,7 +33,7 @@ from db.store import Store
 from db.tokens import words
 from db.words import COLUMNS
 from detector.findings import Box, Findings, Person, Skin, Thing
-from detector.record import findings_record
+from detector.record import Json, findings_record
 from detector.steps import VERSIONS
 from search.arrays import Ids, Vector
 from search.query.meaning import SMALL_WORDS
@@ -40,6 +44,7 @@ SIZES = (100_000, 1_000_000)
 _WRITTEN = SIZES[0]
 _BATCH = 5000
 _VOCABULARY = 50_000
+_VARIANTS = 5
 _IN_A_FOLDER = 200
 _CAMERAS = [f"{maker} {model}" for maker in ("Canon", "Nikon", "Sony", "Apple") for model in range(10, 25)]
 
@@ -52,7 +57,7 @@ class Maker:
     def __init__(self, folder: Path, work: Path) -> None:
         self._scenes = datasets.load(folder)
         names = datasets.categories(folder)
-        self._records = [findings_record(_findings(scene, names)) for scene in self._scenes]
+        self._records = made_records(self._scenes, names, work)
         real = embeddings.of_pictures(folder, work)
         self._mean = real.mean(axis=0)
         self._offsets = real - self._mean
@@ -80,8 +85,14 @@ class Maker:
             readings = [self._reading(id_, source, chance) for id_, source in zip(ids, sources, strict=True)]
             files.record_files(connection, root_id, readings)
             done = [
-                Analysis(id_, VERSIONS["neural"], self._records[source], _fingerprint(id_), vector)
-                for id_, source, vector in zip(ids, sources, vectors, strict=True)
+                Analysis(
+                    id_,
+                    VERSIONS["neural"],
+                    self._records[(id_ - 1) % len(self._records)],
+                    _fingerprint(id_),
+                    vector,
+                )
+                for id_, vector in zip(ids, vectors, strict=True)
             ]
             analyses.record_analyses(connection, done)
 
@@ -143,6 +154,17 @@ def _copy(connection: Connection, root_id: int, ids: range, vectors: list[bytes]
             f"FROM {table} WHERE {columns[0]} BETWEEN {first} AND {last}"
         )
     connection.exec_driver_sql("INSERT INTO embeddings VALUES (?, ?)", list(zip(ids, vectors, strict=True)))
+
+
+def made_records(scenes: Sequence[datasets.Labelled], names: dict[int, str], work: Path) -> list[Json]:
+    """Those of all the scenes, several times over and each time with other bodies."""
+    bodies, chance = real_bodies(scenes, work), random.Random(0)
+    return [
+        findings_record(
+            replace(each, people=tuple(with_body(person, bodies, chance) for person in each.people))
+        )
+        for each in [_findings(scene, names) for scene in scenes] * _VARIANTS
+    ]
 
 
 def _findings(scene: datasets.Labelled, names: dict[int, str]) -> Findings:

@@ -31,25 +31,31 @@ from training import embeddings
 
 QUERIES = {
     "filters": [
-        "", "people:any", "people:none", "people:2..4 rating:>=4", "taken:2019-06..2020 people:1", "has:dog",
-        "skin:>10% orientation:portrait", "near:50.1,5.5,100km", "folder:2019 -people:any", "camera:nikon",
-        "is:duplicate", "(has:kite OR has:frisbee) -rating:>=3", "pictures with people", "a crowd in 2019",
+        "", "people:none", "people:2..4 rating:>=4", "taken:2019-06..2020 people:1", "has:dog",
+        "skin:>10% orientation:portrait", "near:50.1,5.5,100km", "folder:2019 -people:any", "is:duplicate",
+        "(has:kite OR has:frisbee) -rating:>=3", "pictures with people", "a crowd in 2019",
     ],
     "common keywords": [
-        "keyword:man", "keyword:=woman", "caption:a", "text:sitting", "keyword:man keyword:people",
-        "text:sk*", "keyword:(man OR woman) people:2",
+        "keyword:man", "keyword:=woman", "caption:a", "keyword:man keyword:people", "text:s*",
+        "keyword:(man OR woman) people:2",
     ],
-    "rare keywords": [
-        "keyword:giraffe", "keyword:fafivu", "keyword:bosufa people:any", "keyword:girafe", "text:zeb*",
-    ],
-    "phrases": ['"a man"', '"on a"', 'caption:"tennis court"', '"a group of people"', '"next to a" people:1'],
+    "rare keywords": ["keyword:giraffe", "keyword:bosufa people:any", "keyword:girafe", "text:zeb*"],
+    "phrases": ['"a man"', '"on a"', 'caption:"tennis court"', '"next to a" people:1'],
     "content": [
-        'looks:"red umbrella"', 'looks:"a man"', "looks:walrus", 'looks:"riding a horse" taken:2019',
-        'looks:"snow" rating:5 has:dog', "like:41", "like:77 people:1", "beach", "man", "birthday cake",
-        "a man standing next to a train", "two people on a beach", "beach without people", "two women",
-        "people riding horses in 2019", "close-up of one person", "kitchen keyword:man",
-        "sunset over the sea", "at least 3 people eating",
+        'looks:"red umbrella"', 'looks:"a man"', "looks:walrus", 'looks:"snow" rating:5 has:dog', "like:41",
+        "man", "birthday cake", "a man standing next to a train", "beach without people", "two women",
+        "people riding horses in 2019", "at least 3 people eating",
     ],
+    "bodies": [
+        "pose:standing", "pose:sitting -shot:close-up", "view:back body-skin:>30%", "close-up of one person",
+        "two people sitting",
+        "two people sitting on a beach, 2019, not close-ups, room for a headline on the left",
+    ],
+    "pose-like": [
+        "pose-like:4", "pose-like:4#3 taken:2019",
+        'pose-like:"left_shoulder=2,4 left_elbow=4,2 left_wrist=5,0 right_shoulder=-2,4 right_wrist=-5,0"',
+    ],
+    "shape-like": ["shape-like:4", "shape-like:4#2 shot:full", "shape-like:=4#3 people:1"],
 }  # fmt: skip
 PAGE = 60
 TOP = 100
@@ -110,8 +116,11 @@ def vector_search(index: Index, peer: faiss.IndexFlatIP, texts: Vector, timer: T
     cutoff, errors = cutoffs()["text"], []
     with index.store.read() as connection:
         for text, row in zip(texts, exact, strict=True):
-            given = vectors.cosines(connection, text, filters["all"], cutoff.floor)
-            total, right = (np.count_nonzero(each >= cutoff.end(each, peer.ntotal)) for each in (given, row))
+            given, end = vectors.cosines(connection, text, filters["all"], cutoff)
+            total, right = (
+                np.count_nonzero(given >= end),
+                np.count_nonzero(row >= cutoff.end(row, peer.ntotal)),
+            )
             errors.append(abs(total - right) / max(right, 1))
     print(
         f"  totals differ from exact ones by a median of {np.median(errors):.1%}, at most {max(errors):.1%}"

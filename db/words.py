@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, sql
 
 from db.description import Description
 from db.tokens import field_name, readings, stem
@@ -17,6 +17,9 @@ COLUMNS = (
     "keyword", "title", "caption", "headline", "name", "place", "catalogue", "file",
     "folder", "creator", "rights", "camera",
 )  # fmt: skip
+
+SPELLINGS = sql.table("spellings", *map(sql.column, ("rowid", *COLUMNS)))
+"""Each cell holds folded words with spaces between them."""
 
 _TABLES = ("stems", "spellings")
 _GAP = " ¦ "  # A token of its own between two values, so that no phrase runs from one into the next.

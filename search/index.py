@@ -106,8 +106,8 @@ class Index:
         if scope.has_embeddings:
             self.shelf.vectors.current()
             self.examples.of_text("people")
-        self.shelf.poses.current()
-        self.shelf.shapes.current()
+        for cache in (self.shelf.poses, self.shelf.shapes, self.shelf.initials):
+            cache.current()
 
     def close(self) -> None:
         self.store.close()

@@ -60,6 +60,17 @@ class Results(Sequence[Picture]):
         return self._search.scope.query
 
     @property
+    def revision(self) -> int:
+        """Of the index, when the search began. It rises whenever a picture is added, changed or purged."""
+        stamp = self._search.scope.stamp
+        return stamp.revision + stamp.purges
+
+    @property
+    def index_size(self) -> int:
+        """One more than the highest id in the index, when the search began."""
+        return self._search.scope.size
+
+    @property
     def explanation(self) -> str:
         """The query as understood, in field syntax."""
         return as_query(self._search.node)

@@ -9,7 +9,7 @@ import numpy as np
 from db import words
 from db.store import Store
 from search.arrays import Mask, ids_from_text, mask_of
-from search.caches.columns import Columns
+from search.caches.initials import LETTERS
 from search.caches.people import PersonRows
 from search.caches.shelf import Shelf
 from search.caches.tags import Tags
@@ -25,7 +25,7 @@ class Scope:
         self.shelf = shelf
         self.examples = examples
         self.query = query
-        self.columns: Columns = shelf.columns.current()
+        self.stamp, self.columns = shelf.columns.stamped()
         self.size = self.columns.size
         self.visible: Mask = self.columns["visible"]
         self.remarks: dict[str, None] = {}
@@ -63,6 +63,9 @@ class Scope:
 
     def holding(self, *phrases: words.Phrase, most: int | None = None) -> Mask:
         """The pictures that hold all the phrases, or none if they are more than `most`."""
+        first, *others = phrases
+        if first.prefix and " ".join(first.words) in LETTERS and not (others or most or first.custom):
+            return self.shelf.initials.current().having(first.words[0], first.columns, self.size)
         with self.store.read() as connection:
             ids = ids_from_text(words.holding(connection, phrases, most and most + 1))
         return mask_of(ids[:0] if most and len(ids) > most else ids, self.size)

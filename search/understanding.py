@@ -30,8 +30,9 @@ def parts(node: Node, parse: Callable[[str], Node]) -> list[Part]:
     found = []
     for place, each in enumerate(nodes):
         without = " ".join(terms[:place] + terms[place + 1 :])
-        if len(nodes) <= _MOST_PARTS_REWORDED:
-            without = _reworded(nodes[:place] + nodes[place + 1 :], parse) or without
+        others = nodes[:place] + nodes[place + 1 :]
+        if len(nodes) <= _MOST_PARTS_REWORDED and any(isinstance(node, Inferred | About) for node in others):
+            without = _reworded(others, parse) or without
         found.append(Part(terms[place], _label(each), without))
     return found
 
@@ -57,8 +58,12 @@ def _label(node: Node) -> str:
     return node.text if isinstance(node, About) else str(node)
 
 
+def _wording(node: Node) -> str:
+    return node.wording if isinstance(node, Inferred) else node.text if isinstance(node, About) else str(node)
+
+
 def _reworded(nodes: tuple[Node, ...], parse: Callable[[str], Node]) -> str | None:
-    text = ", ".join(each.wording if isinstance(each, Inferred) else _label(each) for each in nodes)
+    text = ", ".join(map(_wording, nodes))
     for attempt in (text.replace(", ", " "), text):
         with suppress(QueryError):
             if set(map(_meant, conjuncts(parse(attempt)))) == set(map(_meant, nodes)):

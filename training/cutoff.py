@@ -72,8 +72,11 @@ def fit(folder: Path, work: Path) -> dict[str, Cutoff]:
     absent = cutoff_queries.absent(captions)
     cosines = embeddings.of_texts([question.text for question in questions], work) @ pictures.T
 
-    floor = text_floor(embeddings.of_texts(absent, work) @ pictures.T)
-    tried = [Cutoff(floor, STRONG_SHARE, round(ratio, 2)) for ratio in np.arange(0.5, 1, 0.01).tolist()]
+    strays = embeddings.of_texts(absent, work) @ pictures.T
+    floor = text_floor(strays)
+    decay = round(float(np.mean(strays[strays >= floor] - floor)), 4)  # An exponential tail's best fit.
+    ratios = np.arange(0.5, 1, 0.01).round(2).tolist()
+    tried = [Cutoff(floor, STRONG_SHARE, ratio, STRAY_SHARE, decay) for ratio in ratios]
     # A wrong result and a missed one count alike.
     best = max(tried, key=lambda cutoff: precision_and_recall(cutoff, questions, cosines).min())
     precision, recall = precision_and_recall(best, questions, cosines)

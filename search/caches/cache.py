@@ -45,13 +45,13 @@ class Change:
     """One more than the highest id."""
 
 
-class _Stamp(NamedTuple):
+class Stamp(NamedTuple):
     format: int
     identity: int
     purges: int
     revision: int
 
-    def leads_to(self, later: "_Stamp") -> bool:
+    def leads_to(self, later: "Stamp") -> bool:
         """A purge starts a cache afresh, so that nothing of a forgotten picture stays in it."""
         return self[:-1] == later[:-1] and self.revision <= later.revision
 
@@ -74,10 +74,13 @@ class Cache(Generic[Value]):
         self._update = update
         self._unpack = unpack
         self._lock = threading.Lock()
-        self._held: tuple[_Stamp, Value] | None = None
+        self._held: tuple[Stamp, Value] | None = None
         self._unsaved = 0
 
     def current(self) -> Value:
+        return self.stamped()[1]
+
+    def stamped(self) -> tuple[Stamp, Value]:
         with self._lock:
             # The file is read first, so that it cannot be newer than the transaction.
             witness, held = (None, self._held) if self._held else self._load()
@@ -87,7 +90,7 @@ class Cache(Generic[Value]):
                     held = None
                 if held and held[0] == now:
                     self._held = held
-                    return held[1]
+                    return held
                 change = _read_change(connection, held[0].revision if held else None)
                 value = self._update(held[1] if held else None, change)
                 latest = _latest_change(connection, now.revision)
@@ -95,20 +98,21 @@ class Cache(Generic[Value]):
             self._unsaved += len(change.ids)
             if self._unsaved > change.size * _UNSAVED_SHARE:
                 self._save(now, latest, value)
-            return value
+            return now, value
 
-    def _load(self) -> tuple[NDArray[np.int64] | None, tuple[_Stamp, Value] | None]:
+    def _load(self) -> tuple[NDArray[np.int64] | None, tuple[Stamp, Value] | None]:
         try:
             with self._path.open("rb") as stream, np.load(stream) as stored:
-                stamp = _Stamp(*stored["stamp"].tolist())
+                stamp = Stamp(*stored["stamp"].tolist())
                 if stamp.format == self._format:
-                    return stored["witness"], (stamp, self._unpack(dict(stored)))
+                    own = {name: stored[name] for name in stored if name not in ("stamp", "witness")}
+                    return stored["witness"], (stamp, self._unpack(own))
         except Exception as error:  # Damage shows as a bad checksum, or as nearly any other error.
             if isinstance(error, MemoryError):
                 raise
         return None, None
 
-    def _save(self, stamp: _Stamp, witness: list[int], value: Value) -> None:
+    def _save(self, stamp: Stamp, witness: list[int], value: Value) -> None:
         from filelock import FileLock
 
         draft = self._path.with_suffix(".draft")
@@ -126,9 +130,9 @@ class Cache(Generic[Value]):
         self._unsaved = 0
 
 
-def _read_stamp(connection: Connection, format_: int) -> _Stamp:
+def _read_stamp(connection: Connection, format_: int) -> Stamp:
     values = dict(connection.execute(select(counters.c.name, counters.c.value)).all())
-    return _Stamp(format_, values["identity"], values["purges"], values["revision"])
+    return Stamp(format_, values["identity"], values["purges"], values["revision"])
 
 
 def _read_change(connection: Connection, since: int | None) -> Change:

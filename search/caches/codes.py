@@ -5,7 +5,7 @@ code, which FAISS's fast scan looks up in vector registers.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -23,6 +23,8 @@ _BITS = 4
 class Codes:
     mean: Vector
     axes: Vector
+    errors: Vector
+    """The variance of what the codes lose along each axis."""
     scanner: Any
     """Never altered once a search can see it."""
 
@@ -38,8 +40,10 @@ class Codes:
         origin.add(np.zeros((1, len(mean)), np.float32))
         # One inverted list: only that kind of fast scan can search by range, and takes ids.
         scanner = faiss.IndexIVFPQFastScan(origin, len(mean), 1, _CODES, _BITS, faiss.METRIC_INNER_PRODUCT)
-        scanner.train(centred @ axes)
-        return cls(mean, axes, scanner)
+        turned = centred @ axes
+        scanner.train(turned)
+        errors = np.var(turned - scanner.pq.decode(scanner.pq.compute_codes(turned)), axis=0)
+        return cls(mean, axes, errors, scanner)
 
     def changed(self, dropped: Mask, added: Iterable[tuple[Ids, Vector]]) -> "Codes":
         scanner = faiss.deserialize_index(faiss.serialize_index(self.scanner))
@@ -47,7 +51,7 @@ class Codes:
             scanner.remove_ids(_selector(dropped))
         for ids, vectors in added:
             scanner.add_with_ids((vectors - self.mean) @ self.axes, ids)
-        return Codes(self.mean, self.axes, scanner)
+        return replace(self, scanner=scanner)
 
     def best(self, query: Vector, within: Mask, count: int) -> Ids:
         """The pictures with the highest estimates."""
@@ -68,12 +72,23 @@ class Codes:
         _, estimates, ids = self.scanner.range_search(turned, float(radius))
         return ids, estimates + np.float32(offset)
 
+    def error(self, query: Vector) -> float:
+        """The standard deviation of an estimate about its cosine."""
+        return float(np.sqrt(np.square(self._turned(query)[0]) @ self.errors))
+
     def pack(self) -> Arrays:
-        return {"mean": self.mean, "axes": self.axes, "scanner": faiss.serialize_index(self.scanner)}
+        return {
+            "mean": self.mean,
+            "axes": self.axes,
+            "errors": self.errors,
+            "scanner": faiss.serialize_index(self.scanner),
+        }
 
     @classmethod
     def unpack(cls, arrays: Arrays) -> "Codes":
-        return cls(arrays["mean"], arrays["axes"], faiss.deserialize_index(arrays["scanner"]))
+        return cls(
+            arrays["mean"], arrays["axes"], arrays["errors"], faiss.deserialize_index(arrays["scanner"])
+        )
 
     @cached_property
     def _centroids(self) -> Vector:

@@ -76,7 +76,7 @@ class PersonRows:
         del batches
         if not old:
             order = np.argsort(new["keys"], kind="stable")
-            return cls.unpack({name: array[order] for name, array in new.items()})
+            return cls.unpack({name: new.pop(name)[order] for name in list(new)})
         kept = np.flatnonzero(~mask_of(change.ids, change.size)[old.keys >> _NUMBER_BITS])
         keys = np.concatenate([old.keys[kept], new.pop("keys")])
         order = np.argsort(keys, kind="stable")

@@ -6,6 +6,7 @@ from search.caches import people, tags
 from search.caches.cache import Cache
 from search.caches.columns import Columns
 from search.caches.copies import Copies
+from search.caches.initials import Initials
 from search.caches.paths import PathOrder
 from search.caches.people import PersonRows
 from search.caches.vectors import Vectors
@@ -17,6 +18,7 @@ class Shelf:
         self.paths = Cache(store, "paths", PathOrder.update, PathOrder.unpack)
         self.copies = Cache(store, "copies", Copies.update, Copies.unpack)
         self.vectors = Cache(store, "vectors", Vectors.update, Vectors.unpack)
+        self.initials = Cache(store, "initials", Initials.update, Initials.unpack)
         self.traits = Cache(store, "traits", people.update_traits, PersonRows.unpack, " ".join(people.BITS))
         self.poses = Cache(store, "poses", people.update_poses, PersonRows.unpack)
         self.shapes = Cache(store, "shapes", people.update_shapes, PersonRows.unpack, SHAPE_VERSION)

@@ -19,6 +19,7 @@ from db.schema import embeddings, pictures
 from detector.steps import EMBEDDING_VERSION
 from search.arrays import Ids, Mask, Vector, ids_from_text, mask_of, resized
 from search.caches.cache import Arrays, Change
+from search.content.cutoff import Cutoff
 
 if TYPE_CHECKING:
     from search.caches.codes import Codes
@@ -29,6 +30,9 @@ EXACT_LIMIT = 20_000
 
 _LATE_LIMIT = 2048
 _CHECKED = 600
+_ALL_CHECKED = 2000
+_MARGIN = 2.5
+"""A picture may be a result if its estimate is within so many standard errors of the end."""
 _SAMPLE = 8192
 _RETRAIN_GROWTH = 4
 _USABLE = (pictures.c.embedding_version == EMBEDDING_VERSION) & (pictures.c.file_count > 0)
@@ -61,20 +65,41 @@ class Vectors:
             [each @ query for _, each in batches]
         )
 
-    def cosines(self, connection: Connection, query: Vector, within: Mask, floor: float) -> Vector:
-        """For each picture id: exact for the `nearest`, else an estimate if above `floor`, else -inf."""
-        cosines = np.full(max(len(within), len(self.coded)), -np.inf, np.float32)
-        if self.codes:
-            ids, estimates = self.codes.above(query, floor)
-            current = self.coded[ids]
-            cosines[ids] = np.where(current, estimates, -np.inf)
-            wanted = np.flatnonzero(current & resized(within, len(cosines))[ids])
-            if len(wanted) > _CHECKED:  # The best are among these, which spares `nearest` its own scan.
-                best = wanted[np.argpartition(estimates[wanted], -_CHECKED)[-_CHECKED:]]
-                within = mask_of(ids[best], len(within))
-        ids, exact = self.nearest(connection, query, within)
-        cosines[ids] = exact
-        return cosines[: len(within)]
+    def cosines(
+        self, connection: Connection, query: Vector, within: Mask, cutoff: Cutoff, loose: bool = False
+    ) -> tuple[Vector, float]:
+        """A cosine for each picture id, and the one at which results end, which no filter moves.
+
+        It is exact for every picture of `within` that might be a result, or for the best of them if they
+        are many. The rest have an estimate or, if far below the floor and the search is not `loose`, -inf.
+        """
+        cosines = np.full(max(len(within), len(self.coded), self.ids.max(initial=0) + 1), -np.inf, np.float32)
+        cosines[self.ids] = self.matrix @ query
+        if not self.codes:
+            return cosines[: len(within)], cutoff.end(cosines, self.count)
+
+        def check(chosen: Ids) -> None:
+            fetched, vectors = _fetch(connection, chosen)
+            cosines[fetched] = vectors @ query
+
+        margin = _MARGIN * self.codes.error(query)
+        ids, estimates = self.codes.above(query, -np.inf if loose else cutoff.floor - margin)
+        current = self.coded[ids]
+        ids, estimates = ids[current], estimates[current]
+        cosines[ids] = estimates
+        end = cutoff.end(np.append(estimates, cosines[self.ids]), self.count)
+        possible = ids[estimates >= end - margin]
+        if len(possible) <= _ALL_CHECKED:
+            check(possible)
+            end = cutoff.end(cosines, self.count)
+        else:
+            possible = possible[resized(within, len(cosines))[possible]]
+            many = len(possible) > _ALL_CHECKED
+            check(possible[np.argpartition(cosines[possible], -_CHECKED)[-_CHECKED:]] if many else possible)
+        if loose or np.count_nonzero(within) <= _CHECKED:
+            best, exact = self.nearest(connection, query, within)
+            cosines[best] = exact
+        return cosines[: len(within)], end
 
     def pack(self) -> Arrays:
         own: Arrays = {"ids": self.ids, "matrix": self.matrix.astype(np.float16), "coded": self.coded}

@@ -62,6 +62,12 @@ class Examples:
         self._kept(name, data)
         return name
 
+    def upload(self, name: str) -> Outside:
+        with self._outside_lock:
+            if (picture := self._outside.get(name)) is None:
+                raise UnusableExample("That uploaded picture is no longer kept. Add it again.")
+        return picture
+
     def findings(self, example: str) -> Findings:
         """The people of the example's picture, among which `#2` chooses."""
         return self._find(example)[0].findings
@@ -117,10 +123,7 @@ class Examples:
         if re.fullmatch(r"\d{1,15}", name):
             return self._indexed(int(name))
         if re.fullmatch(f"{_UPLOAD}[0-9a-f]+", name):
-            with self._outside_lock:
-                if (upload := self._outside.get(name)) is None:
-                    raise UnusableExample("That uploaded picture is no longer kept. Add it again.")
-            return upload
+            return self.upload(name)
         return self._at_path(name)
 
     def _indexed(self, picture_id: int) -> Picture:

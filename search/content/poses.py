@@ -1,8 +1,11 @@
 """How far one pose is from many, whatever their position and size.
 
 Two poses are compared on the joints that both have, each weighted by both confidences. Moved to a common
-centre and scaled to a root-mean-square radius of 1, they lie a root-mean-square distance apart. A joint
-that the example has and the person lacks counts as a miss, and one that it lacks does not count.
+centre and scaled to a root-mean-square radius of 1, they lie a root-mean-square distance apart. A joint that
+the example has and the person lacks counts as a miss, and one that it lacks does not count.
+
+The nearest people get a second, slower look, which forgives what a network gets wrong most often: one stray
+joint, and which leg is which.
 """
 
 from collections.abc import Mapping, Sequence
@@ -13,50 +16,91 @@ import numpy as np
 from numpy.typing import NDArray
 
 from detector.skeleton import JOINTS, MIRRORED
-from search.arrays import Vector
+from search.arrays import Ids, Vector
 
 Joints = Mapping[str, Sequence[float]]
 """By name: x, y and a confidence."""
+Packed = Mapping[str, NDArray[Any]]
 
-_MISS = 0.5
+_MISS = 0.7
 _LEAST_SHARED = 0.5
 """Of the example's weight. A person who shares less cannot be compared with it."""
+_DOUBTFUL = 0.1
+"""A joint with less than this share of the best one's confidence counts as not seen."""
+_SECOND_LOOKS = 1000
+_OTHER_LEG = [
+    MIRRORED[row] if name.endswith(("hip", "knee", "ankle")) else row for row, name in enumerate(JOINTS)
+]
+_OTHER_LEG_COST = 0.06
 _STEPS = 127
 _UNKNOWN = (0, 0, 0)
 _CHUNK = 2048  # People at a time, whose products stay in the CPU's cache.
 _BITS = 1 << np.arange(len(JOINTS))
 
 
-def pack(people: Sequence[Joints]) -> Mapping[str, NDArray[Any]]:
+def pack(people: Sequence[Joints]) -> Packed:
     """Three bytes a joint, and a bit for each that is known."""
     places, weights = _normalised(people)
     x, y, weights = (np.rint(each * _STEPS).astype(np.int8) for each in (*places, weights))
     return {"x": x, "y": y, "weights": weights, "known": ((weights > 0) @ _BITS).astype(np.uint16)}
 
 
-def distances(packed: Mapping[str, NDArray[Any]], example: Joints, mirror: bool) -> Vector:
+def distances(packed: Packed, example: Joints, mirror: bool) -> Vector:
     """For each packed person; infinite if they cannot be compared."""
     (x, y), weight = (each[..., 0, :] for each in _normalised([example]))
     other_side = list(MIRRORED)
     sides = [(x, y, weight), (-x[other_side], y[other_side], weight[other_side])][: 1 + mirror]
     x, y, weight = (np.array(each, np.float32) for each in zip(*sides, strict=True))
     weight /= weight.sum(axis=1, keepdims=True)
-    shares = weight @ (np.arange(1 << len(JOINTS)) & _BITS[:, None] > 0).astype(np.float32)
+    # For each side, and each set of joints that a person may have.
+    shares = np.zeros((len(sides), 1), np.float32)
+    for joint in weight.T:
+        shares = np.hstack([shares, shares + joint[:, None]])
     shares[shares < _LEAST_SHARED] = np.nan
-    rows = np.flatnonzero(np.isfinite(shares).any(axis=0)[packed["known"]])
-
     squares = np.full(len(packed["known"]), np.inf, np.float32)
-    for start in range(0, len(rows), 8 * _CHUNK):
-        chosen = rows[start : start + 8 * _CHUNK]
-        apart = 2 - 2 * _cosines(
-            {name: each.take(chosen, axis=0) for name, each in packed.items()}, x, y, weight
-        )
-        shared = shares.take(packed["known"][chosen], axis=1)
-        squares[chosen] = np.fmin.reduce(shared * (apart - _MISS**2) + _MISS**2, initial=np.inf)
-    return np.sqrt(squares.clip(0))
+
+    def compare(rows: Ids, second_look: bool = False) -> None:
+        people = {name: each.take(rows, axis=0) for name, each in packed.items()}
+        apart = 2 - 2 * _cosines(people, x, y, weight)
+        if second_look:
+            apart = np.sqrt(apart.clip(0)) * _mean_distances(people, x, y, weight)
+        shared = shares.take(people["known"], axis=1)
+        squares[rows] = np.fmin.reduce(shared * (apart - _MISS**2) + _MISS**2, initial=np.inf)
+
+    comparable = np.flatnonzero(np.isfinite(shares).any(axis=0).take(packed["known"]))
+    for start in range(0, len(comparable), 8 * _CHUNK):
+        compare(comparable[start : start + 8 * _CHUNK])
+    compare(_lowest(squares), second_look=True)
+    return np.sqrt(squares.clip(0, out=squares), out=squares)
 
 
-def _cosines(people: Mapping[str, NDArray[Any]], x: Vector, y: Vector, weight: Vector) -> Vector:
+def _lowest(squares: Vector) -> Ids:
+    """About `_SECOND_LOOKS` of the rows, by a bound from a sample: partitioning them all takes too long."""
+    step = 1 + len(squares) // 50_000
+    sample, rank = np.append(squares[::step], np.inf), _SECOND_LOOKS // step
+    return np.flatnonzero(squares < np.sort(sample)[min(rank, len(sample) - 1)])
+
+
+def _mean_distances(people: Packed, x: Vector, y: Vector, weight: Vector) -> Vector:
+    """For each side of the example and each person, with the legs paired whichever way fits better."""
+    theirs, found = people["x"] + np.complex64(1j) * people["y"], []
+    for order, cost in ((slice(None), 0), (_OTHER_LEG, _OTHER_LEG_COST)):
+        weights = weight[:, None, order] * people["weights"]
+        with np.errstate(invalid="ignore", divide="ignore"):
+            weights /= weights.sum(axis=2, keepdims=True)
+            poses = [
+                each - (weights * each).sum(axis=2, keepdims=True)
+                for each in ((x + 1j * y)[:, None, order], theirs)
+            ]
+            ours, own = (
+                each / np.sqrt((weights * np.abs(each) ** 2).sum(axis=2, keepdims=True)) for each in poses
+            )
+        found.append(np.hypot((weights * np.abs(ours - own)).sum(axis=2), cost))
+    nearest: Vector = np.fmin(*found)
+    return nearest
+
+
+def _cosines(people: Packed, x: Vector, y: Vector, weight: Vector) -> Vector:
     """Between each side of the example and each person, about their weighted centres.
 
     Every weighted sum is the example's numbers times the person's, so matrix products give them all.
@@ -76,7 +120,7 @@ def _cosines(people: Mapping[str, NDArray[Any]], x: Vector, y: Vector, weight: V
         for each, (left, right) in zip(sums, factors, strict=True):
             np.matmul(left, right.T, out=each[:, piece])
     (total, our_x, our_y, our_square), (their_x, both_x), (their_y, both_y), (their_square,) = (
-        each.reshape(-1, len(weight), count) for each in sums
+        np.split(each, len(each) // len(weight)) for each in sums
     )
     covariance = total * (both_x + both_y) - our_x * their_x - our_y * their_y
     ours = total * our_square - our_x * our_x - our_y * our_y
@@ -88,15 +132,12 @@ def _cosines(people: Mapping[str, NDArray[Any]], x: Vector, y: Vector, weight: V
 
 
 def _normalised(people: Sequence[Joints]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Places within -1..1, of shape (2, people, joints), and weights that peak at 1 for each person."""
+    """Places within -1..1, of shape (2, people, joints), and weights: the roots of the confidences."""
     listed = chain.from_iterable(joints.get(name, _UNKNOWN) for joints in people for name in JOINTS)
     values = np.fromiter(listed, float).reshape(-1, len(JOINTS), 3).transpose(2, 0, 1)
-    places, weights = values[:2], values[2]
-    known = weights > 0
+    tiny = np.finfo(float).tiny
+    places, sure = values[:2], values[2] / values[2].max(axis=1, keepdims=True).clip(tiny)
+    known = sure >= _DOUBTFUL
     centres = (places * known).sum(axis=2, keepdims=True) / known.sum(axis=1, keepdims=True).clip(1)
     places = (places - centres) * known
-    tiny = np.finfo(float).tiny
-    return (
-        places / np.abs(places).max(axis=(0, 2), keepdims=True).clip(tiny),
-        weights / weights.max(axis=1, keepdims=True).clip(tiny),
-    )
+    return places / np.abs(places).max(axis=(0, 2), keepdims=True).clip(tiny), np.sqrt(sure) * known

@@ -73,8 +73,7 @@ class _Resembles(Term):
         query, cutoff, name = self._example(scope)
         vectors = scope.shelf.vectors.current()
         with scope.store.read() as connection:
-            cosines = vectors.cosines(connection, query, ask.within, -np.inf if ask.loose else cutoff.floor)
-        end = cutoff.end(cosines, vectors.count)
+            cosines, end = vectors.cosines(connection, query, ask.within, cutoff, ask.loose)
         matched = cosines > -np.inf if ask.loose else cosines >= end
         scope.ended |= bool((ask.within & scope.columns["embedded"] & ~matched).any())
 
