@@ -50,15 +50,6 @@ class Session:
         return dict(zip(self._outputs, self._session.run(None, inputs), strict=True))
 
 
-def shipped_session(model: Path, threads: int | None, hardware: Hardware) -> Session:
-    """Of a network that comes with the package, in int8."""
-    if not hardware.half:
-        return Session(model, threads, hardware)
-    from detector.networks.convert.widening import widened
-
-    return Session(widened(model), threads, hardware)
-
-
 def run_batched(network: Session, inputs: Sequence[Mapping[str, NDArray[Any]]], batch: int) -> list[Arrays]:
     """Each one's outputs, with neither having a batch axis. Up to `batch` of one shape go together."""
     alike = defaultdict(list)
