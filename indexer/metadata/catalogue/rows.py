@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+import unicodedata
 from collections import defaultdict
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -103,7 +104,7 @@ def _date(cell: str | None, day_first: bool | None) -> str | None:
 
 
 def _number(cell: str) -> float | None:
-    match = _DECIMAL.fullmatch(cell.removeprefix("'").replace("−", "-"))
+    match = _DECIMAL.fullmatch(unicodedata.normalize("NFKC", cell).removeprefix("'").replace("−", "-"))
     return values.degrees([float(match[1].replace(",", "."))], match[2]) if match else None
 
 

@@ -73,6 +73,11 @@ def test_a_sheet_saved_in_the_code_page_of_its_language_reads_right(read, captio
     assert description.caption == caption
 
 
+def test_numbers_may_be_typed_in_full_width(read):
+    [row] = read([["File", "Latitude", "Longitude"], ["a.jpg", "４８．３９", "－４．５"]])
+    assert row.description.gps == (48.39, -4.5)
+
+
 @pytest.mark.parametrize(
     "title", [["Photo"], ["Harbour archive, 1930 to 1939", "", ""], ["Exported", "2020"]]
 )
