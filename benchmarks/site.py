@@ -1,9 +1,9 @@
 """The site on a million pictures: a page over HTTP beside the same in Python, and 8 clients during a scan.
 
-    python -m benchmarks.site DATA WORK [--size 1000000] [--repeats 7] [--seconds 60]
+    python -m benchmarks.site DATA WORK [--size 1000000] [--repeats 3] [--seconds 20]
 
-Works on a temporary copy of the index that benchmarks.million builds in WORK. Exits with status 1 if a goal
-is missed.
+Uses the index that benchmarks.million builds in WORK; the scan writes to a temporary copy of it. Exits with
+status 1 if a goal is missed.
 """
 
 import argparse
@@ -69,6 +69,13 @@ def running(*arguments: object, **streams: Any) -> Iterator[subprocess.Popen[str
             process.send_signal(signal.SIGINT)
 
 
+@contextmanager
+def serving(folder: Path) -> Iterator[tuple[str, psutil.Process]]:
+    """The link and the process."""
+    with running("serve", "--index", folder, "--port", 0, stdout=subprocess.PIPE) as server:
+        yield server.stdout.readline().strip(), psutil.Process(server.pid)
+
+
 def compare(index: Index, client: Client, repeats: int) -> bool:
     """Both sides keep a text's encoding after the first time, which leaves HTTP's share at its largest."""
 
@@ -87,14 +94,15 @@ def compare(index: Index, client: Client, repeats: int) -> bool:
         pairs[query] = [statistics.median(times) for times in zip(*turns, strict=True)]
 
     ratios = {query: http / python for query, (python, http) in pairs.items()}
-    python, http = (statistics.mean(times) for times in zip(*pairs.values(), strict=True))
-    worst = max(ratios, key=ratios.__getitem__)
-    print(f"A page of {PAGE}, mean of {len(pairs)} queries: Python {python:.1f} ms, HTTP {http:.1f} ms")
-    print(
-        f"  ratio: median {statistics.median(ratios.values()):.2f}, worst {ratios[worst]:.2f} "
-        f"({worst!r}: {pairs[worst][0]:.1f} and {pairs[worst][1]:.1f} ms)"
-    )
-    return ratios[worst] <= MOST_RATIO
+    print(f"{f'A page of {PAGE}':24}Python ms  HTTP ms  median ratio  worst ratio")
+    for kind, queries in {**QUERIES, f"all {len(pairs)}": ALL_QUERIES}.items():
+        python, http = (statistics.mean(times) for times in zip(*map(pairs.get, queries), strict=True))
+        own = [ratios[query] for query in queries]
+        print(f"  {kind:22}{python:9.1f}{http:9.1f}{statistics.median(own):14.2f}{max(own):13.2f}")
+    missed = [query for query, ratio in ratios.items() if ratio > MOST_RATIO]
+    for query in missed:
+        print(f"  over {MOST_RATIO}: {query[:60]!r}, {pairs[query][0]:.1f} and {pairs[query][1]:.1f} ms")
+    return not missed
 
 
 def browse(link: str, done: threading.Event, seed: int) -> tuple[int, list[str]]:
@@ -110,6 +118,7 @@ def browse(link: str, done: threading.Event, seed: int) -> tuple[int, list[str]]
             client.fetch("progress")
             for picture in first["pictures"][:1]:
                 client.fetch(f"pictures/{picture['id']}")
+                client.fetch(f"pictures/{picture['id']}/overlay", layer="parts")
                 client.fetch("corrections", {"corrections": [{"id": picture["id"], "count": 2}]})
             searches += 1
         except (HTTPException, OSError) as error:
@@ -119,6 +128,7 @@ def browse(link: str, done: threading.Event, seed: int) -> tuple[int, list[str]]
 
 
 def crowd(link: str, server: psutil.Process, folder: Path, pictures: Path, seconds: float) -> bool:
+    """It lasts for `seconds`, and longer until the scan has analysed something."""
     done, resident = threading.Event(), 0
 
     def written() -> tuple[int, int]:
@@ -132,7 +142,7 @@ def crowd(link: str, server: psutil.Process, folder: Path, pictures: Path, secon
         clients = [pool.submit(browse, link, done, seed) for seed in range(CLIENTS)]
         with running("scan", pictures, "--index", folder, stderr=subprocess.DEVNULL) as scan:
             end = time.monotonic() + seconds
-            while time.monotonic() < end and scan.poll() is None:
+            while scan.poll() is None and (time.monotonic() < end or written()[1] <= before[1]):
                 resident = max(resident, server.memory_info().rss)
                 time.sleep(0.1)
             done.set()
@@ -152,21 +162,21 @@ def main() -> int:
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
     parser.add_argument("--size", type=int, choices=million.SIZES, default=million.SIZES[-1])
-    parser.add_argument("--repeats", type=int, default=7)
-    parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--seconds", type=float, default=20)
     given = parser.parse_args()
     # A background job ignores Ctrl-C, and its children, which are stopped that way, would too.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     million.build(given.data, given.work, given.size)
+    folder = million.index_folder(given.work, given.size)
+    with Index(folder) as index:
+        index.warm()
+        with serving(folder) as (link, _):
+            quick = compare(index, Client(link), given.repeats)
     with tempfile.TemporaryDirectory(dir=given.work) as scratch:
-        folder = shutil.copytree(million.index_folder(given.work, given.size), Path(scratch, "index"))
-        with Index(folder) as index:
-            index.warm()
-            with running("serve", "--index", folder, "--port", 0, stdout=subprocess.PIPE) as server:
-                link = server.stdout.readline().strip()
-                quick = compare(index, Client(link), given.repeats)
-                pictures = given.data / "scenes-test" / "images"
-                steady = crowd(link, psutil.Process(server.pid), folder, pictures, given.seconds)
+        folder = shutil.copytree(folder, Path(scratch, "index"))
+        with serving(folder) as (link, server):
+            steady = crowd(link, server, folder, given.data / "scenes-test" / "images", given.seconds)
     return 0 if quick and steady else 1
 
 

@@ -12,7 +12,7 @@ from playwright.sync_api import Page, sync_playwright
 from skimage import data
 
 from indexer import scan
-from tests.web.browser.acting import launch
+from tests.web.browser.acting import launch, press
 from web.server import Site
 
 PICTURES = {
@@ -49,18 +49,20 @@ def capture(page: Page, sign: str) -> Image.Image:
 
 
 def photograph(site: Site) -> tuple[Image.Image, Image.Image]:
-    """The first page on a desk, and the viewer on a phone."""
+    """The first page with the pose editor on a desk, and the viewer on a phone."""
     with sync_playwright() as playwright:
         browser = launch(playwright)
-        desk = browser.new_page(viewport={"width": 1340, "height": HEIGHT})
-        desk.goto(f"{site.url}&sort=path")
+        desk = browser.new_page(viewport={"width": 1400, "height": HEIGHT})
+        desk.goto(f"{site.url}&sort=path&editor=1")
         phone = browser.new_page(
             viewport={"width": 375, "height": HEIGHT}, is_mobile=True, color_scheme="dark"
         )
-        phone.goto(f"{site.url}&sort=path&q=pictures with people")
+        phone.goto(f"{site.url}&q=caption:cameraman")
         phone.locator(".tile").first.click()
-        phone.click("#viewer-info")
-        phone.mouse.move(0, HEIGHT)
+        for name in ("Skeleton", "Outline", "Details"):
+            press(phone, name)
+        phone.mouse.move(0, 0)
+        phone.wait_for_selector("g[data-part]")
         return capture(desk, "#facets li"), capture(phone, "#presence")
 
 

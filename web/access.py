@@ -6,6 +6,7 @@ import os
 import secrets
 import socket
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
@@ -56,7 +57,9 @@ def protect(app: Flask, *, token: str, host: str) -> None:
         machine = socket.gethostname().lower()
         names |= {machine, f"{machine.partition('.')[0]}.local"}
 
-    def is_ours(name: str) -> bool:
+    @lru_cache(16)
+    def is_ours(header: str) -> bool:
+        name = _host_name(header)
         # Another site can point a name of its own at this machine, but not a bare address.
         return name in names or is_loopback(name) or (not is_loopback(host) and _address(name) is not None)
 
@@ -65,7 +68,7 @@ def protect(app: Flask, *, token: str, host: str) -> None:
 
     @app.before_request
     def admit() -> Response | None:
-        if not is_ours(_requested_host()):
+        if not is_ours(request.host):
             abort(400, "This site does not answer to that host name. Use the link that was printed.")
         if request.authorization and is_token(request.authorization.token):
             return None
@@ -97,9 +100,9 @@ def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
         return None
 
 
-def _requested_host() -> str:
+def _host_name(header: str) -> str:
     try:
-        return urlsplit(f"//{request.host}").hostname or ""
+        return urlsplit(f"//{header}").hostname or ""
     except ValueError:
         return ""
 
@@ -126,9 +129,8 @@ def _swap_for_cookie(token: str) -> Response:
 
 def _add_headers(response: Response) -> Response:
     nonce = f" 'nonce-{g.nonce}'" if "nonce" in g else ""
-    response.headers.update(_HEADERS)
-    response.headers["Content-Security-Policy"] = _POLICY.format(nonce=nonce)
-    response.headers.setdefault("Cache-Control", "no-store")
-    response.cache_control.public = False
-    response.cache_control.private = True  # No proxy may pass an answer on to someone without the token.
+    # No proxy may pass an answer on to someone without the token.
+    caching = response.headers.get("Cache-Control", "no-store").removeprefix("public, ")
+    response.headers["Cache-Control"] = f"private, {caching}"
+    response.headers.extend([*_HEADERS.items(), ("Content-Security-Policy", _POLICY.format(nonce=nonce))])
     return response

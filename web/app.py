@@ -1,15 +1,17 @@
 """Putting the Flask application together."""
 
 from pathlib import Path
+from typing import Any
 from zlib import crc32
 
+import ujson
 from flask import Flask
 from flask.json.provider import DefaultJSONProvider
 
 from search import Index
 from web import pages, pictures
 from web.access import protect
-from web.api import downloads, searching, status, userdata
+from web.api import downloads, examples, overlays, records, searching, status, userdata
 from web.failures import explain_failures
 from web.state import State
 
@@ -17,7 +19,9 @@ MAX_UPLOAD_BYTES = 64_000_000
 
 
 class _Json(DefaultJSONProvider):
-    sort_keys = False  # Records keep the order that the command line prints.
+    def dumps(self, obj: Any, **_: Any) -> str:
+        """A page of outlines is mostly floats, which the standard library writes three times slower."""
+        return ujson.dumps(obj, escape_forward_slashes=False, default=self.default)
 
 
 def create_app(index: Index, *, token: str, host: str) -> Flask:
@@ -31,7 +35,7 @@ def create_app(index: Index, *, token: str, host: str) -> Flask:
     explain_failures(app)
     app.register_blueprint(pages.routes)
     app.register_blueprint(pictures.routes)
-    for part in (searching, userdata, downloads, status):
+    for part in (searching, records, examples, overlays, userdata, downloads, status):
         app.register_blueprint(part.routes, url_prefix="/api")
     return app
 

@@ -3,25 +3,27 @@
 from flask import Blueprint, render_template
 
 from db.userdata import MAX_NAME_LENGTH
+from detector.skeleton import BONES, JOINTS
 from search.export import FORMATS
 from search.query.fields import FIELDS
 
 EXAMPLES = (
     "pictures with people",
     "without people",
-    "two people on a beach",
+    "two people sitting",
+    "pose:arms-raised",
+    "close-up of one person",
+    "people from behind",
     "a crowd",
     "one person space:left",
-    "has:dog",
-    "black and white",
 )
 
 routes = Blueprint("pages", __name__)
 
 
 @routes.context_processor
-def _help() -> dict[str, object]:
-    return {"fields": FIELDS.values()}
+def _shared() -> dict[str, object]:
+    return {"fields": FIELDS.values(), "skeleton": {"joints": JOINTS, "bones": BONES}}
 
 
 @routes.get("/")

@@ -3,7 +3,9 @@
 import io
 import os
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
 
 from flask import Blueprint, request, send_file
 from werkzeug import Response
@@ -14,6 +16,9 @@ from search import Picture
 from web.arguments import choice
 from web.state import state
 from web.zipping import portable_name
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 SIDES = {"medium": 1024, "large": 2048, "full": 8192}
 _THUMBNAIL_SIDE = 512
@@ -56,18 +61,33 @@ def original(picture_id: int) -> Response:
     raise NotFound("The picture's file is out of reach.")
 
 
-def _render(picture: Picture, side: int) -> bytes:
+@contextmanager
+def decoded(
+    picture: Picture, side: int = _THUMBNAIL_SIDE, *, or_thumbnail: bool = False
+) -> Iterator["Image"]:
     """From the first of its files that can be read."""
     from detector.decoding import decode
 
-    for path in picture.files:
-        with suppress(UnreadablePicture), _decoders:
-            image = decode(path, side).image
-            image.thumbnail((side * 3 // 2,) * 2)  # A little too large is cheaper than resampled.
-            encoded = io.BytesIO()
-            image.save(encoded, "JPEG", quality=88)
-            return encoded.getvalue()
+    with _decoders:
+        for path in (*picture.files, *([picture.thumbnail] if or_thumbnail and picture.thumbnail else [])):
+            try:
+                image = decode(path, side).image
+            except UnreadablePicture:
+                continue
+            yield image
+            return
     raise NotFound("The picture's file is out of reach, or cannot be read.")
+
+
+def as_jpeg(image: "Image") -> bytes:
+    image.save(encoded := io.BytesIO(), "JPEG", quality=88)
+    return encoded.getvalue()
+
+
+def _render(picture: Picture, side: int) -> bytes:
+    with decoded(picture, side) as image:
+        image.thumbnail((side * 3 // 2,) * 2)  # A little too large is cheaper than resampled.
+        return as_jpeg(image)
 
 
 def _jpeg(data: bytes) -> Response:

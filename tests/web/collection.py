@@ -1,4 +1,4 @@
-"""A small collection of real files with made-up findings."""
+"""Small collections: real files with made-up findings, made-up bodies, and photographs that are analysed."""
 
 import os
 from dataclasses import replace
@@ -6,10 +6,15 @@ from dataclasses import replace
 import numpy as np
 import pillow_heif
 from PIL import Image
+from skimage import data
 
 from db.description import Description
+from detector import Detector
 from detector.findings import Box, Joint, Person, Segment
-from tests.building import Made, build_index, found
+from detector.silhouette import figure_outline
+from tests.building import SITTING, STANDING, WAVING, Made, body, build_index, found
+from tests.detector.silhouette import figures
+from tests.pictures import save
 
 MARKUP = "<img src=x onerror=alert(1)>"
 ODD_NAMES = [
@@ -23,9 +28,9 @@ BODY = Person(
     Box(160, 120, 320, 240),
     0.9,
     joints={"head_top": Joint(320, 130, 0.9), "neck": Joint(320, 180, 0.9)},
+    inferred=("head_top",),
     segments={"torso": Segment((320, 180), (320, 300), 80)},
     outline=((200, 130, 440, 130, 320, 350),),
-    parts=("head", "left_arm"),
 )
 UNSURE = 30
 
@@ -63,3 +68,50 @@ def build_collection(folder, photos):
             image = Image.new("RGB", (made.findings.width, made.findings.height), (6 * number, 90, 160))
             (pillow_heif.from_pillow(image) if path.suffix == ".heic" else image).save(path)
     build_index(folder, ENTRIES, root=photos, thumbnails=True).close()
+
+
+STANDS, SITS, CHEERS, POINTS_LEFT, POINTS_RIGHT, PAIR, DRAWN = range(1, 8)
+_CHEERING = WAVING | {"right_elbow": (-15, 20), "right_wrist": (-30, -35)}
+_POINTING = STANDING | {"left_elbow": (160, 55), "left_wrist": (225, 50)}
+_POINTING_BACK = STANDING | {"right_elbow": (-40, 55), "right_wrist": (-105, 50)}
+
+
+def drawing():
+    return Image.fromarray(figures.painted(figures.person()))
+
+
+def build_posed(folder):
+    def person(joints, *poses, x=200):
+        return body(joints, at=(x, 60), poses=poses, shot="full", view="front")
+
+    people = {
+        "stands": [person(STANDING, "standing")],
+        "sits": [person(SITTING, "sitting")],
+        "cheers": [person(_CHEERING, "standing", "arms-raised")],
+        "points left": [person(_POINTING, "standing")],
+        "points right": [person(_POINTING_BACK, "standing")],
+        "pair": [person(_CHEERING, "standing", "arms-raised", x=60), person(SITTING, "sitting", x=350)],
+    }
+    entries = [Made(f"{name}.jpg", findings=found(each)) for name, each in people.items()]
+    drawn = Person(
+        Box(100, 20, 190, 365), 0.9, outline=figure_outline(np.asarray(drawing())), parts=("head",)
+    )
+    entries.append(Made("drawn.jpg", findings=found([drawn], width=400, height=400)))
+    build_index(folder, entries, thumbnails=True).close()
+
+
+ASTRONAUT, CAMERAMAN, CAT = range(1, 4)
+
+
+def photograph(name):
+    """One of scikit-image's as a JPEG, but not the very file that is indexed."""
+    return save(Image.fromarray(getattr(data, name)()), quality=70)
+
+
+def build_real(folder, photos):
+    detector, entries = Detector(threads=1), []
+    for name in ("astronaut", "camera", "chelsea"):
+        Image.fromarray(getattr(data, name)()).save(path := photos / f"{name}.jpg", quality=92)
+        findings = found(embedding=detector.embed(path)) if name == "chelsea" else detector.detect(path)
+        entries.append(Made(path.name, findings=findings))
+    build_index(folder, entries, root=photos, thumbnails=True).close()

@@ -3,8 +3,9 @@ import shutil
 import pytest
 
 from search import Index
-from tests.web.collection import build_collection
+from tests.web.collection import build_collection, build_posed, build_real
 from web.app import create_app
+from web.server import Site
 
 
 @pytest.fixture(scope="session")
@@ -17,6 +18,21 @@ def built(tmp_path_factory, photos):
     folder = tmp_path_factory.mktemp("built")
     build_collection(folder, photos)
     return folder
+
+
+@pytest.fixture(scope="package")
+def posed_site(tmp_path_factory):
+    build_posed(folder := tmp_path_factory.mktemp("posed"))
+    with Site(folder, port=0) as site:
+        yield site
+
+
+@pytest.fixture(scope="package")
+def real_site(tmp_path_factory):
+    """Shared, so that the networks load once."""
+    build_real(folder := tmp_path_factory.mktemp("real"), tmp_path_factory.mktemp("photographs"))
+    with Site(folder, port=0) as site:
+        yield site
 
 
 @pytest.fixture
@@ -38,6 +54,15 @@ def stranger(index):
 
 @pytest.fixture
 def client(stranger):
-    owner = stranger.application.test_client()
+    return _owner(stranger.application)
+
+
+@pytest.fixture(scope="package")
+def posed(posed_site):
+    return _owner(create_app(posed_site.index, token="secret", host="127.0.0.1"))
+
+
+def _owner(app):
+    owner = app.test_client()
     owner.environ_base["HTTP_AUTHORIZATION"] = "Bearer secret"
     return owner

@@ -116,3 +116,11 @@ def test_an_emptied_token_file_gets_a_new_token(folder):
     old = read_token(folder)
     (folder / "token").write_text("\n")
     assert read_token(folder) not in ("", old)
+
+
+def test_no_answer_may_be_kept_by_a_shared_cache(client):
+    script = re.search(r'src="(/static/.*?)"', client.get("/").text)[1]
+    for path in ("/api/search", script, "/pictures/1/thumbnail?key=a", "/pictures/1/original"):
+        with client.get(path) as answer:
+            assert answer.cache_control.private, path
+            assert not answer.cache_control.public, path

@@ -8,8 +8,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from indexer.cli import main
-from tests.building import Made, build_index, found
-from tests.web.collection import DUNES, ENTRIES, FOG, SWIM, TIDE, UNSURE
+from search.query.joints import pose_term
+from tests.building import SITTING, Made, build_index, found
+from tests.pictures import save
+from tests.web.collection import BOAT, DRAWN, DUNES, ENTRIES, FOG, PAIR, SITS, SWIM, TIDE, UNSURE, drawing
 from web.app import MAX_UPLOAD_BYTES
 from web.pages import EXAMPLES
 
@@ -54,14 +56,47 @@ def test_a_wrong_argument_is_named(client, argument):
     assert argument.partition("=")[0] in answer.json["error"]
 
 
-def test_like_treats_an_outside_file_as_if_it_were_not_there(client, photos, tmp_path):
-    (tmp_path / "there.jpg").write_bytes((photos / "beach/tide.jpg").read_bytes())
+@pytest.mark.parametrize("route", ["search", "pose", "download"])
+@pytest.mark.parametrize("term", ['like:"{}"', 'pose-like:"{}"', 'pose-like:="{}#1"', 'shape-like:"{}"'])
+def test_an_outside_file_is_treated_as_if_it_were_not_there(client, tmp_path, route, term):
+    (tmp_path / "there.png").write_bytes(save(drawing(), "PNG"))
     there, absent = (
-        client.get(f'/api/search?q=like:"{tmp_path / name}"') for name in ("there.jpg", "absent.jpg")
+        client.get(f"/api/{route}", query_string={"q": term.format(tmp_path / name)})
+        for name in ("there.png", "absent.png")
     )
     assert there.status_code == absent.status_code == 400
     assert there.json["error"] == absent.json["error"]
+    assert "indexed picture" in there.json["error"]
+
+
+def test_an_indexed_picture_is_an_example_by_its_path_too(client, photos, posed):
     assert DUNES in ids(client, q=f'like:"{photos}/beach/tide.jpg"')
+    for field in ("pose-like", "shape-like"):
+        assert sorted(ids(posed, q=f"{field}:/photos/pair.jpg#2")[:2]) == [SITS, PAIR]
+
+
+def test_an_uploaded_drawing_finds_its_shape_and_only_uploads_are_served_as_examples(posed):
+    upload = posed.post("/api/examples", data=save(drawing(), "PNG")).json
+    assert ids(posed, q=upload["shape_like"])[0] == DRAWN
+    assert posed.get(f"/api/examples/{upload['name']}/thumbnail").mimetype == "image/jpeg"
+    for unknown in ("upload-0123", "1", "drawn.jpg"):
+        assert posed.get(f"/api/examples/{unknown}/thumbnail").status_code == 404
+
+
+@pytest.mark.parametrize("rest", ["", "people:2", "pose:sitting OR pose:standing", "two people"])
+def test_a_query_is_taken_apart_for_the_pose_editor_and_put_together_again(posed, rest):
+    opened = posed.get("/api/pose", query_string={"q": rest}).json
+    assert opened["joints"] is None
+    query = f"{opened['rest']} {pose_term(SITTING, mirror=False)}"
+    assert set(ids(posed, q=query)) == set(ids(posed, q=rest)) & {SITS, PAIR}
+    again = posed.get("/api/pose", query_string={"q": query}).json
+    assert (again["joints"], again["mirror"]) == ({name: list(at) for name, at in SITTING.items()}, False)
+    assert ids(posed, q=again["rest"]) == ids(posed, q=rest)
+
+
+def test_an_offline_pictures_skin_is_read_from_its_thumbnail(client):
+    assert client.get(f"/api/pictures/{BOAT}/overlay?layer=skin-like").status_code == 200
+    assert client.get(f"/api/pictures/{BOAT}/overlay?layer=bones").status_code == 400
 
 
 def test_an_upload_past_the_limit_is_refused_with_the_limit(client):
@@ -143,7 +178,7 @@ def test_the_first_pages_examples_can_be_read(index):
 def test_the_manual_describes_every_route(client):
     manual = (Path(__file__).parents[2] / "docs/site.md").read_text()
     routes = [
-        f"{method} {re.sub('<.*?>', 'ID', rule.rule)}"
+        f"{method} {re.sub('<.*?>', 'ID', rule.rule.replace('<name>', 'NAME'))}"
         for rule in client.application.url_map.iter_rules()
         if rule.rule.startswith(("/api", "/pictures"))
         for method in rule.methods - {"HEAD", "OPTIONS"}

@@ -1,16 +1,16 @@
-"""Searching: results, facets, completions, single pictures and uploaded examples."""
+"""Searching: results, facets, completions and selections."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
-from dataclasses import asdict
 from functools import wraps
 
 from flask import Blueprint, request
 
 from detector.record import Json
 from search import Picture, Results
-from search.facets import FacetValue, term_for
+from search.facets import FacetValue
+from web.api.records import cache_key
 from web.arguments import chosen_pictures, requested_snapshot, whole_number
 from web.state import Snapshot, state
 
@@ -42,10 +42,11 @@ def search() -> Json:
         **_heading(snapshot),
         "query": results.query,
         "explanation": results.explanation,
-        "parts": [asdict(part) for part in results.parts],
-        "notes": [asdict(note) for note in results.notes],
+        "parts": [vars(part) for part in results.parts],
+        "notes": [vars(note) for note in results.notes],
         "pictures": [picture.record() for picture in pictures],
-        "keys": [_key(picture) for picture in pictures],
+        "keys": [cache_key(picture) for picture in pictures],
+        "matched": [_matched(picture) for picture in pictures],
     }
 
 
@@ -75,31 +76,19 @@ def facets() -> Json:
 @routes.get("/complete")
 @_in_turn
 def complete() -> Json:
-    return {"completions": [asdict(each) for each in state().index.complete(request.args.get("q", ""))]}
+    return {"completions": [vars(each) for each in state().index.complete(request.args.get("q", ""))]}
 
 
-@routes.get("/pictures/<int:picture_id>")
-def picture(picture_id: int) -> Json:
-    found = state().index.picture(picture_id)
-    tags = {
-        "keyword": found.keywords,
-        "name": found.description.names,
-        "has": dict.fromkeys(thing.name for thing in found.objects),
-    }
-    return {
-        "picture": found.record(),
-        "key": _key(found),
-        "like": term_for("like", str(found.id)),
-        "tags": {
-            field: [{"label": label, "query": term_for(field, label)} for label in labels]
-            for field, labels in tags.items()
-        },
-    }
-
-
-@routes.post("/examples")
-def add_example() -> Json:
-    return {"query": term_for("like", state().index.add_example(request.get_data()))}
+@routes.get("/pose")
+@_in_turn
+def pose() -> Json:
+    """A query taken apart for the pose editor, which puts its own term after the rest."""
+    results = requested_snapshot().results
+    part = next((part for part in results.parts if part.term.startswith("pose-like:")), None)
+    if part is None or results.pose is None:
+        return {"joints": None, "mirror": True, "rest": results.narrowed("").strip()}
+    joints, mirror = results.pose
+    return {"joints": {name: at[:2] for name, at in joints.items()}, "mirror": mirror, "rest": part.without}
 
 
 @routes.post("/selections")
@@ -111,9 +100,8 @@ def _heading(snapshot: Snapshot) -> Json:
     return {"snapshot": snapshot.name, "revision": snapshot.revision, "total": len(snapshot.results)}
 
 
-def _key(picture: Picture) -> str:
-    """Tells a browser's cache one picture from another that had its id in another index."""
-    return picture.hash[:6].hex()
+def _matched(picture: Picture) -> list[int]:
+    return sorted({number for reason in picture.why for number in reason.people})
 
 
 def _facet_value(results: Results, value: FacetValue) -> Json:

@@ -7,7 +7,7 @@ from flask import Blueprint
 from db.progress import running_scan
 from db.status import read_status
 from detector.record import Json
-from detector.steps import VERSIONS
+from detector.steps import CURRENT_VERSIONS
 from web.arguments import whole_number
 from web.state import state
 
@@ -16,7 +16,7 @@ routes = Blueprint("status", __name__)
 
 @routes.get("/status")
 def status() -> Json:
-    return asdict(read_status(state().index.store, VERSIONS, limit=whole_number("limit", 200, 10**9)))
+    return asdict(read_status(state().index.store, CURRENT_VERSIONS, limit=whole_number("limit", 200, 10**9)))
 
 
 @routes.get("/progress")

@@ -31,6 +31,13 @@ def expect_total(page, text):
     expect(page.get_by_role("heading", level=1)).to_have_text(text)
 
 
+def expect_names(page, names):
+    """The results are these files, in any order."""
+    for name in names:
+        expect(page.locator(".tile").get_by_role("link", name=f"{name}.jpg")).to_be_attached()
+    expect(page.locator(".tile")).to_have_count(len(names))
+
+
 def tile(page, picture_id):
     return page.locator(f".tile[data-id='{picture_id}']")
 
@@ -41,3 +48,11 @@ def press(page, name):
 
 def follow(page, name):
     page.get_by_role("link", name=name, exact=True).click()
+
+
+def swipe(page, start, end):
+    screen = page.context.new_cdp_session(page)
+    for kind, points in [("touchStart", [start]), ("touchMove", [end]), ("touchEnd", [])]:
+        screen.send(
+            "Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y} for x, y in points]}
+        )

@@ -1,4 +1,5 @@
 import shutil
+from functools import cache
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -54,26 +55,43 @@ def large_site(tmp_path_factory):
 
 
 @pytest.fixture(scope="package")
-def _contexts(browser):
-    return {name: browser.new_context(reduced_motion="reduce", **device) for name, device in DEVICES.items()}
+def _tabs(browser):
+    """One for each device, and what went wrong in them. A new tab for each test would double the cost."""
+    faults = []
+
+    @cache
+    def tab(device):
+        page = browser.new_page(reduced_motion="reduce", **DEVICES[device])
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        return page
+
+    return tab, faults
 
 
 @pytest.fixture
-def visit(_contexts):
+def visit(_tabs):
     """Opens a site by its printed link. A script error or a breach of the content policy fails the test."""
-    pages, faults = [], []
+    tab, faults = _tabs
+    used = set()
+    faults.clear()
 
     def visit(site, path="/", *, device="desk", scheme="light"):
-        pages.append(page := _contexts[device].new_page())
+        if (page := tab(device)) in used:
+            _forget(page)
+        used.add(page)
+        page.set_viewport_size(DEVICES[device]["viewport"])
         page.emulate_media(color_scheme=scheme)
-        page.on("pageerror", lambda error: faults.append(error.stack))
-        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         page.goto(f"{site.origin}{path}{'&' if '?' in path else '?'}token={site.token}")
         return page
 
     yield visit
-    for page in pages:
-        page.evaluate("localStorage.clear()")
-        page.close()
-        page.context.clear_cookies()
+    for page in used:
+        _forget(page)
     assert faults == []
+
+
+def _forget(page):
+    page.evaluate("localStorage.clear()")
+    page.context.set_offline(False)
+    page.context.clear_cookies()

@@ -4,21 +4,23 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.web.browser.acting import expect_total, follow, press, tile
-from tests.web.collection import DUNES, TIDE
-
-SWIPE = [("touchStart", [{"x": 300, "y": 300}]), ("touchMove", [{"x": 100, "y": 300}]), ("touchEnd", [])]
+from tests.web.browser.acting import expect_total, follow, press, swipe, tile
+from tests.web.collection import DUNES, PAIR, TIDE
 
 
 def check(page):
-    violations = Axe().run(page).response["violations"]
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(Axe().axe_script)
+    violations = page.evaluate("async () => (await axe.run({ resultTypes: ['violations'] })).violations")
     serious = [each for each in violations if each["impact"] in ("serious", "critical")]
     assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == []
     assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
 
 
 @pytest.mark.parametrize(("device", "scheme"), [("desk", "light"), ("phone", "dark")])
-def test_no_page_has_a_serious_accessibility_fault_or_scrolls_sideways(visit, site, device, scheme):
+def test_no_page_has_a_serious_accessibility_fault_or_scrolls_sideways(
+    visit, site, posed_site, device, scheme
+):
     page = visit(site, "/?q=keyword:beach -people:1", device=device, scheme=scheme)
     expect(page.locator(".histogram")).to_be_attached()
     page.locator("#q").press_sequentially(" ha")
@@ -45,6 +47,19 @@ def test_no_page_has_a_serious_accessibility_fault_or_scrolls_sideways(visit, si
     press(page, "Help")
     check(page)
 
+    visit(posed_site, f"/?q=pose-like:{PAIR}&editor=1", device=device, scheme=scheme)
+    expect(page.locator(".whom")).to_be_attached()
+    check(page)
+    page.get_by_role("button", name="neck").press("Escape")
+    expect(page.locator("#pose-editor")).to_be_hidden()
+    if device == "phone":  # The editor had hidden the example.
+        check(page)
+    tile(page, PAIR).get_by_role("link").press("Enter")
+    expect(page.locator("#presence")).to_be_attached()
+    if device == "phone":
+        press(page, "Details")
+    check(page)
+
 
 def test_a_phone_has_filters_in_a_drawer_and_swipes_between_pictures(visit, site):
     page = visit(site, "/?sort=newest", device="phone")
@@ -54,9 +69,7 @@ def test_a_phone_has_filters_in_a_drawer_and_swipes_between_pictures(visit, site
     expect_total(page, "4 pictures")
     tile(page, DUNES).tap()
     expect(page.locator("#viewer-place")).to_have_text("1 of 4")
-    screen = page.context.new_cdp_session(page)
-    for kind, points in SWIPE:
-        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    swipe(page, (300, 300), (100, 300))
     expect(page.locator("#viewer-place")).to_have_text("2 of 4")
 
 

@@ -1,15 +1,7 @@
-import io
-
-import pytest
-from PIL import Image
 from playwright.sync_api import expect
-from skimage import data
 
-from detector import Detector
-from tests.building import Made, build_index, found
 from tests.web.browser.acting import expect_total, follow, press, search, tile
 from tests.web.collection import ENTRIES, MARKED_UP, MARKUP, ODD_NAMES, TIDE
-from web.server import Site
 
 
 def test_a_query_lives_in_the_address_and_its_chips_can_be_removed(visit, site):
@@ -109,44 +101,3 @@ def test_a_visitor_without_the_link_is_asked_for_the_token(visit, site):
     page.get_by_label("Token").fill(site.token)
     press(page, "Open")
     expect_total(page, "1 picture")
-
-
-@pytest.fixture
-def embedded_site(tmp_path):
-    detector = Detector(threads=1)
-    entries = [
-        Made(f"{name}.jpg", findings=found(embedding=detector.embed(getattr(data, name)())))
-        for name in ("astronaut", "chelsea", "coffee")
-    ]
-    build_index(tmp_path / "embedded", entries, thumbnails=True).close()
-    with Site(tmp_path / "embedded", port=0) as site:
-        yield site
-
-
-HAND_OVER = """([kind, bytes]) => {
-    const files = new DataTransfer();
-    files.items.add(new File([new Uint8Array(bytes)], "example.jpg"));
-    document.body.dispatchEvent(kind === "drop"
-        ? new DragEvent(kind, { dataTransfer: files, bubbles: true })
-        : new ClipboardEvent(kind, { clipboardData: files, bubbles: true }));
-}"""
-
-
-def test_a_picture_that_is_dropped_pasted_or_chosen_finds_its_like(visit, embedded_site):
-    def jpeg(pixels):
-        Image.fromarray(pixels).reduce(2).save(file := io.BytesIO(), "JPEG")
-        return file.getvalue()
-
-    page = visit(embedded_site)
-    expect_total(page, "3 pictures")
-    page.evaluate(HAND_OVER, ["drop", list(jpeg(data.chelsea()))])
-    expect(page.locator(".tile .name")).to_have_text(["chelsea.jpg"])
-    page.evaluate(HAND_OVER, ["paste", list(jpeg(data.coffee()))])
-    expect(page.locator(".tile .name")).to_have_text(["coffee.jpg"])
-    follow(page, "More, less certain")
-    expect_total(page, "3 pictures")
-
-    with page.expect_file_chooser() as chooser:
-        press(page, "Search with a picture")
-    chooser.value.set_files({"name": "diary.txt", "mimeType": "text/plain", "buffer": b"Dear diary"})
-    expect(page.locator("#toast")).to_contain_text("cannot be read as a picture")

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.web.browser.acting import follow, press, tile
-from tests.web.collection import BOAT, BODY, DUNES, FOG, SWIM, TIDE
+from tests.web.collection import ASTRONAUT, BOAT, BODY, DRAWN, DUNES, FOG, PAIR, SITS, SWIM, TIDE
 
 
 def test_arrow_keys_step_through_sharp_pictures_and_back_closes(visit, site):
@@ -31,7 +31,8 @@ def test_overlays_lie_on_the_picture_and_have_switches_only_where_there_is_somet
     expect(switches).to_have_text(["People", "Skeleton", "Limbs", "Outline"])
     for name in ("Skeleton", "Limbs", "Outline"):
         press(page, name)
-    expect(page.locator(".overlay-label")).to_have_text(["1", "head, left arm"])
+    expect(page.locator(".overlay-label")).to_have_text(["1"])
+    expect(page.locator(".frame .inferred")).to_have_attribute("y1", "130")
 
     frame = page.locator(".frame").bounding_box()
     scale = frame["width"] / 640
@@ -51,6 +52,40 @@ def test_overlays_lie_on_the_picture_and_have_switches_only_where_there_is_somet
     expect(page.locator(".frame rect")).to_have_count(0)
     page.keyboard.press("b")
     expect(page.locator(".frame rect")).to_have_count(2)
+
+
+def test_parts_and_skin_are_drawn_on_request(visit, posed_site, real_site):
+    page = visit(posed_site, f"/?picture={DRAWN}")
+    press(page, "Outline")
+    head, torso = (page.locator(".overlay-label").get_by_text(name, exact=True) for name in ("head", "torso"))
+    assert head.bounding_box()["y"] < torso.bounding_box()["y"]
+
+    page = visit(real_site, f"/?picture={ASTRONAUT}")
+    expect(page.locator("#presence")).to_be_visible()
+    page.keyboard.press("k")
+    press(page, "Skin-like")
+    for layer in ("skin", "skin-like"):
+        face = page.locator(f"g[data-layer={layer}] path").first
+        assert face.evaluate("path => path.isPointInFill(new DOMPoint(222, 85))")
+        assert not face.evaluate("path => path.isPointInFill(new DOMPoint(480, 20))")
+
+
+def test_each_person_is_described_and_leads_to_the_same_pose_and_shape(visit, posed_site):
+    page = visit(posed_site, f"/?q=pose:sitting&picture={PAIR}")
+    rows = page.locator(".people > li")
+    expect(rows.first).to_contain_text("Matched")
+    expect(rows.locator(".chip")).to_have_text(
+        ["sitting", "full length", "front view", "standing", "arms raised", "full length", "front view"]
+    )
+    page.locator(".overlay-label").get_by_text("2").click()
+    expect(page.get_by_label("Person 2", exact=True).locator("visible=true")).to_be_focused()
+    expect(page.locator("g.faded")).to_have_attribute("data-person", "1")
+
+    for way, field in [("Same pose", "pose-like"), ("Same shape", "shape-like")]:
+        rows.first.get_by_role("link", name=way).click()
+        expect(page.locator("#q")).to_have_value(f"{field}:{PAIR}#2")
+        expect(tile(page, SITS).locator("g[data-layer] > *").first).to_be_attached()
+        tile(page, PAIR).click()
 
 
 def test_more_like_this_searches_by_the_picture(visit, site):

@@ -6,6 +6,8 @@ export const counted = (count, one, many = `${one}s`) => `${number(count)} ${cou
 
 export const percent = (share) => `${Math.round(share * 100)}%`;
 
+export const spaced = (name) => name.replaceAll("_", " ");
+
 export const fileName = (path) => path.slice(path.lastIndexOf("/") + 1).toWellFormed();
 
 export const pictureLabel = (picture) => picture.title || picture.caption || fileName(picture.path);

@@ -13,8 +13,10 @@ export function toast(...content) {
   node.togglePopover(true);
   fill(node, ...content);
   clearTimeout(timer);
-  timer = setTimeout(() => node.togglePopover(false), TOAST_MS);
+  timer = setTimeout(dismissToast, TOAST_MS);
 }
+
+export const dismissToast = () => byId("toast").togglePopover(false);
 
 export const emptyState = (picture, heading, ...rest) =>
   el("div", { class: "empty" }, icon(picture), el("h2", {}, heading), ...rest);

@@ -1,4 +1,4 @@
-// One search's results, fetched a page at a time. An entry is `{picture, key}`.
+// One search's results, fetched a page at a time. An entry is `{picture, key, matched}`.
 
 import { ApiError, get } from "./api.js";
 
@@ -65,10 +65,10 @@ export class Results {
     return answer;
   }
 
-  #keep(number, { pictures, keys }) {
+  #keep(number, { pictures, keys, matched }) {
     // A picture that has left the index would shift the rest of its page.
     if (pictures.length < Math.min(this.pageSize, this.total - number * this.pageSize)) throw outdated();
-    const entries = pictures.map((picture, place) => ({ picture, key: keys[place] }));
+    const entries = pictures.map((picture, place) => ({ picture, key: keys[place], matched: matched[place] }));
     this.pages.set(number, entries);
     if (this.pages.size > KEPT_PAGES) {
       const byDistance = [...this.pages.keys()].sort((a, b) => Math.abs(b - number) - Math.abs(a - number));

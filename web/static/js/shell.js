@@ -1,14 +1,14 @@
 // What every page has: the search box, help, the theme, and a sign of a running scan.
 
-import { ApiError } from "./api.js";
+import { ApiError, searchUrl } from "./api.js";
 import { attachCompletions } from "./completions.js";
 import { byId, isShortcut } from "./dom.js";
 import { toast } from "./messages.js";
 import { showProgress, watchProgress } from "./progress.js";
 import { attachUpload } from "./upload.js";
 
-/** `search(query)` runs a query. */
-export function startShell(search) {
+/** `search(query)` runs a query, and `searchWith(example)` one of those that an upload is given. */
+export function startShell(search, searchWith = ({ like }) => location.assign(searchUrl(like))) {
   const input = byId("q");
   byId("search-form").addEventListener("submit", (event) => {
     event.preventDefault();
@@ -21,7 +21,7 @@ export function startShell(search) {
     search("");
   });
   attachCompletions(input, byId("completions"));
-  attachUpload();
+  attachUpload(searchWith);
 
   byId("theme").addEventListener("click", switchTheme);
   byId("open-help").addEventListener("click", () => byId("help").showModal());

@@ -1,10 +1,10 @@
 // Searching with a picture that is chosen, dropped or pasted.
 
-import { request, searchUrl } from "./api.js";
+import { request } from "./api.js";
 import { byId } from "./dom.js";
-import { toast } from "./messages.js";
+import { dismissToast, toast } from "./messages.js";
 
-export function attachUpload() {
+export function attachUpload(onUpload) {
   const chooser = byId("example-file");
   const target = byId("drop-target");
   const carriesFiles = (event) => event.dataTransfer.types.includes("Files");
@@ -15,7 +15,8 @@ export function attachUpload() {
     if (file.size > limit) return toast(`That file is too large. The limit is ${limit / 1e6} MB.`);
     toast("Looking at your picture…");
     const response = await request("/api/examples", { method: "POST", body: file });
-    location.assign(searchUrl((await response.json()).query));
+    dismissToast();
+    onUpload(await response.json());
   }
 
   byId("choose-example").addEventListener("click", () => chooser.click());

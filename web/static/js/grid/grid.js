@@ -13,11 +13,12 @@ export class Grid {
   #results = null;
   #layout = null;
   #tiles = new Map();
+  #lastImages = new Map();
   #current = 0;
   #held = null;
   #timer;
 
-  /** Options: `href(entry)`, `isSelected(id)`, `onError(error)`. */
+  /** Options: `href(entry)`, `layer()` to draw on the people who matched, `isSelected(id)`, `onError(error)`. */
   constructor(node, options) {
     this.#node = node;
     this.#options = options;
@@ -31,6 +32,8 @@ export class Grid {
   show(results, place = null) {
     this.#results = results;
     this.#layout = results && new Layout(results, this.#node.clientWidth);
+    // A picture that stays on screen keeps its image, or results that follow a drag would flicker.
+    this.#lastImages = new Map([...this.#tiles.values()].map((tile) => [Number(tile.dataset.id), tile.querySelector("img")]));
     this.#tiles.clear();
     this.#node.replaceChildren();
     this.#current = 0;
@@ -136,7 +139,8 @@ export class Grid {
     for (const { position, entry, box } of wanted) {
       let tile = this.#tiles.get(position);
       if (!tile) {
-        tile = tileElement(entry, position, this.#options.href(entry));
+        const [href, image] = [this.#options.href(entry), this.#lastImages.get(entry.picture.id)];
+        tile = tileElement(entry, position, { href, image, layer: this.#options.layer() });
         tile.setAttribute("aria-setsize", this.#results.total);
         markSelected(tile, this.#options.isSelected(entry.picture.id));
         this.#tiles.set(position, tile);

@@ -2,9 +2,14 @@
 
 import { thumbnailUrl } from "../api.js";
 import { button, el, icon } from "../dom.js";
+import { bones, drawing, polygons } from "../figure.js";
 import { number, pictureLabel, presenceText } from "../format.js";
 
-export function tileElement(entry, position, href) {
+const SHAPES = { skeleton: ({ joints }) => bones(joints), outline: ({ outline }) => polygons(outline) };
+
+/** `image` is the picture's from an earlier tile, if there was one. */
+export function tileElement(entry, position, { href, image, layer }) {
+  const matched = entry.picture.people.filter(({ id }) => entry.matched.includes(id));
   const label = pictureLabel(entry.picture);
   const tile = el(
     "div",
@@ -12,13 +17,10 @@ export function tileElement(entry, position, href) {
     el(
       "a",
       { href, "aria-label": label, tabindex: -1, draggable: false },
-      el("img", {
-        src: thumbnailUrl(entry),
-        alt: "",
-        decoding: "async",
-        draggable: false,
-        onerror: () => tile.classList.add("broken"),
-      }),
+      image?.naturalWidth
+        ? image
+        : el("img", { src: thumbnailUrl(entry), alt: "", decoding: "async", draggable: false, onerror: () => tile.classList.add("broken") }),
+      layer && drawing(entry.picture, layer, matched.flatMap(SHAPES[layer])),
       el("span", { class: "name" }, label),
     ),
     button({ class: "pick", role: "checkbox", "aria-label": `Select ${label}`, tabindex: -1 }, icon("check")),

@@ -2,8 +2,8 @@
 
 import { previewUrl, thumbnailUrl } from "../api.js";
 import { button, el, fill, icon, svg } from "../dom.js";
+import { boxShape } from "../figure.js";
 import { fileName } from "../format.js";
-import { boxShape } from "../viewer/overlays.js";
 
 const MAX_SPOTS = 4;
 const CONTEXT = 1.8;

@@ -2,7 +2,7 @@
 
 import { button, byId, el, fill } from "../dom.js";
 import { counted, number } from "../format.js";
-import { latestWins } from "../tasks.js";
+import { latestWins, sleep } from "../tasks.js";
 import { addressWith } from "./address.js";
 
 const SHORT_LIST = 6;
@@ -18,9 +18,12 @@ export function sidebarLink({ label, count, query, active, title = label }) {
   );
 }
 
-export const showFacets = latestWins(async (isLatest, results) => {
+/** Counting waits for `pause` milliseconds, in case newer results are on their way. */
+export const showFacets = latestWins(async (isLatest, results, pause) => {
   const node = byId("facets");
   node.setAttribute("aria-busy", true);
+  if (pause) await sleep(pause);
+  if (!isLatest()) return;
   const content = await (results?.facets() ?? Promise.resolve([])).then(
     (facets) => facets.filter(({ values }) => values.length).map(facetSection),
     (error) => el("p", { class: "muted" }, error.message),

@@ -10,14 +10,18 @@ import { Results } from "../results.js";
 import { startShell } from "../shell.js";
 import { latestWins } from "../tasks.js";
 import { Viewer } from "../viewer/viewer.js";
-import { addressWith, readAddress, remember } from "./address.js";
+import { addressWith, readAddress, remember, withEditor } from "./address.js";
+import { showExample } from "./example.js";
 import { showFacets } from "./facets.js";
 import { saveSearch, showLibrary } from "./library.js";
+import { attachPoseEditor } from "./posing.js";
 import { attachSelectionActions, showSelectionBar } from "./selection-bar.js";
 import { Selection } from "./selection.js";
 import { showFailure, showSummary } from "./summary.js";
 
 const REMEMBER_MS = 150;
+const DRAG_PAUSE_MS = 400;
+const LAYERS = { pose: "skeleton", shape: "outline" };
 
 let results = null;
 let shownSearch = null;
@@ -29,6 +33,7 @@ const selection = new Selection(() => {
 
 const grid = new Grid(byId("grid"), {
   href: (entry) => addressWith({ picture: entry.picture.id }),
+  layer: () => LAYERS[/\b(pose|shape)-like:/.exec(results.summary.explanation)?.[1]],
   isSelected: (id) => selection.has(id),
   onError: (error) => (error.details?.outdated ? (byId("refresh").hidden = false) : toast(error.message)),
 });
@@ -41,10 +46,16 @@ const viewer = new Viewer({
   toggle: (id) => selection.toggle(id),
 });
 
+const showEditor = attachPoseEditor((address, replace) => {
+  history[replace ? "replaceState" : "pushState"]({}, "", withEditor(address));
+  return render({ posing: true });
+});
+
 const isBusy = () => byId("main").getAttribute("aria-busy") === "true";
 
-const render = latestWins(async (isLatest, { again = false } = {}) => {
-  const { search, picture } = readAddress();
+const render = latestWins(async (isLatest, { again = false, posing = false } = {}) => {
+  const { search, editor, picture } = readAddress();
+  showEditor(search.q, editor);
   if (again || url("/", search) !== shownSearch) {
     if (url("/", search) !== shownSearch) showQuery(search);
     shownSearch = null;
@@ -53,32 +64,33 @@ const render = latestWins(async (isLatest, { again = false } = {}) => {
     const outcome = await Results.open(search).catch((error) => error);
     if (!isLatest()) return;
     shownSearch = url("/", search);
-    showOutcome(outcome);
+    showOutcome(outcome, posing);
   }
   await showPicture(picture);
 });
 
 function showQuery({ q, sort }) {
-  document.title = q ? `${q} – People Indexer` : "People Indexer";
   byId("q").value = q;
   byId("sort").value = sort || "best";
   byId("examples").hidden = Boolean(q);
+  showExample(q);
   byId("save-search").hidden = !q;
   byId("review-link").href = url("/review", { q });
   openSidebar(false);
 }
 
-function showOutcome(outcome) {
+function showOutcome(outcome, posing) {
   results = outcome instanceof Results ? outcome : null;
   if (results) showSummary(results.summary);
   else showFailure(outcome, refresh);
+  document.title = [results?.summary.parts.map(({ label }) => label).join(" "), "People Indexer"].filter(Boolean).join(" – ");
   byId("main").setAttribute("aria-busy", false);
   byId("refresh").hidden = true;
   byId("select-all").disabled = !results?.total;
   selection.reset(results);
   grid.show(results, history.state?.place);
-  showFacets(results);
-  if (results) showLibrary();
+  showFacets(results, posing && DRAG_PAUSE_MS);
+  if (results && !posing) showLibrary();
 }
 
 async function showPicture(id) {
@@ -98,9 +110,10 @@ function rememberPlace() {
   if (!isBusy()) remember({ place: grid.place() });
 }
 
-function go(address, state = {}) {
+function go(to, state = {}, editor = readAddress().editor) {
   rememberPlace();
-  const same = new URL(address, location).href === location.href;
+  const address = withEditor(to, editor);
+  const same = address === location.href;
   history[same ? "replaceState" : "pushState"](state, "", address);
   render({ again: same });
 }
@@ -114,6 +127,11 @@ function openSidebar(open) {
   byId("sidebar").classList.toggle("open", open);
   byId("open-sidebar").setAttribute("aria-expanded", open);
   if (open) byId("close-sidebar").focus();
+}
+
+function openEditor(open) {
+  go(addressWith({}), { place: grid.place() }, open);
+  (open ? byId("pose-board").querySelector("button") : byId("open-editor")).focus({ preventScroll: true });
 }
 
 attachGridControls(byId("grid"), grid, {
@@ -134,6 +152,8 @@ const clicks = {
   "select-all": selectAll,
   "select-rest": selectAll,
   "select-none": () => selection.reset(),
+  "open-editor": () => openEditor(!readAddress().editor),
+  "close-editor": () => openEditor(false),
   "open-sidebar": () => openSidebar(true),
   "close-sidebar": () => openSidebar(false),
 };
@@ -149,7 +169,8 @@ addEventListener("click", (event) => {
 });
 
 addEventListener("keydown", (event) => {
-  if (event.key === "Escape" && isShortcut(event)) {
+  if (event.key === "Escape" && event.target.closest("#pose-editor")) openEditor(false);
+  else if (event.key === "Escape" && isShortcut(event)) {
     openSidebar(false);
     selection.reset();
   } else if (event.key === "a" && (event.ctrlKey || event.metaKey) && !isTyping(event) && !event.target.closest("dialog")) {
@@ -169,7 +190,10 @@ addEventListener("popstate", () => {
 });
 
 history.scrollRestoration = "manual";
-startShell((q) => go(addressWith({ q, loose: "" })));
+startShell(
+  (q) => go(addressWith({ q, loose: "" })),
+  (example) => go(url("/", { q: readAddress().editor ? example.pose_like : example.like })),
+);
 render();
 
 // A scan's pictures flow in while the screen has room for them. After that, nothing moves unasked.

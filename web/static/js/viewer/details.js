@@ -9,7 +9,7 @@ const section = (heading, ...content) => el("section", {}, el("h3", {}, heading)
 
 const joined = (...parts) => parts.flat().filter(Boolean).join(", ");
 
-export function detailElements(picture, links, saveCount) {
+export function detailElements(picture, links, people, saveCount) {
   const { why } = picture;
   const heading = picture.title || picture.headline;
   return [
@@ -20,7 +20,7 @@ export function detailElements(picture, links, saveCount) {
         heading && el("p", { class: "title" }, heading),
         picture.caption && el("p", { class: "caption" }, picture.caption),
       ),
-    section("People", correctionControl(picture, saveCount)),
+    section("People", correctionControl(picture, saveCount), people),
     why.length > 0 && section("Why it matched", el("ul", {}, why.map((reason) => el("li", {}, reason)))),
     tags("Keywords", links.keyword),
     tags("Names", links.name),

@@ -3,9 +3,10 @@
 import { previewUrl, thumbnailUrl } from "../api.js";
 import { button, byId, el, fill } from "../dom.js";
 import { pictureLabel } from "../format.js";
+import { sleep } from "../tasks.js";
 import { overlays } from "./overlays.js";
 
-const BOX_LAYERS = ["people", "candidates"];
+export const BOX_LAYERS = ["people", "candidates"];
 const LINGER_MS = 80;
 
 export class Stage {
@@ -15,6 +16,12 @@ export class Stage {
   #frame;
   #layers = [];
   #timer;
+  #onPerson;
+
+  /** `onPerson(number)` hears of a click on a person's number. */
+  constructor(onPerson) {
+    this.#onPerson = onPerson;
+  }
 
   get zoomed() {
     return this.#node.classList.contains("zoomed");
@@ -29,7 +36,10 @@ export class Stage {
       {
         class: "frame",
         style: { "--ratio": picture.width / picture.height || 1, "--full-width": `${picture.width / devicePixelRatio}px` },
-        onclick: (event) => this.zoom(!this.zoomed, event),
+        onclick: (event) => {
+          if (event.target.matches(".overlay-label[data-layer=people]")) this.#onPerson(event.target.dataset.person);
+          else this.zoom(!this.zoomed, event);
+        },
       },
       el("img", { src: thumbnailUrl(entry), alt: pictureLabel(picture), draggable: false }),
     );
@@ -45,7 +55,7 @@ export class Stage {
   }
 
   showFindings(picture) {
-    for (const node of this.#layers.flatMap(({ nodes }) => nodes)) node.remove();
+    for (const { node } of this.#layers) node.remove();
     this.#layers = overlays(picture);
     fill(byId("switches"), this.#layers.map((layer) => this.#switch(layer)));
     this.#drawLayers();
@@ -65,9 +75,21 @@ export class Stage {
     this.#sharpen("full");
   }
 
-  toggleBoxes() {
-    const drawn = this.#layers.some(({ name }) => BOX_LAYERS.includes(name) && this.#shown.has(name));
-    this.#set(BOX_LAYERS, !drawn);
+  /** Switches these layers off if any of them is drawn, or else on. */
+  toggle(names) {
+    const drawn = this.#layers.some(({ name }) => names.includes(name) && this.#shown.has(name));
+    for (const name of names) this.#shown[drawn ? "delete" : "add"](name);
+    localStorage.setItem("overlays", JSON.stringify([...this.#shown]));
+    this.#drawLayers();
+  }
+
+  /** Fades what is drawn of all but one person; with null, of nobody. */
+  single(number) {
+    for (const node of this.#frame.querySelectorAll("[data-person]")) {
+      const isOwn = Number(node.dataset.person) === number;
+      node.classList.toggle("singled", isOwn);
+      node.classList.toggle("faded", !isOwn && number !== null);
+    }
   }
 
   async #sharpen(size) {
@@ -81,22 +103,30 @@ export class Stage {
   }
 
   #switch({ name, title }) {
-    const onclick = () => this.#set([name], !this.#shown.has(name));
-    return button({ class: "chip", "data-layer": name, onclick }, title);
-  }
-
-  #set(names, on) {
-    for (const name of names) this.#shown[on ? "add" : "delete"](name);
-    localStorage.setItem("overlays", JSON.stringify([...this.#shown]));
-    this.#drawLayers();
+    return button({ class: "chip", "data-layer": name, onclick: () => this.toggle([name]) }, title);
   }
 
   #drawLayers() {
-    this.#layers.forEach(({ name, nodes }, index) => {
-      const on = this.#shown.has(name);
-      byId("switches").children[index].setAttribute("aria-pressed", on);
-      if (on) this.#frame.append(...nodes);
-      else for (const node of nodes) node.remove();
+    this.#layers.forEach((layer, index) => {
+      const on = this.#shown.has(layer.name);
+      const chip = byId("switches").children[index];
+      chip.setAttribute("aria-pressed", on);
+      if (on) this.#frame.append(layer.node);
+      else layer.node.remove();
+      if (on && layer.complete && !layer.asked) this.#complete(layer, chip);
     });
+  }
+
+  async #complete(layer, chip) {
+    layer.asked = true;
+    chip.setAttribute("aria-busy", true);
+    await sleep(LINGER_MS);
+    let done = false;
+    try {
+      if (layer.node.isConnected) done = await layer.complete().then(() => true);
+    } finally {
+      layer.asked = done;
+      chip.setAttribute("aria-busy", false);
+    }
   }
 }

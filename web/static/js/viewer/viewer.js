@@ -5,13 +5,15 @@ import { byId, fill, hasModifier, isTyping } from "../dom.js";
 import { fileName, number } from "../format.js";
 import { latestWins, queue } from "../tasks.js";
 import { detailElements } from "./details.js";
-import { Stage } from "./stage.js";
+import { peopleList } from "./people.js";
+import { BOX_LAYERS, Stage } from "./stage.js";
 
 const SWIPE_PIXELS = 60;
+const LAYER_KEYS = { b: BOX_LAYERS, s: ["skeleton"], l: ["limbs"], o: ["outline"], k: ["skin"] };
 
 export class Viewer {
   #dialog = byId("viewer");
-  #stage = new Stage();
+  #stage = new Stage((number) => this.#showPerson(number));
   #hooks;
   #results;
   #entry;
@@ -42,13 +44,14 @@ export class Viewer {
     });
     addEventListener("keydown", (event) => {
       if (!this.isOpen || isTyping(event) || hasModifier(event)) return;
+      const key = event.key.toLowerCase();
       const action = {
         i: actions.info,
         z: actions.zoom,
-        b: () => this.#stage.toggleBoxes(),
+        ...(LAYER_KEYS[key] && { [key]: () => this.#stage.toggle(LAYER_KEYS[key]) }),
         ...(event.target === byId("stage") && { " ": actions.select }),
         ...(!this.#stage.zoomed && { arrowleft: actions.previous, arrowright: actions.next }),
-      }[event.key.toLowerCase()];
+      }[key];
       if (!action) return;
       event.preventDefault();
       action();
@@ -105,7 +108,8 @@ export class Viewer {
     if (changed) this.#stage.showFindings(entry.picture);
     const panel = byId("details");
     const focused = panel.contains(document.activeElement) && document.activeElement.getAttribute("aria-label");
-    fill(panel, detailElements(entry.picture, details.tags, (count) => this.#saveCount(entry, count)));
+    const people = peopleList(entry, details.people, (number) => this.#stage.single(number));
+    fill(panel, detailElements(entry.picture, details.tags, people, (count) => this.#saveCount(entry, count)));
     panel.inert = false;
     byId("viewer-like").href = searchUrl(details.like);
     if (focused) panel.querySelector(`[aria-label="${focused}"]`)?.focus();
@@ -131,6 +135,13 @@ export class Viewer {
     byId("details").hidden = !on;
     byId("viewer-info").setAttribute("aria-pressed", on);
     if (this.isOpen) localStorage.setItem("details", on);
+  }
+
+  #showPerson(number) {
+    this.#showPanel(true);
+    const row = byId("details").querySelector(`[data-person="${number}"]`);
+    if (row?.hidden) row.parentNode.querySelector("button").click();
+    row?.focus();
   }
 
   #toggleSelected() {

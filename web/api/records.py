@@ -1,0 +1,52 @@
+"""One picture, with the searches that start from it."""
+
+from flask import Blueprint
+
+from detector.findings import Person
+from detector.record import Json
+from search import Picture
+from search.facets import term_for
+from web.state import state
+
+routes = Blueprint("records", __name__)
+
+_SHOT_LABELS = {"half": "half length", "full": "full length"}
+
+
+@routes.get("/pictures/<int:picture_id>")
+def picture(picture_id: int) -> Json:
+    found = state().index.picture(picture_id)
+    tags = {
+        "keyword": found.keywords,
+        "name": found.description.names,
+        "has": dict.fromkeys(thing.name for thing in found.objects),
+    }
+    return {
+        "picture": found.record(),
+        "key": cache_key(found),
+        "like": term_for("like", str(found.id)),
+        "tags": {field: [_link(field, label) for label in labels] for field, labels in tags.items()},
+        "people": [_person(f"{found.id}#{number}", each) for number, each in enumerate(found.people, 1)],
+    }
+
+
+def cache_key(picture: Picture) -> str:
+    """Tells a browser's cache one picture from another that had its id in another index."""
+    return picture.hash[:6].hex()
+
+
+def _person(name: str, person: Person) -> Json:
+    words = [_link("pose", pose, pose.replace("arms-", "arms ")) for pose in person.poses]
+    if person.shot:
+        words.append(_link("shot", person.shot, _SHOT_LABELS.get(person.shot)))
+    if person.view:
+        words.append(_link("view", person.view, f"{person.view} view"))
+    return {
+        "words": words,
+        "pose_like": term_for("pose-like", name) if len(person.joints) > 1 else None,
+        "shape_like": term_for("shape-like", name) if person.outline else None,
+    }
+
+
+def _link(field: str, value: str, label: str | None = None) -> Json:
+    return {"label": label or value, "query": term_for(field, value)}
