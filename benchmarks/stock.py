@@ -1,5 +1,12 @@
-"""The peer: the same two networks run the stock way, through transformers in float32 on all cores."""
+"""The peer: the same two networks run the stock way, through transformers in float32 on all cores.
 
+    python -m benchmarks.stock FILE...
+
+Prints the seconds that each file took, with the models loaded and warm.
+"""
+
+import sys
+import time
 from pathlib import Path
 from typing import Any
 
@@ -28,3 +35,16 @@ class Stock:
         """All hundred guesses: their scores, labels, and corners in the image's pixels."""
         outputs = self._detr(**self._for_detr(images=image, return_tensors="pt", **sizing))
         return self._for_detr.post_process_object_detection(outputs, 0, [image.size[::-1]])[0]
+
+
+def main(files: list[Path]) -> None:
+    stock = Stock()
+    stock.analyse(files[-1])
+    for file in files:
+        start = time.perf_counter()
+        stock.analyse(file)
+        print(time.perf_counter() - start)
+
+
+if __name__ == "__main__":
+    main([Path(each) for each in sys.argv[1:]])

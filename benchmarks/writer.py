@@ -1,32 +1,51 @@
 """How many pictures a second the scan's one writer takes, fed ready metadata and findings.
 
-    python -m benchmarks.writer WORK [--rows 1000000] [--sample 10000]
+    python -m benchmarks.writer SCANNED LARGE [--sample 10000]
 
-A sample is written into an empty index, and another once the index has that many rows. A sample's time covers
-both passes' writes: the rows, the words, and a thumbnail file of 25 kB for each picture. The rows between are
-written the same way but with no thumbnails. WORK keeps the large index, so only the first run builds it.
+The findings and thumbnails are those of the index SCANNED, bodies and all, over and over. A sample of them is
+written into an empty index, and another into a temporary copy of the index LARGE, such as benchmarks.million
+builds. A sample's time covers both passes' writes: the rows, the words and the thumbnails' files.
 """
 
 import argparse
 import hashlib
+import os
 import random
+import shutil
 import tempfile
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from sqlalchemy import func, select
 
-from benchmarks.ready import ready_analysis
-from db import files, roots, schema
+from db import files, pictures, roots, schema
 from db.description import Description
-from db.outcomes import Reading
-from db.store import DATABASE, Store
+from db.outcomes import Analysis, Reading
+from db.store import DATABASE, THUMBNAILS, Store
+from detector.steps import VERSIONS
 from indexer.scanning.reading import BATCH_FILES
 from indexer.scanning.summary import Summary
+from indexer.scanning.tasks import Analysed
+from indexer.scanning.thumbnail import THUMBNAIL_VERSION
 from indexer.scanning.writer import Writer
+from search import Index
 
-THUMBNAIL = random.Random(0).randbytes(25_000)
+
+def answers_of(scanned: Path) -> list[Analysed]:
+    """What the workers sent when that index was made."""
+    versions = {**VERSIONS["neural"], "thumbnail": THUMBNAIL_VERSION}
+    columns = schema.pictures.c
+    query = select(columns.id, columns.hash, columns.fingerprint, schema.embeddings.c.vector)
+    with Index(scanned) as index, index.store.read() as connection:
+        return [
+            Analysed(
+                Analysis(0, versions, index.picture(each).record(), fingerprint, vector),
+                index.store.thumbnail_path(picture_hash).read_bytes(),
+            )
+            for each, picture_hash, fingerprint, vector in connection.execute(query.join(schema.embeddings))
+        ]
 
 
 def reading(number: int) -> Reading:
@@ -43,53 +62,49 @@ def reading(number: int) -> Reading:
     return Reading(path, stamp, hashlib.sha256(path.encode()).digest()[:16], "JPEG", 4000, 3000, description)
 
 
-def count_rows(store: Store) -> int:
-    with store.read() as connection:
-        return connection.scalar(select(func.max(schema.pictures.c.id))) or 0
-
-
-def write(store: Store, count: int, *, thumbnails: bool) -> tuple[float, float]:
-    """Add pictures; returns the wall-clock and the CPU seconds of the writes."""
-    place, first = roots.enter(store, "/photos"), count_rows(store) + 1
-    writer = Writer(store, Summary())
+def sample(folder: Path, answers: Sequence[Analysed], count: int) -> None:
     wall = processor = 0.0
-    for start in range(first, first + count, BATCH_FILES):
-        ids = range(start, min(start + BATCH_FILES, first + count))
-        readings = [reading(each) for each in ids]
-        answers = [replace(ready_analysis(each), thumbnail=THUMBNAIL if thumbnails else None) for each in ids]
-        wall, processor = wall - time.perf_counter(), processor - time.process_time()
-        with store.write() as connection:
-            files.record_files(connection, place.root_id, readings)
-        for each, answer in zip(readings, answers, strict=True):
-            writer.add(each.hash, answer)
-        writer.write()
-        wall, processor = wall + time.perf_counter(), processor + time.process_time()
-    return wall, processor
-
-
-def sample(store: Store, count: int) -> None:
-    rows = count_rows(store)
-    wall, processor = write(store, count, thumbnails=True)
+    with Store(folder, create=True) as store:
+        with store.read() as connection:
+            rows = connection.scalar(select(func.count()).select_from(schema.pictures))
+        place, writer = roots.enter(store, "/sample"), Writer(store, Summary())
+        for numbers in pictures.batches(range(count)):
+            readings = [reading(each) for each in numbers]
+            wall, processor = wall - time.perf_counter(), processor - time.process_time()
+            for at in range(0, len(readings), BATCH_FILES):
+                with store.write() as connection:
+                    files.record_files(connection, place.root_id, readings[at : at + BATCH_FILES])
+            with store.read() as connection:
+                ids = pictures.find(connection, [each.hash for each in readings])
+            for number, each in zip(numbers, readings, strict=True):
+                answer = answers[number % len(answers)]
+                analysis = replace(answer.analysis, picture_id=ids[each.hash])
+                writer.add(each.hash, Analysed(analysis, answer.thumbnail))
+            writer.write()
+            wall, processor = wall + time.perf_counter(), processor + time.process_time()
     print(f"At {rows:,} rows: {count / wall:,.0f} pictures a second ({count / processor:,.0f} a CPU second)")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("work", type=Path)
-    parser.add_argument("--rows", type=int, default=1_000_000)
-    parser.add_argument("--sample", type=int, default=10_000)
-    arguments = parser.parse_args()
-    arguments.work.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=arguments.work) as empty, Store(empty, create=True) as store:
-        sample(store, arguments.sample)
-    with Store(arguments.work / "index", create=True) as store:
-        write(store, arguments.rows - count_rows(store), thumbnails=False)
-        sample(store, arguments.sample)
-        rows = count_rows(store)
-    print(f"Database: {(store.folder / DATABASE).stat().st_size / rows:,.0f} bytes a picture")
+def main(scanned: Path, large: Path, count: int) -> None:
+    answers = answers_of(scanned)
+    people = sum(each.analysis.record["count"] for each in answers) / len(answers)
+    with tempfile.TemporaryDirectory(dir=large.parent) as scratch:
+        empty = Path(scratch)
+        sample(empty, answers, count)
+        database = (empty / DATABASE).stat().st_size / count
+        drawn = sum(each.stat().st_blocks * 512 for each in (empty / THUMBNAILS).rglob("*")) / count
+        print(f"Bytes a picture, at {people:.1f} people: database {database:,.0f}, thumbnail {drawn:,.0f}")
+    with tempfile.TemporaryDirectory(dir=large.parent) as scratch:
+        shutil.copy(large / DATABASE, scratch)
+        os.sync()  # Or the sample would wait for the copy to reach the disk.
+        sample(Path(scratch), answers, count)
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("scanned", type=Path)
+    parser.add_argument("large", type=Path)
+    parser.add_argument("--sample", dest="count", type=int, default=10_000)
+    main(**vars(parser.parse_args()))

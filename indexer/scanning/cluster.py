@@ -89,16 +89,18 @@ class Cluster:
             from distributed import Client
         except ImportError:
             raise ScanError("A cluster needs an extra: install people-indexer[cluster].") from None
+        # In two steps, because a client that fails to connect must be closed too, or it delays the exit.
+        client = Client.__new__(Client)
         try:
-            return Client(self._address, timeout=min(self._timeout, _CONNECT_SECONDS), set_as_default=False)
-        except (ValueError, RuntimeError) as error:
-            raise ScanError(
-                f"{self._address!r} is not a scheduler's address, such as tcp://scheduler:8786 ({error})."
-            ) from error
-        except OSError as error:
+            client.__init__(self._address, timeout=min(self._timeout, _CONNECT_SECONDS), set_as_default=False)
+        except (OSError, ValueError, RuntimeError) as error:
+            client.close()
             raise ScanError(
                 f"No Dask scheduler answers at {self._address}. Is `dask scheduler` running there?"
+                if isinstance(error, OSError)
+                else f"{self._address!r} is not a scheduler's address, such as tcp://scheduler:8786 ({error})."
             ) from error
+        return client
 
     @contextmanager
     def _connected(self) -> Iterator[None]:
