@@ -31,7 +31,7 @@ _LISTED = 10
 @click.option(
     "--only",
     metavar="QUERY",
-    help="Analyse just this query's results, and remember nothing: --thorough --only people:unsure.",
+    help="Analyse just this query's results, as in --thorough --only people:unsure.",
 )
 @click.option(
     "--exclude",

@@ -98,7 +98,7 @@ class Cluster:
             raise ScanError(
                 f"No Dask scheduler answers at {self._address}. Is `dask scheduler` running there?"
                 if isinstance(error, OSError)
-                else f"{self._address!r} is not a scheduler's address, such as tcp://scheduler:8786 ({error})."
+                else f"{self._address!r} is not a scheduler's address like tcp://scheduler:8786 ({error})."
             ) from error
         return client
 

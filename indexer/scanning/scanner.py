@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -111,7 +112,8 @@ class Scanner:
         """Scan the folders, or only as much of them as the `changed` absolute paths call for."""
         start = time.monotonic()
         summary = Summary()
-        analyser = Analyser(self.store, summary, self._device, self._models, self._report, self._tell)
+        tell_once = cache(self._tell)
+        analyser = Analyser(self.store, summary, self._device, self._models, self._report, tell_once)
         spare, self._spare = self._spare, None
         head_start = HeadStart(analyser, spare) if spare and self._only is None else None
         self._read(summary, changed, head_start)

@@ -121,7 +121,10 @@ class AnalyseFiles:
         from detector.decoding import decode
 
         try:
-            data, stamp = self._fetched.pop(subject.file, None) or read_whole(subject.file, MAX_FILE_BYTES)
+            file = subject.file
+            data, stamp = (
+                self._fetched.pop(file) if file in self._fetched else read_whole(file, MAX_FILE_BYTES)
+            )
             if stamp != own_stamp(subject.stamp) and not _holds(data, subject.file_hash):
                 return Changed()
             return decode(data, self.method.detector().side)

@@ -213,3 +213,17 @@ def test_watching_follows_arrivals_deletions_and_a_drive_that_comes_back(photos,
         follow({"x/b.jpg": True, "new/deep/c.jpg": True, odd: True})
         (tmp_path / "away").rename(photos.root)
         follow({"x/b.jpg": False, "new/deep/c.jpg": False, odd: False})
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="No device here is always full.")
+def test_a_full_disk_is_named_and_the_next_scan_resumes(photos):
+    photos.add("a.jpg")
+    photos.scan()
+    photos.add("b.jpg")
+    (photos.index / "thumbnail.new").symlink_to("/dev/full")
+    with pytest.raises(IndexUnavailable, match="the disk is full"):
+        photos.scan()
+    assert (photos.status().analysed, photos.status().not_analysed) == (1, 1)
+    (photos.index / "thumbnail.new").unlink()
+    summary = photos.scan()
+    assert (summary.read, summary.analysed, photos.shown()["b.jpg"].thumbnail.exists()) == (0, 1, True)
