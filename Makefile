@@ -5,7 +5,7 @@ BIN := .venv/bin
 override FOLDER := $(value FOLDER)
 export FOLDER
 
-.PHONY: run test check browser
+.PHONY: run test check browser gpu
 
 run: .venv/installed
 	@test -n "$$FOLDER" || { echo "Name a folder of pictures: make run FOLDER=~/Pictures" >&2; exit 2; }
@@ -27,6 +27,12 @@ browser: .venv/installed-dev
 		|| { test "$$(id -u)" = 0 && command -v apt-get && apt-get update -qq \
 			&& apt-get install -qq --no-install-recommends chromium; } \
 		|| $(BIN)/playwright install chromium
+
+# The two packages share their files, so both go before one comes back.
+gpu: .venv/installed
+	$(BIN)/pip uninstall --quiet --yes onnxruntime onnxruntime-gpu
+	$(BIN)/pip install --quiet "onnxruntime-gpu[cuda,cudnn]>=1.22"
+	$(BIN)/python -c "from detector import Detector; Detector(device='cuda').prepare(print)"
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
