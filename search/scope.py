@@ -8,7 +8,7 @@ import numpy as np
 
 from db import words
 from db.store import Store
-from search.arrays import Mask, ids_from_text, mask_of
+from search.arrays import Ids, Mask, Vector, ids_from_text, mask_of
 from search.caches.initials import LETTERS
 from search.caches.people import PersonRows
 from search.caches.shelf import Shelf
@@ -34,6 +34,8 @@ class Scope:
         """Phrases that no picture holds, and so may be misspelt."""
         self.ended = False
         """Whether a cut-off left pictures out."""
+        self.near: dict[object, tuple[Ids, Vector]] = {}
+        """The people whom each example has found, so that facets need not search again."""
 
     @cached_property
     def has_embeddings(self) -> bool:

@@ -49,6 +49,10 @@ class Codes:
         scanner = faiss.deserialize_index(faiss.serialize_index(self.scanner))
         if dropped.any():
             scanner.remove_ids(_selector(dropped))
+            # FAISS leaves old bits in the freed places of its last block, which would garble the next
+            # codes. Those places go to id 0, which no picture has.
+            freed = -scanner.ntotal % scanner.bbs
+            scanner.add_with_ids(np.zeros((freed, len(self.mean)), np.float32), np.zeros(freed, np.int64))
         for ids, vectors in added:
             scanner.add_with_ids((vectors - self.mean) @ self.axes, ids)
         return replace(self, scanner=scanner)

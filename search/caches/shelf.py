@@ -2,6 +2,7 @@
 
 from db.store import Store
 from detector.silhouette.vector import SHAPE_VERSION
+from detector.skeleton import JOINTS
 from search.caches import people, tags
 from search.caches.cache import Cache
 from search.caches.columns import Columns
@@ -20,7 +21,7 @@ class Shelf:
         self.vectors = Cache(store, "vectors", Vectors.update, Vectors.unpack)
         self.initials = Cache(store, "initials", Initials.update, Initials.unpack)
         self.traits = Cache(store, "traits", people.update_traits, PersonRows.unpack, " ".join(people.BITS))
-        self.poses = Cache(store, "poses", people.update_poses, PersonRows.unpack)
+        self.poses = Cache(store, "poses", people.update_poses, PersonRows.unpack, " ".join(JOINTS))
         self.shapes = Cache(store, "shapes", people.update_shapes, PersonRows.unpack, SHAPE_VERSION)
         self.tags = {
             name: Cache(store, f"tags-{name}", update, tags.Tags.unpack)

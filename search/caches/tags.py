@@ -41,7 +41,7 @@ class Tags:
 
     def having(self, keys: Iterable[str], size: int) -> Mask:
         """The pictures with any of these folded values."""
-        numbers = [self.numbers[key] for key in keys if key in self.numbers]
+        numbers = list({self.numbers[key] for key in keys if key in self.numbers})
         if not numbers:
             return np.zeros(size, bool)
         if len(numbers) == 1:

@@ -30,7 +30,9 @@ def distances(packed: Mapping[str, NDArray[Any]], example: Vector, mirror: bool)
     products = np.empty((len(sides), len(packed["codes"])), np.float32)
     for start in range(0, products.shape[1], _CHUNK):
         piece = slice(start, start + _CHUNK)
-        np.matmul(sides, packed["codes"][piece].astype(np.float32).T, out=products[:, piece])
+        wide = packed["codes"][piece].astype(np.float32)
+        for side, product in zip(sides, products, strict=True):  # Twice as quick as one narrow matrix.
+            np.matmul(wide, side, out=product[piece])
     squares = packed["squares"] - 2 * packed["steps"] * products.max(axis=0) + example @ example
     apart: Vector = np.sqrt(squares.clip(0))
     return apart

@@ -26,12 +26,14 @@ from search.query.nodes import (
     Verdict,
     as_query,
     conjuncts,
+    remembered,
 )
 from search.reasons import Reason
 from search.scope import Scope
 
 SCORE = np.float32(2)
 """What a body term adds to a score: more than a look can, and less than a match in the metadata."""
+_NO_SCORE = np.float32(0)
 SOMEONE = Span(low=1)
 
 
@@ -41,7 +43,8 @@ class Fit:
 
     rows: Mask
     reasons: Callable[[Picture, int], list[Reason]]
-    scores: Scores | None = None
+    scores: Scores | np.float32 = _NO_SCORE
+    """One number, where all who fit score alike."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,7 @@ class BodyTerm(Term):
     def fit(self, scope: Scope, ask: Ask) -> Fit: ...
 
     def _passing(self, rows: Mask) -> Fit:
-        return Fit(rows, lambda picture, row: [Reason(self.term, "body", self.term)], rows * SCORE)
+        return Fit(rows, lambda picture, row: [Reason(self.term, "body", self.term)], SCORE)
 
 
 @dataclass(frozen=True)
@@ -166,7 +169,7 @@ def _fit(node: Node, scope: Scope, ask: Ask) -> Fit:
         return node.fit(scope, ask)
     if not list(_signs(node)):
         verdict, pictures = node.select(scope, ask), scope.people.pictures
-        scores = None if verdict.scores is None else verdict.scores.take(pictures)
+        scores = _NO_SCORE if verdict.scores is None else verdict.scores.take(pictures)
         return Fit(verdict.matched.take(pictures), lambda picture, row: verdict.reasons(picture), scores)
     if isinstance(node, Not):
         with scope.excluding():
@@ -175,39 +178,41 @@ def _fit(node: Node, scope: Scope, ask: Ask) -> Fit:
 
     either = isinstance(node, Or | Inferred)
     parts = _alternatives(node) if isinstance(node, Or | Inferred) else node.children
-    rows, scores, said = np.full(len(scope.people), not either), None, []
+    rows, said = np.full(len(scope.people), not either), []
+    scores: Scores | np.float32 = _NO_SCORE
     for fit in (_fit(part, scope, ask) for part in parts):
         (np.logical_or if either else np.logical_and)(rows, fit.rows, out=rows)
-        if fit.scores is not None:
-            scores = fit.scores * fit.rows + (0 if scores is None else scores)
-        said.append((np.packbits(fit.rows, bitorder="little"), fit.reasons))
+        scores = scores + (fit.scores * fit.rows if either else fit.scores)
+        said.append((remembered(fit.rows), fit.reasons))
 
     def reasons(picture: Picture, row: int) -> list[Reason]:
-        return [each for bits, why in said if bits[row >> 3] >> (row & 7) & 1 for each in why(picture, row)]
+        return [each for fits, why in said if fits(row) for each in why(picture, row)]
 
     return Fit(rows, reasons, scores)
 
 
 def _verdict(scope: Scope, fit: Fit, node: Node) -> Verdict:
     """A picture matches, and scores, as its best person does."""
-    people, rows = scope.people, np.flatnonzero(fit.rows)
-    pictures, scores = people.pictures[rows], None
-    if fit.scores is not None:
+    people, why = scope.people, fit.reasons
+    fits = is_best = remembered(fit.rows)
+    pictures = people.pictures.compress(fit.rows)
+    matched = mask_of(pictures, scope.size)
+    if isinstance(fit.scores, np.ndarray):
         scores = np.zeros(scope.size, np.float32)
-        np.maximum.at(scores, pictures, fit.scores[rows])
+        np.maximum.at(scores, pictures, fit.scores.compress(fit.rows))
+        is_best = remembered(fit.scores == scores.take(people.pictures))
+    else:
+        scores = matched * fit.scores
 
     def reasons(picture: Picture) -> list[Reason]:
-        own = [row for row in people.rows_of(picture.id) if fit.rows[row]]
-        if fit.scores is not None:
-            own.sort(key=fit.scores.item, reverse=True)
         named: dict[Reason, list[int]] = {}
-        for row in own:
-            for reason in fit.reasons(picture, row):
+        for row in sorted(filter(fits, people.rows_of(picture.id)), key=is_best, reverse=True):
+            for reason in why(picture, row):
                 named.setdefault(reason, []).append(people.number(row))
         return [_naming(reason, numbers) for reason, numbers in named.items()] or node.own_reason(picture)
 
     doubts = (scope.columns["count"] == UNANALYSED) * NOT_KNOWN
-    return Verdict(mask_of(pictures, scope.size), reasons, doubts, scores)
+    return Verdict(matched, reasons, doubts, scores)
 
 
 def _naming(reason: Reason, numbers: list[int]) -> Reason:

@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from detector.findings import Joint
-from search.arrays import Vector
+from search.arrays import Ids, Vector
 from search.caches.people import PersonRows
 from search.content import poses, shapes
 from search.content.cutoff import reaches
@@ -35,28 +35,32 @@ class _Near(BodyTerm):
         return 1
 
     @abstractmethod
-    def _distances(self, scope: Scope) -> tuple[PersonRows, Vector]: ...
+    def _distances(self, scope: Scope, reach: float) -> tuple[PersonRows, Vector]:
+        """They need be right only within `reach`, and for the nearest."""
+
+    def _found(self, scope: Scope, loose: bool) -> tuple[Ids, Vector]:
+        """Rows of `Scope.people`, and their distances."""
+        reach = np.inf if loose else reaches()[self.kind]
+        with scope.example_at(self.place):
+            table, distances = self._distances(scope, reach)
+        near = np.flatnonzero(distances < reach)
+        if len(near) < (fewest := min(_NEAREST, int(_NEAREST_SHARE * len(table)))):
+            near = np.sort(np.argpartition(distances, fewest - 1)[:fewest])
+            near = near[distances[near] < np.inf]
+        scope.ended |= not loose and len(near) < len(table)
+        rows, present = scope.people.find(table.keys[near])
+        return rows, distances[near[present]]
 
     def fit(self, scope: Scope, ask: Ask) -> Fit:
-        with scope.example_at(self.place):
-            table, distances = self._distances(scope)
-        reach = reaches()[self.kind]
-        comparable = distances < np.inf
-        fewest = min(_NEAREST, int(_NEAREST_SHARE * np.count_nonzero(comparable)))
-        near = comparable if ask.loose else distances <= reach
-        if np.count_nonzero(near) < fewest:
-            near = distances <= np.partition(distances, fewest - 1)[fewest - 1]
-        scope.ended |= np.count_nonzero(near) < np.count_nonzero(comparable)
-
-        chosen = np.flatnonzero(near)
-        rows, found = scope.people.find(table.keys[chosen])
-        apart = distances[chosen[found]]
+        if (self, ask.loose) not in scope.near:
+            scope.near[self, ask.loose] = self._found(scope, ask.loose)
+        (rows, apart), reach = scope.near[self, ask.loose], reaches()[self.kind]
         fitting, scores = np.zeros(len(scope.people), bool), np.zeros(len(scope.people), np.float32)
         fitting[rows], scores[rows] = True, SCORE + 1 / (1 + apart)
 
         def reasons(picture: Picture, row: int) -> list[Reason]:
             distance = apart[rows.searchsorted(row)]
-            like = "like" if distance <= reach else "less like"
+            like = "like" if distance < reach else "less like"
             return [Reason(self.term, "body", f"{self.kind} {like} the example ({distance:.2f} apart)")]
 
         return Fit(fitting, reasons, scores)
@@ -71,15 +75,15 @@ class PoseLike(_Near):
     def joints(self, scope: Scope) -> poses.Joints:
         return dict(self.drawn) or scope.examples.of_pose(self.example)
 
-    def _distances(self, scope: Scope) -> tuple[PersonRows, Vector]:
+    def _distances(self, scope: Scope, reach: float) -> tuple[PersonRows, Vector]:
         joints, table = self.joints(scope), scope.shelf.poses.current()
-        return table, poses.distances(table.arrays, joints, self.mirror)
+        return table, poses.distances(table.arrays, joints, self.mirror, reach, _NEAREST)
 
 
 @dataclass(frozen=True)
 class ShapeLike(_Near):
     kind = "shape"
 
-    def _distances(self, scope: Scope) -> tuple[PersonRows, Vector]:
+    def _distances(self, scope: Scope, reach: float) -> tuple[PersonRows, Vector]:
         vector, table = scope.examples.of_shape(self.example), scope.shelf.shapes.current()
         return table, shapes.distances(table.arrays, vector, self.mirror)

@@ -197,9 +197,15 @@ def as_query(node: Node) -> str:
     return " ".join(map(str, node.parts)) if isinstance(node, And) else str(node)
 
 
+def remembered(mask: Mask) -> Callable[[int], bool]:
+    """A test of the mask that takes an eighth of its room. Results keep one for each term of their query."""
+    bits = np.packbits(mask, bitorder="little")
+    return lambda place: bool(bits[place >> 3] >> (place & 7) & 1)
+
+
 def only_where(mask: Mask, reasons: Reasons) -> Reasons:
-    bits = np.packbits(mask, bitorder="little")  # Results keep one for each term of their query.
-    return lambda picture: reasons(picture) if bits[picture.id >> 3] >> (picture.id & 7) & 1 else []
+    holds = remembered(mask)
+    return lambda picture: reasons(picture) if holds(picture.id) else []
 
 
 def _all(reasons: Sequence[Reasons]) -> Reasons:

@@ -20,7 +20,7 @@ def add(folder, *names, keyword="sea", people=1, state="present"):
 def seen(folder):
     """What a new process would find, through each kind of cache."""
     with Index(folder) as index:
-        queries = ("people:1", "keyword:=sea", "is:duplicate")
+        queries = ("people:1", "keyword:=sea", "is:duplicate", "keyword:s*", "bodies:1")
         return [[picture.path for picture in index.search(query, sort="path")] for query in queries]
 
 
@@ -32,11 +32,12 @@ def afresh(folder):
 def test_an_open_index_sees_every_kind_of_change(tmp_path):
     add(tmp_path, "b.jpg", "c.jpg", "d.jpg")
     index = Index(tmp_path)
-    assert len(index.search("people:1 keyword:=sea", sort="path")) == 3
+    assert len(index.search("people:1 keyword:=sea keyword:s*", sort="path")) == 3
     add(tmp_path, "a.jpg")
     add(tmp_path, "b.jpg", keyword="land")
     add(tmp_path, "c.jpg", state="missing")
-    assert list(index.search("people:1 keyword:=sea", sort="path").ids) == [4, 3]
+    for query in ("people:1 keyword:=sea", "keyword:s*"):
+        assert list(index.search(query, sort="path").ids) == [4, 3]
     with index.store.write() as connection:
         correct(connection, {3: 5})
     assert list(index.search("people:5").ids) == [3]
@@ -85,7 +86,7 @@ def test_another_indexs_caches_are_not_believed(tmp_path):
     add(tmp_path / "other", "a.jpg", keyword="land", people=2)
     seen(tmp_path / "other")
     shutil.copytree(tmp_path / "other" / CACHES, tmp_path / "one" / CACHES)
-    assert seen(tmp_path / "one") == [["/photos/a.jpg"], ["/photos/a.jpg"], []]
+    assert seen(tmp_path / "one") == [["/photos/a.jpg"]] * 2 + [[]] + [["/photos/a.jpg"]] * 2
 
 
 @pytest.mark.parametrize("later_scans", [0, 1, 3])

@@ -139,8 +139,15 @@ def test_a_large_collection_ranks_from_codes_as_exactly_as_it_changes(tmp_path, 
         assert sorted(ranked) == sorted(exact)
         assert list(index.search("like:8 people:1", loose=True).ids) == [n for n in exact if n % 50 == 1]
         ended = index.search("like:8").ids
-        assert 0 < len(ended) < 50
+        cosines = embeddings[:size].astype(np.float32) @ embeddings[7].astype(np.float32)
+        assert 0 < len(ended) == np.count_nonzero(cosines >= cutoffs()["picture"].floor)
         assert list(ended) == list(exact[: len(ended)])
+        with monkeypatch.context() as few:  # As if the results were too many to check them all.
+            few.setattr(vectors, "_ALL_CHECKED", 1)
+            few.setattr(vectors, "_CHECKED", 1)
+            estimated = index.search("like:8").ids
+        assert estimated[0] == 8
+        assert set(estimated) <= set(exact[: 3 * len(ended)])
 
     write(range(1600))
     index = Index(tmp_path)
@@ -179,3 +186,12 @@ def test_the_cut_off_stays_put_as_more_of_the_same_is_added():
     cosines = np.where(draw.random(10**6) < 0.03, 0.11, 0.02) + draw.normal(0, 0.015, 10**6)
     small = np.mean([cutoff.end(each, 1000) for each in cosines[:50_000].reshape(50, 1000)])
     assert cutoff.floor < small == pytest.approx(cutoff.end(cosines, 10**6), abs=0.002)
+
+
+@pytest.mark.parametrize("size", [500, 20_000, 10**6])
+def test_an_absent_thing_finds_almost_nothing_in_any_collection_and_a_rare_one_is_kept(size):
+    draw, cutoff = np.random.default_rng(0), cutoffs()["text"]
+    strays = cutoff.floor + draw.exponential(cutoff.decay, size // 1000)
+    assert np.count_nonzero(strays >= cutoff.end(strays, size)) <= 10
+    rare = draw.normal(0.125, 0.005, 1 + size // 5000)
+    assert np.mean(rare >= cutoff.end(np.append(strays, rare), size)) > 0.95
