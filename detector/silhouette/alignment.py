@@ -75,9 +75,11 @@ class EdgeMap:
         # The structure tensor gives the direction across each edge.
         blurred = cv2.GaussianBlur(window, (0, 0), 0.8)
         dx, dy = cv2.Sobel(blurred, cv2.CV_32F, 1, 0), cv2.Sobel(blurred, cv2.CV_32F, 0, 1)
-        self._on = window > 0
-        sine, cosine = (cv2.blur(each, (5, 5))[self._on] for each in (2 * dx * dy, dx * dx - dy * dy))
-        self._turns = np.arctan2(sine, cosine) / (2 * np.pi) * _ORIENTATIONS + _ORIENTATIONS / 2
+        sine, cosine = (cv2.blur(each, (5, 5)) for each in (2 * dx * dy, dx * dx - dy * dy))
+        self._on = (window > 0) & (np.abs(sine) + np.abs(cosine) > 1e-6)  # A solid patch runs no way.
+        self._turns = (
+            np.arctan2(sine[self._on], cosine[self._on]) / (2 * np.pi) * _ORIENTATIONS + _ORIENTATIONS / 2
+        )
         reach = max(1, round(_TOLERANCE * contour.unit * self._scale))
         self._brush = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * reach + 1,) * 2)
         self._explained: NDArray[np.uint8] = np.zeros(window.shape, dtype=np.uint8)

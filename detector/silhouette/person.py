@@ -16,7 +16,7 @@ from detector.silhouette.guidance import exchanged_limbs
 from detector.silhouette.joints import place_joints
 from detector.silhouette.model import LIMB_JOINTS, SUBPARTS, Model, learned_model
 from detector.silhouette.reading import decide, part_polygons
-from detector.skeleton import JOINTS
+from detector.skeleton import JOINTS, SIDES
 
 if TYPE_CHECKING:
     from detector.networks.body.sight import BodySight
@@ -24,7 +24,11 @@ if TYPE_CHECKING:
 _BORDER = 0.01  # An outline within this share of the picture's long side from its edge is cut off there.
 _LIKELY = 0.35  # From this confidence, hidden joints of the training people are right more often than wrong.
 _MEMBERS = {limb: (limb, *SUBPARTS[limb], *LIMB_JOINTS[limb]) for limb in ("arm", "leg")}
-_TIPS = ("head_top", "wrist", "ankle")
+_LOSABLE = (
+    {"head_top"},
+    *({f"{side}_{joint}" for joint in LIMB_JOINTS[limb][1:]} for limb in _MEMBERS for side in SIDES),
+)
+"""The joints that go with the head, or with a whole limb."""
 
 
 def read_person(rgb: NDArray[np.uint8], sight: "BodySight", person: Person) -> Person:
@@ -87,7 +91,7 @@ def _may_lack_a_part(match: Match, person: Person, size: tuple[int, ...]) -> boo
     contour, margin = match.shape.contour, _BORDER * max(size[:2])
     points = contour.in_pixels(contour.points)
     framed = (points > margin).all() and (points < np.subtract(size[1::-1], margin)).all()
-    return bool(framed) and any(name.endswith(_TIPS) and name not in person.joints for name in JOINTS)
+    return bool(framed) and any(part.isdisjoint(person.joints) for part in _LOSABLE)
 
 
 def _own_parts(match: Match, seen: Floats | None) -> dict[str, Floats]:

@@ -13,6 +13,7 @@ from detector.silhouette.reading import decide
 from training.silhouette.gaussians import Tables
 
 _FALSE_ALARMS = 0.03  # The goal is 5% on classes that the threshold has not seen.
+_EVEN = 0.5  # Below this, clutter explains a shape better than a person does.
 _DAMAGED_LOST = 0.1
 _WRONGLY_COMPLETED = 0.005
 
@@ -30,7 +31,7 @@ def set_similarity_thresholds(others: list[Shape], people: list[Shape], model: M
         for shapes in (others, damaged)
     )
     return {
-        "threshold.person": np.float32(np.quantile(other, 1 - _FALSE_ALARMS)),
+        "threshold.person": np.float32(max(np.quantile(other, 1 - _FALSE_ALARMS), _EVEN)),
         "threshold.not_person": np.float32(np.quantile(partial, _DAMAGED_LOST)),
     }
 

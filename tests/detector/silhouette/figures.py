@@ -21,10 +21,10 @@ JOINTS = {
     "right_ankle": (160, 362),
 }
 ASTRIDE = {
-    "left_knee": (262, 270),
-    "left_ankle": (290, 345),
-    "right_knee": (138, 270),
-    "right_ankle": (110, 345),
+    "left_knee": (270, 266),
+    "left_ankle": (310, 335),
+    "right_knee": (130, 266),
+    "right_ankle": (90, 335),
 }
 
 
