@@ -60,7 +60,7 @@ def requested_snapshot() -> Snapshot:
     query = request.args.get("q", "")
     if flag("unsure"):
         query = index.unsure_query(query)
-    return state().keep(lambda: index.search(query, sort=choice("sort", SORTS, "best"), loose=flag("loose")))
+    return state().keep(index.search(query, sort=choice("sort", SORTS, "best"), loose=flag("loose")))
 
 
 def chosen_pictures() -> Results:

@@ -1,6 +1,7 @@
 """Running the site on waitress."""
 
 import errno
+import gc
 import logging
 import socket
 import threading
@@ -61,6 +62,10 @@ class Site:
         def load() -> None:
             with suppress(IndexUnavailable, ModelsUnavailable):  # The search that needs it will say so.
                 self.index.warm()
+            # A page of bodies makes enough objects to set off a full collection, which would go through all
+            # that is loaded by now, and take as long as the search.
+            gc.collect()
+            gc.freeze()
 
         threading.Thread(target=load, name="warm", daemon=True).start()
 

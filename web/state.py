@@ -2,14 +2,13 @@
 
 import secrets
 import threading
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from cachetools import LRUCache
 from flask import current_app
 from sqlalchemy import func, select
 
-from db.schema import counters, pictures
+from db.schema import counters
 from search import Index, Results
 
 # Results hold on to the index's columns as they were, some 80 bytes a picture, and during a scan each has
@@ -19,7 +18,6 @@ _FEWEST_SNAPSHOTS = 3
 _MOST_SNAPSHOTS = 24
 
 _REVISION = select(func.sum(counters.c.value)).where(counters.c.name.in_(("revision", "purges")))
-_REVISION_AND_SIZE = _REVISION.add_columns(select(func.max(pictures.c.id)).scalar_subquery())
 
 
 @dataclass(frozen=True)
@@ -28,8 +26,6 @@ class Snapshot:
 
     name: str
     results: Results
-    revision: int
-    index_size: int
 
 
 class State:
@@ -43,11 +39,8 @@ class State:
         with self.index.store.read() as connection:
             return connection.scalar(_REVISION) or 0
 
-    def keep(self, find: Callable[[], Results]) -> Snapshot:
-        # Read first: a write in between must make these results look old, not new.
-        with self.index.store.read() as connection:
-            revision, size = connection.execute(_REVISION_AND_SIZE).one()
-        snapshot = Snapshot(secrets.token_hex(8), find(), revision, size or 0)
+    def keep(self, results: Results) -> Snapshot:
+        snapshot = Snapshot(secrets.token_hex(8), results)
         with self._lock:
             self._snapshots[snapshot.name] = snapshot
         return snapshot
@@ -64,4 +57,4 @@ def state() -> State:
 
 def _weight(snapshot: Snapshot) -> int:
     least, most = _PICTURES_KEPT // _MOST_SNAPSHOTS, _PICTURES_KEPT // _FEWEST_SNAPSHOTS
-    return min(max(snapshot.index_size, least), most)
+    return min(max(snapshot.results.index_size, least), most)

@@ -93,11 +93,11 @@ def pose() -> Json:
 
 @routes.post("/selections")
 def add_selection() -> Json:
-    return _heading(state().keep(chosen_pictures))
+    return _heading(state().keep(chosen_pictures()))
 
 
 def _heading(snapshot: Snapshot) -> Json:
-    return {"snapshot": snapshot.name, "revision": snapshot.revision, "total": len(snapshot.results)}
+    return {"snapshot": snapshot.name, "revision": snapshot.results.revision, "total": len(snapshot.results)}
 
 
 def _matched(picture: Picture) -> list[int]:
