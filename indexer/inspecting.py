@@ -17,7 +17,7 @@ from detector.decoding import decode
 from detector.drawing import draw, draw_segments, side_by_side
 from detector.findings import Findings, Segment
 from detector.pixels import resize_to_side
-from detector.record import Json
+from detector.record import Json, findings_record
 from detector.scaling import scaled
 from indexer.metadata import sidecars
 from indexer.scanning.tasks import ReadFile
@@ -65,7 +65,7 @@ def inspect_file(file: str, detector: Detector | None) -> Inspection:
         hash=b"",
         thumbnail=None,
         description=reading.description,
-        findings=findings,
+        found=lambda: findings_record(findings),
         presence=findings.presence,
         count=findings.count,
         corrected=False,

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from db.description import Description
 from db.tokens import printable
 from detector.findings import Findings, Person
+from detector.record import findings_record
 from detector.skeleton import JOINTS
 from search.picture import Picture
 
@@ -24,7 +25,9 @@ if TYPE_CHECKING:
     from search.results import Results
 
 _SHOWN = 24
-_BLANK = Picture(0, "", (), (), False, b"", None, Description(), Findings(0, 0), None, None, False)
+_BLANK = Picture(
+    0, "", (), (), False, b"", None, Description(), lambda: findings_record(Findings(0, 0)), None, None, False
+)
 
 
 def thumbnail_grid(results: Results) -> str:

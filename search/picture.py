@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
-from operator import itemgetter
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import JSON, Connection, Row, Table, func, select
+from sqlalchemy import Connection, Row, Table, Text, select, type_coerce
+from ujson import loads
 
 from db import schema
 from db.description import Description, from_json
@@ -18,7 +18,7 @@ from db.folders import Place
 from db.store import Store
 from detector.errors import UnreadablePicture
 from detector.findings import Candidate, Findings, Person, Presence, Thing
-from detector.record import Json, findings_from_record, findings_record
+from detector.record import Json, findings_from_record
 from search.arrays import among
 from search.reasons import Reason
 
@@ -38,13 +38,18 @@ class Picture:
     hash: bytes = field(repr=False)
     thumbnail: Path | None = field(repr=False)
     description: Description = field(repr=False)
-    findings: Findings = field(repr=False)
-    """As the detector made them, but that a picture corrected to `clear` has only candidates."""
+    found: Callable[[], Json] = field(repr=False, compare=False)
+    """Gives a new record of its findings. Taking every body apart would take most of a page's time."""
     presence: Presence | None
     count: int | None
     """This and `presence` follow the user's correction."""
     corrected: bool = field(repr=False)
     why: tuple[Reason, ...] = field(default=(), repr=False, compare=False)
+
+    @cached_property
+    def findings(self) -> Findings:
+        """As the detector made them, but that a picture corrected to `clear` has only candidates."""
+        return findings_from_record(self.found())
 
     @property
     def width(self) -> int:
@@ -94,7 +99,7 @@ class Picture:
             "files": list(self.files),
             "offline": self.offline,
             **{name: list(value) if isinstance(value, tuple) else value for name, value in described.items()},
-            **findings_record(self.findings),
+            **self.found(),
             "presence": self.presence,
             "count": self.count,
             "corrected": self.corrected,
@@ -147,34 +152,38 @@ def load_pictures(store: Store, ids: Sequence[int]) -> list[Picture]:
 _FOUND = (schema.people, schema.candidates, schema.objects)
 
 
-def _found(connection: Connection, table: Table, ids: Sequence[int]) -> defaultdict[int, list[Json]]:
-    """SQLite writes the rows as one JSON text, since decoding each box apart takes most of a page's time."""
-    cells = [(each.name, func.json(each) if isinstance(each.type, JSON) else each) for each in table.c]
-    rows = select(func.json_group_array(func.json_object(*chain.from_iterable(cells)), type_=JSON))
+def _found(connection: Connection, table: Table, ids: Sequence[int]) -> defaultdict[int, list[Any]]:
+    """Each picture's rows in order, with their JSON left as text."""
+    query = select(*(type_coerce(each, Text) if each.name in ("box", "body") else each for each in table.c))
     found = defaultdict(list)
-    for row in sorted(
-        connection.scalar(rows.where(among(table.c.picture_id, ids))), key=itemgetter("number")
-    ):
-        found[row["picture_id"]].append(row | row.get("body", {}))
+    for row in connection.execute(query.where(among(table.c.picture_id, ids)).order_by(*table.primary_key)):
+        found[row[0]].append(row[1:])
     return found
 
 
-def _picture(store: Store, row: Row[Any], files: list[Row[Any]], found: dict[str, list[Json]]) -> Picture:
-    stored = row._mapping
-    presence, count = stored["presence"], stored["count"]
+def _record(row: Row[Any], found: dict[str, list[Any]]) -> Json:
+    """What `findings_record` gave, from the rows that it became."""
+    people, candidates, objects = (found[table.name] for table in _FOUND)
+    if row.correction == 0:
+        people, candidates = [], people + candidates
+    skin = {"share": row.skin_share, "regions": row.skin_regions, "largest_region": row.skin_largest_region}
+    return {
+        **{name: row._mapping[name] for name in ("width", "height", "presence", "count")},
+        "people": [
+            {"id": n, "box": loads(box), "score": score, **loads(body)} for n, box, score, body in people
+        ],
+        "candidates": [{"box": loads(box), "score": score} for _, box, score, *_ in candidates],
+        "objects": [{"name": name, "box": loads(box), "score": score} for _, name, box, score in objects],
+        "space": row.space.split(",") if row.space else [],
+        "monochrome": row.monochrome,
+        "skin": None if row.skin_share is None else skin,
+    }
+
+
+def _picture(store: Store, row: Row[Any], files: list[Row[Any]], found: dict[str, list[Any]]) -> Picture:
+    presence, count = row.presence, row._mapping["count"]
     if row.correction is not None:
         presence, count = "person" if row.correction else "clear", row.correction
-    if row.correction == 0:
-        found |= {"people": [], "candidates": found["people"] + found["candidates"]}
-    skin = {name: stored[f"skin_{name}"] for name in ("share", "regions", "largest_region")}
-    findings = findings_from_record(
-        {
-            **stored,
-            **found,
-            "space": row.space.split(",") if row.space else [],
-            "skin": None if row.skin_share is None else skin,
-        }
-    )
     files = sorted(files, key=lambda file: (file.id != row.file_id, file.root, file.path))
     paths = tuple(Place(file.root_id, file.root, file.path).absolute() for file in files)
     return Picture(
@@ -186,7 +195,7 @@ def _picture(store: Store, row: Row[Any], files: list[Row[Any]], found: dict[str
         hash=row.hash,
         thumbnail=store.thumbnail_path(row.hash) if row.thumbnail_version else None,
         description=from_json(row.description),
-        findings=findings,
+        found=partial(_record, row, found),
         presence=presence,
         count=count,
         corrected=row.correction is not None,
