@@ -68,8 +68,11 @@ def decoded(
     """From the first of its files that can be read."""
     from detector.decoding import decode
 
+    paths = list(picture.files)
+    if or_thumbnail and picture.thumbnail:
+        paths.append(str(picture.thumbnail))
     with _decoders:
-        for path in (*picture.files, *([picture.thumbnail] if or_thumbnail and picture.thumbnail else [])):
+        for path in paths:
             try:
                 image = decode(path, side).image
             except UnreadablePicture:
