@@ -36,8 +36,8 @@ class _Pen:
         left, top, right, bottom = box.x, box.y, box.x + box.width, box.y + box.height
         self.ring([(left, top), (right, top), (right, bottom), (left, bottom)], colour, width)
 
-    def dot(self, x: float, y: float, fill: str, edge: str) -> None:
-        self._draw.circle((x * _FINER, y * _FINER), 4 * self._unit, fill, edge, round(self._unit))
+    def dot(self, x: float, y: float, radius: float, fill: str, edge: str) -> None:
+        self._draw.circle((x * _FINER, y * _FINER), radius * self._unit, fill, edge, round(self._unit))
 
     def text(self, x: float, y: float, words: str, colour: str, anchor: str = "la") -> None:
         """Moved as far as it must be to stay in the picture."""
@@ -67,12 +67,14 @@ def draw(image: Image.Image, findings: Findings) -> Image.Image:
     for candidate in findings.candidates:
         pen.frame(candidate.box, _CANDIDATE, 0.5)
     for person in findings.people:
-        pen.frame(person.box, _PERSON, 1)
+        weight = max(_prominence(person, image), 0.4)
+        pen.frame(person.box, _PERSON, max(weight, 0.5))
         for polygon in person.outline:
-            pen.ring(list(zip(polygon[::2], polygon[1::2], strict=True)), _PERSON, 1.5)
-        _draw_skeleton(pen, person)
+            pen.ring(list(zip(polygon[::2], polygon[1::2], strict=True)), _PERSON, 1.5 * weight)
+        _draw_skeleton(pen, person, weight)
     for number, person in enumerate(findings.people, 1):
-        pen.text(*person.box[:2], " ".join([f"#{number}", *person.poses]), _PERSON)
+        poses = person.poses if _prominence(person, image) > 0.5 else ()
+        pen.text(*person.box[:2], " ".join([f"#{number}", *poses]), _PERSON)
     return pen.finished()
 
 
@@ -108,15 +110,22 @@ def side_by_side(first: Image.Image, second: Image.Image) -> Image.Image:
     return both
 
 
-def _draw_skeleton(pen: _Pen, person: Person) -> None:
+def _prominence(person: Person, image: Image.Image) -> float:
+    """Up to 1. Small people get fine lines and no words, which would hide them and their neighbours."""
+    return min(3 * max(person.box[2:]) / max(image.size), 1)
+
+
+def _draw_skeleton(pen: _Pen, person: Person, weight: float) -> None:
     for near, far in BONES:
         if near in person.joints and far in person.joints:
             colour = _colour(near) if _colour(near) == _colour(far) else _MIDDLE
             is_seen = near not in person.inferred and far not in person.inferred
-            pen.line([person.joints[near][:2], person.joints[far][:2]], colour, 2.5 if is_seen else 1)
+            pen.line(
+                [person.joints[near][:2], person.joints[far][:2]], colour, weight * (2.5 if is_seen else 1)
+            )
     for name, (x, y, _) in person.joints.items():
         fill, edge = ("black", _colour(name)) if name in person.inferred else (_colour(name), "black")
-        pen.dot(x, y, fill, edge)
+        pen.dot(x, y, 4 * weight, fill, edge)
 
 
 def _colour(name: str) -> str:

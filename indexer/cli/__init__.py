@@ -31,6 +31,10 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # Click ends quietly on a closed pipe.
+        except click.NoSuchOption as error:
+            if ctx.invoked_subcommand in ("search", "export") and not error.option_name.startswith("--"):
+                error.message += " Put -- before a query that starts with a dash."
+            raise
         except QueryError as error:
             raise BadQuery(str(error)) from error
         except (DetectorError, IndexUnavailable, OSError) as error:

@@ -20,7 +20,7 @@ class _WithFormats(click.Command):
 
 @click.command("export", cls=_WithFormats)
 @query_argument
-@click.option("--format", "form", type=click.Choice(list(FORMATS)), required=True)
+@click.option("--format", "form", type=click.Choice(list(FORMATS), case_sensitive=False), required=True)
 @click.option("--to", type=click.Path(path_type=Path), required=True, help="The file or folder to write.")
 @click.option("--overwrite", is_flag=True, help="Replace files that exist, but never scanned pictures.")
 @click.option("--link", is_flag=True, help="With --format files: symbolic links instead of copies.")

@@ -24,6 +24,8 @@ class Staging:
         final = self.target / name
         self.collection.check_folder(final.parent)
         if os.path.lexists(final):
+            if final.is_dir():
+                raise ExportError(f"{final} is a folder, where the export needs a file's name.")
             if not final.is_file() and (final.exists() or not final.is_symlink()):
                 raise ExportError(f"{final} exists and is not an ordinary file. Export to another name.")
             self.collection.check_replaceable(final)

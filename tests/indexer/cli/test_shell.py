@@ -25,6 +25,12 @@ def test_the_version_is_the_packages():
     assert version("people-indexer") in CliRunner().invoke(main, ["--version"]).stdout
 
 
+def test_a_query_that_starts_with_a_dash_is_refused_with_the_fix():
+    result = CliRunner().invoke(main, ["search", "-people:any"])
+    assert result.exit_code == 2
+    assert "Put -- before" in result.stderr
+
+
 @pytest.mark.parametrize(
     ("words", "offered"),
     [

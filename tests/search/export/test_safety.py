@@ -122,7 +122,7 @@ def test_a_file_is_not_taken_for_a_folder_nor_a_folder_for_a_file(results, out):
     (out / "file").touch()
     with pytest.raises(ExportError, match="needs a folder"):
         export(results, "files", out / "file", overwrite=True)
-    with pytest.raises(ExportError, match="not an ordinary file"):
+    with pytest.raises(ExportError, match="is a folder"):
         export(results, "csv", out, overwrite=True)
 
 
