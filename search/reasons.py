@@ -28,7 +28,10 @@ def found_words(
     """A reason for each of a picture's values that holds one of the phrases."""
     reasons = []
     for label, value in _values(phrases[0], description, paths):
-        held = [phrase for phrase in phrases if any(_starts(phrase, run) for run in readings(value))]
+        runs = readings(value)
+        stems = {stem(word) for run in runs for word in run}
+        possible = [phrase for phrase in phrases if phrase.prefix or stem(phrase.words[0]) in stems]
+        held = [phrase for phrase in possible if any(_starts(phrase, run) for run in runs)]
         if held:
             text = f"{label}: {compose(printable(value))}"
             located = [each for each in located_words(text) if each[1] > len(label)]

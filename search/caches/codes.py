@@ -39,14 +39,16 @@ class Codes:
         origin = faiss.IndexFlatIP(len(mean))
         origin.add(np.zeros((1, len(mean)), np.float32))
         # One inverted list: only that kind of fast scan can search by range, and takes ids.
-        scanner = faiss.IndexIVFPQFastScan(origin, len(mean), 1, _CODES, _BITS, faiss.METRIC_INNER_PRODUCT)
+        scanner: Any = faiss.IndexIVFPQFastScan(
+            origin, len(mean), 1, _CODES, _BITS, faiss.METRIC_INNER_PRODUCT
+        )
         turned = centred @ axes
         scanner.train(turned)
         errors = np.var(turned - scanner.pq.decode(scanner.pq.compute_codes(turned)), axis=0)
         return cls(mean, axes, errors, scanner)
 
     def changed(self, dropped: Mask, added: Iterable[tuple[Ids, Vector]]) -> "Codes":
-        scanner = faiss.deserialize_index(faiss.serialize_index(self.scanner))
+        scanner: Any = faiss.deserialize_index(faiss.serialize_index(self.scanner))
         if dropped.any():
             scanner.remove_ids(_selector(dropped))
             # FAISS leaves old bits in the freed places of its last block, which would garble the next

@@ -1,12 +1,12 @@
 """What is recorded of each counted person, as arrays with a row for each: words, joints and shapes."""
 
-import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
+import ujson
 from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, Float, Text, cast, func, select
 
@@ -43,6 +43,10 @@ class PersonRows:
 
     def number(self, row: int) -> int:
         return int(self.keys[row]) % (1 << _NUMBER_BITS)
+
+    def leaders(self, rows: Ids) -> Ids:
+        """For each of these rows of a table that has everyone, the row of its picture's first person."""
+        return rows - self.keys[rows] % (1 << _NUMBER_BITS) + 1
 
     def rows_of(self, picture_id: int) -> range:
         return range(*self.keys.searchsorted(np.array([picture_id, picture_id + 1]) << _NUMBER_BITS))
@@ -112,11 +116,13 @@ def _traits(change: Change) -> Iterator[Arrays]:
         return sum(BITS.get(word, 0) for word in (text or "").split('"'))
 
     skin = func.coalesce(func.round(cast(_body("skin_share"), Float) * SKIN_STEPS), -1)
-    for keys, words, skins in _batches(change, _body("poses", "shot", "view"), skin, outer=True):
+    area = func.coalesce(func.json_extract(people.c.box, "$[2]") * func.json_extract(people.c.box, "$[3]"), 0)
+    for keys, words, skins, areas in _batches(change, _body("poses", "shot", "view"), skin, area, outer=True):
         yield {
             "keys": keys,
             "words": np.array(list(map(bits, words)), np.min_scalar_type(sum(BITS.values()))),
             "skin": np.array(skins, np.int16),
+            "size": np.sqrt(np.array(areas, np.float32)).clip(1, 60_000).astype(np.float16),
             "person": keys % (1 << _NUMBER_BITS) > 0,
         }
 
@@ -124,7 +130,7 @@ def _traits(change: Change) -> Iterator[Arrays]:
 def _packed(name: str, pack: Callable[[Sequence[Any]], Arrays], change: Change) -> Iterator[Arrays]:
     """Only for the people who have any joints, or an outline."""
     for keys, texts in _batches(change, _body(name)):
-        values = json.loads(f"[{','.join(text or 'null' for text in texts)}]")
+        values = ujson.loads(f"[{','.join(text or 'null' for text in texts)}]")
         yield {"keys": keys[list(map(bool, values))], **pack(list(filter(None, values)))}
 
 

@@ -20,9 +20,15 @@ class Shelf:
         self.copies = Cache(store, "copies", Copies.update, Copies.unpack)
         self.vectors = Cache(store, "vectors", Vectors.update, Vectors.unpack)
         self.initials = Cache(store, "initials", Initials.update, Initials.unpack)
-        self.traits = Cache(store, "traits", people.update_traits, PersonRows.unpack, " ".join(people.BITS))
-        self.poses = Cache(store, "poses", people.update_poses, PersonRows.unpack, " ".join(JOINTS))
-        self.shapes = Cache(store, "shapes", people.update_shapes, PersonRows.unpack, SHAPE_VERSION)
+        self.traits = Cache[PersonRows](
+            store, "traits", people.update_traits, PersonRows.unpack, str(people.BITS)
+        )
+        self.poses = Cache[PersonRows](
+            store, "poses", people.update_poses, PersonRows.unpack, " ".join(JOINTS)
+        )
+        self.shapes = Cache[PersonRows](
+            store, "shapes", people.update_shapes, PersonRows.unpack, SHAPE_VERSION
+        )
         self.tags = {
             name: Cache(store, f"tags-{name}", update, tags.Tags.unpack)
             for name, update in tags.UPDATES.items()

@@ -73,8 +73,6 @@ class Examples:
         return self._find(example)[0].findings
 
     def of_picture(self, example: str) -> Vector:
-        from detector.decoding import decode
-
         picture, number = self._find(example)
         if isinstance(picture, Outside):
             if number is None:
@@ -84,7 +82,10 @@ class Examples:
             with self._store.read() as connection:
                 stored = list(read_vectors(connection, pictures.c.id == picture.id))
             if stored and number is None:
-                return stored[0][1][0]
+                embedding: Vector = stored[0][1][0]
+                return embedding
+            from detector.decoding import decode
+
             with _reading(_name(picture)):
                 image = decode(picture.path, _CROP_SOURCE_SIDE).image
         if number is not None:

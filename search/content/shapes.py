@@ -1,6 +1,7 @@
 """How far one outline is from many, by the Euclidean distance between their shape vectors."""
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -26,13 +27,14 @@ def pack(outlines: Sequence[Polygons]) -> Mapping[str, NDArray[Any]]:
 
 def distances(packed: Mapping[str, NDArray[Any]], example: Vector, mirror: bool) -> Vector:
     """For each packed person; infinite if their outline has no extent."""
-    sides = np.stack([example, mirrored_shape(example)][: 1 + mirror])
-    products = np.empty((len(sides), len(packed["codes"])), np.float32)
-    for start in range(0, products.shape[1], _CHUNK):
+    sides = np.stack([example, mirrored_shape(example)][: 1 + mirror]) * -2
+    squares: Vector = np.empty(len(packed["codes"]), np.float32)
+    for start in range(0, len(squares), _CHUNK):
         piece = slice(start, start + _CHUNK)
         wide = packed["codes"][piece].astype(np.float32)
-        for side, product in zip(sides, products, strict=True):  # Twice as quick as one narrow matrix.
-            np.matmul(wide, side, out=product[piece])
-    squares = packed["squares"] - 2 * packed["steps"] * products.max(axis=0) + example @ example
-    apart: Vector = np.sqrt(squares.clip(0))
-    return apart
+        # Two products with a vector are twice as quick as one with a narrow matrix.
+        squares[piece] = reduce(np.minimum, [wide @ side for side in sides])
+    squares *= packed["steps"]
+    squares += packed["squares"]
+    squares += example @ example
+    return np.sqrt(squares.clip(0, out=squares), out=squares)

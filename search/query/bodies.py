@@ -169,8 +169,8 @@ def _fit(node: Node, scope: Scope, ask: Ask) -> Fit:
         return node.fit(scope, ask)
     if not list(_signs(node)):
         verdict, pictures = node.select(scope, ask), scope.people.pictures
-        scores = _NO_SCORE if verdict.scores is None else verdict.scores.take(pictures)
-        return Fit(verdict.matched.take(pictures), lambda picture, row: verdict.reasons(picture), scores)
+        spread, why = _NO_SCORE if verdict.scores is None else verdict.scores.take(pictures), verdict.reasons
+        return Fit(verdict.matched.take(pictures), lambda picture, row: why(picture), spread)
     if isinstance(node, Not):
         with scope.excluding():
             inner = _fit(node.child, scope, replace(ask, loose=False))
@@ -195,12 +195,13 @@ def _verdict(scope: Scope, fit: Fit, node: Node) -> Verdict:
     """A picture matches, and scores, as its best person does."""
     people, why = scope.people, fit.reasons
     fits = is_best = remembered(fit.rows)
-    pictures = people.pictures.compress(fit.rows)
+    rows = np.flatnonzero(fit.rows)
+    pictures = people.pictures[rows]
     matched = mask_of(pictures, scope.size)
     if isinstance(fit.scores, np.ndarray):
-        scores = np.zeros(scope.size, np.float32)
-        np.maximum.at(scores, pictures, fit.scores.compress(fit.rows))
-        is_best = remembered(fit.scores == scores.take(people.pictures))
+        scores, own = np.zeros(scope.size, np.float32), fit.scores[rows]
+        np.maximum.at(scores, pictures, own)
+        is_best = remembered(mask_of(rows[own == scores[pictures]], len(people)))
     else:
         scores = matched * fit.scores
 

@@ -99,10 +99,9 @@ def _subject_of(
     if following in (["portrait"], ["portraits"]):
         return _Subject(phrase.end, phrase.end + 1)
     before = [subject for subject in subjects if subject.end <= phrase.start]
+    ends = {each.end for each in before} | {each.end for each in kept.values()}
     # In "people with mountains in the distance", they are not the distant ones.
-    if reach or (
-        phrase.value == "distant" and not any(each.end == phrase.start for each in [*before, *kept.values()])
-    ):
+    if reach or (phrase.value == "distant" and phrase.start not in ends):
         return None
     return before[-1] if before else None
 

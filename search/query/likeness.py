@@ -18,7 +18,7 @@ from search.reasons import Reason
 from search.scope import Scope
 
 _NEAREST = 20
-_NEAREST_SHARE = 0.02
+_NEAREST_SHARE = 0.1
 """An unusual example has nobody within reach. It still gets the nearest, up to this number and share."""
 
 
@@ -56,7 +56,10 @@ class _Near(BodyTerm):
             scope.near[self, ask.loose] = self._found(scope, ask.loose)
         (rows, apart), reach = scope.near[self, ask.loose], reaches()[self.kind]
         fitting, scores = np.zeros(len(scope.people), bool), np.zeros(len(scope.people), np.float32)
-        fitting[rows], scores[rows] = True, SCORE + 1 / (1 + apart)
+        # Whoever searches by pose wants it in a picture's subject, sooner than in a bystander.
+        sizes = scope.people["size"]
+        prominence = np.minimum(sizes[rows].astype(np.float32) / sizes[scope.people.leaders(rows)], 1)
+        fitting[rows], scores[rows] = True, SCORE + 1 / (1 + apart * (2 - prominence))
 
         def reasons(picture: Picture, row: int) -> list[Reason]:
             distance = apart[rows.searchsorted(row)]

@@ -86,6 +86,11 @@ def test_a_doubtful_joint_counts_for_less(index):
     assert (first(0.95), first(0.05)) == (4, 2)
 
 
+def test_a_subject_ranks_above_a_bystander_in_the_same_pose(tmp_path):
+    write(tmp_path, [[body(SITTING), body(STANDING, scale=0.3)], [body(STANDING), body(SITTING, scale=0.3)]])
+    assert list(Index(tmp_path).search(pose=STANDING | {"neck": (80, 50)}).ids) == [2, 1]
+
+
 def test_results_end_and_a_loose_search_goes_on(index):
     upside_down = {name: (x, -y) for name, (x, y) in STANDING.items()}
     assert not (results := index.search(pose=upside_down))
@@ -94,10 +99,10 @@ def test_results_end_and_a_loose_search_goes_on(index):
 
 
 def test_an_unusual_pose_still_gets_its_nearest_in_a_larger_collection(tmp_path):
-    write(tmp_path, [[body(STANDING)]] * 60 + [[body(SITTING)]])
+    write(tmp_path, [[body(STANDING)]] * 10 + [[body(SITTING)]])
     lying = {name: (y, x) for name, (x, y) in STANDING.items()}
     index = Index(tmp_path)
-    assert list(index.search(pose=lying).ids) == list(index.search(pose=lying, loose=True).ids[:1]) == [61]
+    assert list(index.search(pose=lying).ids) == list(index.search(pose=lying, loose=True).ids[:1]) == [11]
 
 
 POSE = st.dictionaries(
