@@ -76,7 +76,7 @@ class Analyser:
     ) -> Iterator[tuple[Subject, Outcome]]:
         """Each outcome for pictures that carry these versions. It stores those that are analyses."""
         steps = _stale(target, versions)
-        method = Method(target.engine, target.thorough, self.device, self.models)
+        method = Method(target.engine, _is_thorough(target, versions), self.device, self.models)
         size = executor.prepare(method, self.tell) if steps - {"thumbnail", "colour"} else 1
         subjects = (
             Subject(
@@ -120,8 +120,13 @@ class Analyser:
                 files.record_undecodable(connection, subject.picture_id, subject.file_hash, failure.cause)
 
 
+def _is_thorough(target: Target, versions: analyses.Versions) -> bool:
+    """Nothing weaker may replace a thorough analysis, so one that is stale is redone as it was made."""
+    return target.thorough or (versions["people"] or "").startswith("thorough/")
+
+
 def _stale(target: Target, versions: analyses.Versions) -> frozenset[str]:
-    steps = stale_steps(target.engine, versions, target.thorough)
+    steps = stale_steps(target.engine, versions, _is_thorough(target, versions))
     return steps if versions["thumbnail"] == THUMBNAIL_VERSION else steps | {"thumbnail"}
 
 

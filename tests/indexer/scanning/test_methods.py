@@ -8,7 +8,10 @@ import pytest
 from click.testing import CliRunner
 from PIL import Image
 from skimage import data
+from sqlalchemy import update
 
+from db import schema
+from db.store import Store
 from detector import Detector
 from detector.errors import DeviceUnavailable
 from detector.findings import Findings
@@ -67,6 +70,16 @@ def test_thorough_is_remembered_and_never_replaced_by_a_weaker_analysis(photos):
         "classic.jpg": "classic",
     }
     assert photos.status().stale == 0
+
+
+def test_an_ordinary_scan_redoes_a_stale_thorough_analysis_thoroughly(photos):
+    photos.executor = Blind(photos.executor)
+    photos.add("a.jpg")
+    photos.scan(engine="neural")
+    with Store(photos.index) as store, store.write() as connection:
+        connection.execute(update(schema.pictures).values(people_version="thorough/0"))
+    assert (photos.status().stale, photos.scan(engine="neural").analysed, photos.status().stale) == (1, 1, 0)
+    assert methods(photos) == {"a.jpg": "thorough"}
 
 
 def test_a_thorough_folder_stays_so_when_the_folder_around_it_is_scanned(photos):
