@@ -18,7 +18,7 @@ VERSIONS: Mapping[Engine, Mapping[str, str]] = {
     "classic": {"colour": _COLOUR_VERSION, "people": "classic/1"},
 }
 
-# A thorough analysis includes the ordinary one, so the two share a number.
+# A thorough analysis is made of the same networks and rules, so the two share a number.
 _THOROUGH = {**VERSIONS["neural"], "people": VERSIONS["neural"]["people"].replace("neural", "thorough")}
 
 CURRENT_VERSIONS = {**VERSIONS, "thorough": _THOROUGH}

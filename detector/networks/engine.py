@@ -18,6 +18,9 @@ from detector.networks.learned import Learned
 from detector.networks.rescoring import rescored
 from detector.networks.session import Session, run_batched
 from detector.networks.sightings import Sightings
+from detector.networks.thorough.fusion import fuse
+from detector.networks.thorough.passes import look_closely
+from detector.networks.thorough.verdict import evidence, thorough_rules
 from detector.networks.windows import Window, windows
 
 
@@ -67,18 +70,24 @@ class Networks:
             parts = [window.cut(image) for window in cut]
             views += [_untoned(part, grey) for part in parts or [image]]
             odds += [gate_odds(each.features, self._learned.gate) for each in self.looks(parts) or [look]]
-        weighed = iter(self._weigh(views, odds))
+        weighed = iter((self._weigh_thoroughly if thorough else self._weigh)(views, odds))
         found = []
         for image, grey, cut in zip(images, monochrome, cuts, strict=True):
             whole = _joined(cut, list(islice(weighed, len(cut)))) if cut else next(weighed)
             rules = self._learned.monochrome_rules if grey else self._learned.rules
-            found.append(rules.apply(*whole, image.size))
+            found.append((thorough_rules(rules) if thorough else rules).apply(*whole, image.size))
         return found
 
     def _weigh(self, views: Sequence[Image.Image], gate: Sequence[float]) -> list[Weighed]:
         return [
             Weighed(rescored(seen, odds, self._learned.rescorer), seen.evidence(odds))
             for seen, odds in zip(self.sights(views), gate, strict=True)
+        ]
+
+    def _weigh_thoroughly(self, views: Sequence[Image.Image], gate: Sequence[float]) -> list[Weighed]:
+        return [
+            Weighed(fuse(passes, odds, self._learned.rescorer), evidence(passes, odds))
+            for passes, odds in zip(look_closely(self.sights, views), gate, strict=True)
         ]
 
     @cached_property

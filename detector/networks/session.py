@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -21,28 +20,30 @@ _PROVIDER_OPTIONS = {
 
 
 class Session:
-    def __init__(self, model: Path | bytes, threads: int | None = None, hardware: Hardware = CPU) -> None:
+    def __init__(
+        self, model: Path, threads: int | None = None, hardware: Hardware = CPU, profile: Path | None = None
+    ) -> None:
+        """With `profile`, the times of all nodes go into a JSON file there when the session is dropped."""
         import onnxruntime
 
-        _share_memory()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads or 0
         options.log_severity_level = 3
         # A plan kept for each input shape would grow with the collection's variety of sizes.
         options.enable_mem_pattern = False
-        options.add_session_config_entry("session.use_env_allocators", "1")
         # An idle network's threads must not take the cores from the one that runs next.
         options.add_session_config_entry("session.force_spinning_stop", "1")
+        if profile:
+            options.enable_profiling, options.profile_file_prefix = True, str(profile / model.stem)
         try:
             self._session = onnxruntime.InferenceSession(
                 model,
                 options,
                 providers=[(hardware.provider, _PROVIDER_OPTIONS.get(hardware.provider, {}))],
                 disabled_optimizers=["SkipLayerNormFusion"],  # The fused kernel is several times slower.
+                enable_fallback=False,  # Or a fault on the GPU would move float16 onto the CPU for good.
             )
         except Exception as error:  # The runtime's errors share no other base.
-            if isinstance(model, bytes):
-                raise ModelsUnavailable(f"A network does not load: {error}") from error
             raise damaged(model.parent, error) from error
         self._outputs = [output.name for output in self._session.get_outputs()]
 
@@ -69,12 +70,3 @@ def damaged(folder: Path, error: Exception) -> ModelsUnavailable:
         f"The converted networks in {folder} do not load: {error}\n"
         "Delete that folder to have them made again."
     )
-
-
-@cache
-def _share_memory() -> None:
-    """Otherwise each session keeps as much working memory as it has ever needed."""
-    import onnxruntime as ort
-
-    memory = ort.OrtMemoryInfo("Cpu", ort.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, ort.OrtMemType.DEFAULT)
-    ort.create_and_register_allocator(memory, None)

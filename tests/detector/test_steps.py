@@ -3,7 +3,7 @@ import pytest
 
 from detector import Detector
 from detector.decoding import decode
-from detector.steps import VERSIONS, stale_steps
+from detector.steps import VERSIONS, stale_steps, step_versions
 
 NEURAL, CLASSIC = VERSIONS["neural"], VERSIONS["classic"]
 
@@ -28,3 +28,11 @@ def test_the_colour_step_alone_needs_no_networks(tmp_path):
     findings = Detector(models=tmp_path / "none").analyse(decode(np.zeros((9, 9), np.uint8)), {"colour"})
     assert (list(findings.versions), findings.presence, findings.monochrome) == (["colour"], None, True)
     assert not (tmp_path / "none").exists()
+
+
+def test_a_thorough_analysis_redoes_only_the_people_and_is_never_undone():
+    thorough = step_versions("neural", thorough=True)
+    assert stale_steps("neural", NEURAL, thorough=True) == {"people"}
+    assert stale_steps("neural", {**thorough, "people": "thorough/0"}, thorough=True) == {"people"}
+    assert stale_steps("neural", thorough, thorough=True) == set()
+    assert stale_steps("neural", thorough) == stale_steps("classic", thorough) == set()

@@ -42,14 +42,14 @@ def test_weights_round_to_the_nearest_step_and_cannot_saturate_16_bits(weights):
     assert np.abs(pairs).max() * 255 < 2**15
 
 
-def test_merging_averages_each_pictures_most_alike_tokens_and_remembers_each_patch():
+def test_merging_averages_each_pictures_most_alike_tokens_and_remembers_each_patch(tmp_path):
     g = Graph()
     g.batch = "batch"
     tokens = Tokens.unmerged(g, g.input("x", np.float32, [4, 2]), 4)
     merged = merge(g, tokens, tokens.tensor, removed=1)
-    session = Session(
-        g.finish({"by_patch": rows_at(g, merged.tensor, merged.of_patch), "sizes": merged.sizes})
-    )
+    results = {"by_patch": rows_at(g, merged.tensor, merged.of_patch), "sizes": merged.sizes}
+    (tmp_path / "m.onnx").write_bytes(g.finish(results))
+    session = Session(tmp_path / "m.onnx")
     outputs = session(x=np.float32([[[-1, 0], [0, 1], [4, 0], [2, 0]], [[0, 1], [0, 3], [4, 0], [-1, 0]]]))
     assert outputs["by_patch"].tolist() == [
         [[-1, 0], [0, 1], [3, 0], [3, 0]],

@@ -1,0 +1,39 @@
+"""The accuracy of `indexer scan --thorough` on scenes-test, end to end from the files, against its goals.
+
+    python -m benchmarks.thorough DATA [--work FOLDER] [--margin POINTS]
+
+Exits with status 1 if a figure misses its goal by more than the margin. FOLDER keeps the index.
+benchmarks.speed times the same scan beside the stock stack.
+"""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks import datasets, figures
+from benchmarks.accuracy import paired, report
+from indexer import scan
+from search import Index
+
+AT_LEAST = {"AP": 52, "cleared": 68}
+AT_MOST = {"leak": 0.5}
+
+
+def main(data: Path, work: Path, margin: float) -> bool:
+    folder = work / "scenes-test-thorough.index"
+    scan(data / "scenes-test/images", index=folder, thorough=True)
+    with Index(folder) as index:
+        pairs = paired(datasets.load(data / "scenes-test"), index)
+    measured = {**figures.presence_figures(pairs), "AP": figures.person_ap(pairs)}
+    return report("scenes-test, thorough", measured, AT_LEAST, AT_MOST, margin)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--work", type=Path)
+    parser.add_argument("--margin", type=float, default=0)
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        sys.exit(0 if main(given.data, given.work or Path(scratch), given.margin) else 1)

@@ -1,0 +1,93 @@
+"""The thorough analysis: where it looks closer, how its passes are fused, and what it finds."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+from skimage import data
+
+from detector import Detector
+from detector.boxes import overlaps
+from detector.networks.labels import OBJECTS, PERSON
+from detector.networks.learned import Learned
+from detector.networks.sightings import Sightings
+from detector.networks.thorough.fusion import fuse
+from detector.networks.thorough.passes import Passes, Tile, choose_tiles, is_whole_in, look_closely
+
+RESCORER = Learned.load().rescorer
+DOG = next(label for label, name in OBJECTS.items() if name == "dog")
+
+
+def sightings(*boxes, label=PERSON):
+    """DETR sure of these boxes, and of nothing in its other guesses."""
+    rows, probabilities = np.full((100, 4), 0.3, np.float32), np.zeros((100, 92), np.float32)
+    rows[: len(boxes)] = np.reshape(boxes, (-1, 4))
+    probabilities[: len(boxes), label], probabilities[len(boxes) :, -1] = 0.999, 1
+    return Sightings(rows, probabilities)
+
+
+def people(whole, *tiles):
+    """The boxes and scores after fusion."""
+    fused = fuse(Passes(whole, tuple(Tile(np.array(at), seen) for at, seen in tiles)), 5, RESCORER)
+    scores = fused.probabilities[:, PERSON]
+    return fused.boxes[scores > 0.05], scores[scores > 0.05]
+
+
+@given(st.lists(st.tuples(st.floats(0, 0.95), st.floats(0, 0.9)), min_size=1, max_size=3))
+def test_up_to_three_small_people_are_each_whole_in_a_tile_wherever_they_stand(places):
+    boxes = np.array([(x, y, 0.05, 0.1) for x, y in places], np.float32)
+    corners = choose_tiles(sightings(*boxes))
+    assert len(corners) <= len(boxes)
+    assert np.any([is_whole_in(corner, boxes) for corner in corners], axis=0).all()
+
+
+def test_large_people_and_empty_pictures_cost_no_tile():
+    assert choose_tiles(sightings((0.2, 0.1, 0.3, 0.8))) == choose_tiles(sightings()) == []
+
+
+@pytest.mark.parametrize("size", [(1, 1), (3, 2), (640, 480)])
+def test_each_picture_of_a_batch_gets_its_own_tiles_whatever_its_size(size):
+    def sight(images, cells):
+        return [sightings(*[(0.9, 0.9, 0.05, 0.1)] * image.getpixel((0, 0))) for image in images]
+
+    empty, peopled = look_closely(sight, [Image.new("L", size, count) for count in (0, 1)])
+    assert (empty.tiles, [tile.corner.tolist() for tile in peopled.tiles]) == ((), [[0.5, 0.5]])
+
+
+def test_a_person_seen_twice_is_reported_once_and_nearer_the_close_look():
+    [box], [score] = people(sightings((0.6, 0.6, 0.05, 0.1)), ((0.5, 0.5), sightings((0.22, 0.2, 0.1, 0.2))))
+    assert 0.605 < box[0] < 0.61
+    assert score > 0.8
+
+
+def test_a_small_box_that_the_close_look_denies_loses_most_of_its_score():
+    whole = sightings((0.6, 0.6, 0.05, 0.1))
+    [alone], [elsewhere] = people(whole)[1], people(whole, ((0, 0), sightings()))[1]
+    [denied] = people(whole, ((0.5, 0.5), sightings()))[1]
+    assert denied < alone / 2
+    assert elsewhere == alone
+
+
+def test_the_part_of_a_person_that_a_tile_cuts_off_is_no_second_person():
+    boxes, _ = people(sightings((0.3, 0.2, 0.3, 0.7)), ((0, 0), sightings((0.6, 0.4, 0.4, 0.6))))
+    assert boxes.tolist() == [pytest.approx([0.3, 0.2, 0.3, 0.7])]
+
+
+def test_objects_are_kept():
+    fused = fuse(Passes(sightings((0.1, 0.1, 0.5, 0.5), label=DOG), ()), -5, RESCORER)
+    assert fused.boxes[fused.probabilities[:, DOG] > 0.9].tolist() == [pytest.approx([0.1, 0.1, 0.5, 0.5])]
+
+
+def test_distant_figures_that_the_ordinary_analysis_misses_are_counted_and_boxed():
+    astronaut, scene = Image.fromarray(data.astronaut()), Image.new("RGB", (2048, 1536), (190,) * 3)
+    scene.paste(astronaut.resize((700, 700)), (0, 836))
+    places = [(1100, 500), (1400, 560), (1700, 480)]
+    for place in places:
+        scene.paste(astronaut.resize((120, 120)), place)
+    distant = np.array([(x + 5, y + 4, 81, 116) for x, y in places], float)
+
+    ordinary, thorough = (Detector(thorough=each, threads=1).detect(scene) for each in (False, True))
+    assert ordinary.count < thorough.count == 4
+    assert overlaps(distant, np.array([person.box for person in thorough.people])).max(axis=1).min() > 0.7
+    assert thorough.versions["people"].startswith("thorough/")

@@ -1,0 +1,74 @@
+"""Set the thorough analysis's two thresholds, on scenes-train.
+
+    python -m training.thorough DATA CACHE
+
+Needs the `training` extra, and the CACHE that training.presence has filled. Only pictures near a threshold
+can move it, so the passes run on a sample that is dense there. Writes detector/networks/data/thorough.json.
+"""
+
+import argparse
+import json
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks import datasets
+from detector import Detector
+from detector.decoding import decode
+from detector.networks.engine import Networks
+from detector.networks.models import prepare
+from detector.networks.thorough.passes import look_closely
+from detector.networks.thorough.verdict import SHIFTS, evidence
+from training.gate import held_out_odds
+from training.presence import FALSE_ALARMS, LEAK, is_fair, original, sightings_of
+
+THOROUGH_LEAK = 0.004
+FAINTEST = 60
+"""So many pictures with people are looked at. The others are taken to be far from `clear`."""
+STRATA = ((0, 24, 1), (24, 120, 6), (120, 600, 8), (600, None, 20))
+"""Of the pictures without people, most person-like first: from, to, and one in how many is looked at."""
+
+
+def gate_odds(scenes: list[datasets.Labelled], cache: Path) -> np.ndarray:
+    path = cache / "odds.npy"
+    if not path.exists():
+        np.save(path, held_out_odds(np.load(cache / "features.npy", mmap_mode="r"), scenes))
+    return np.load(path)
+
+
+def main(data: Path, cache: Path) -> None:
+    scenes = datasets.load(data / "scenes-train")
+    fair = [scene for scene in scenes if is_fair(scene)]
+    odds = gate_odds(scenes, cache)[[is_fair(scene) for scene in scenes]]
+    sightings = sightings_of(map(original, fair), False, cache / "sightings.npz")
+    ordinary = np.array([seen.evidence(gate) for seen, gate in zip(sightings, odds, strict=True)])
+    rising = np.argsort(ordinary)
+    has_person = np.array([bool(fair[row].people) for row in rising])
+    peopled, empty = rising[has_person], rising[~has_person][::-1]
+    sample = {row: every for start, end, every in STRATA for row in empty[start:end][every // 2 :: every]}
+    networks, side = Networks(prepare(), threads=1), Detector(thorough=True).side
+
+    def thorough(row: int) -> float:
+        [passes] = look_closely(networks.sights, [decode(fair[row].path, side).image])
+        return evidence(passes, odds[row])
+
+    faint, others = np.sort([*map(thorough, peopled[:FAINTEST])]), np.array([*map(thorough, sample)])
+    weights = list(sample.values())
+    for leaked, threshold in enumerate(faint[: round(LEAK * len(peopled))]):
+        cleared = np.average(others < threshold, weights=weights)
+        print(f"below {threshold:.2f}: leak {leaked / len(peopled):.2%}, cleared {cleared:.0%}")
+    clear = np.interp(THOROUGH_LEAK * len(peopled), range(FAINTEST), faint)
+    person = np.quantile(others, 1 - FALSE_ALARMS, weights=weights, method="inverted_cdf")
+    shifts = {
+        "clear": round(clear - np.quantile(ordinary[peopled], LEAK), 2),
+        "person": round(person - np.quantile(ordinary[empty], 1 - FALSE_ALARMS), 2),
+    }
+    print(f"clear {clear:.2f}, person {person:.2f}", shifts)
+    SHIFTS.write_text(json.dumps(shifts, indent=2) + "\n")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("cache", type=Path)
+    main(**vars(parser.parse_args()))
