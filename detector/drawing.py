@@ -10,7 +10,7 @@ from detector.scaling import scaled
 from detector.skeleton import BONES
 
 _PERSON, _CANDIDATE, _OBJECT, _CANDIDATE_SEGMENT = "#2ee66b", "#ffb020", "#4db8ff", "#00beffc0"
-_SIDES = {"left": "#ff5ce1", "right": "#ffe14d"}
+_SIDES = {"left": "#ffe14d", "right": "#ff5ce1"}
 _MIDDLE = "#ffffff"
 _FINER = 2  # Pillow draws no smooth lines, so they are drawn larger and reduced.
 
@@ -58,7 +58,7 @@ class _Pen:
 def draw(image: Image.Image, findings: Findings) -> Image.Image:
     """A copy of `image`, which may have any size: people in green, candidates in amber, objects in blue.
 
-    A person's left limbs are pink and their right ones yellow. An inferred joint is hollow.
+    A person's left limbs are yellow and their right ones pink. An inferred joint is hollow.
     """
     pen, findings = _Pen(image), scaled(findings, *image.size)
     for thing in findings.objects:

@@ -8,7 +8,7 @@ from detector.drawing import draw, draw_segments
 from detector.findings import Box, Findings, Joint, Person, Segment
 
 GREY = (128, 128, 128)
-GREEN, PINK, YELLOW = map(ImageColor.getrgb, ("#2ee66b", "#ff5ce1", "#ffe14d"))
+GREEN, LEFT, RIGHT = map(ImageColor.getrgb, ("#2ee66b", "#ffe14d", "#ff5ce1"))
 WALKER = Person(
     Box(100, 100, 1000, 1000),
     0.9,
@@ -32,14 +32,14 @@ def has(image, colour, x, y):
 
 def test_a_body_is_drawn_in_place_at_any_size_with_left_and_right_apart():
     image = drawn(WALKER)
-    assert has(image, PINK, 400, 300)
-    assert has(image, YELLOW, 200, 300)
+    assert has(image, LEFT, 400, 300)
+    assert has(image, RIGHT, 200, 300)
     assert has(image, GREEN, 100, 300)
     assert image.getpixel((300, 300)) == GREY
 
 
 def test_an_inferred_joint_is_hollow():
-    assert drawn(WALKER).getpixel((400, 400)) == PINK
+    assert drawn(WALKER).getpixel((400, 400)) == LEFT
     assert drawn(replace(WALKER, inferred=("left_knee",))).getpixel((400, 400)) == (0, 0, 0)
 
 
@@ -48,7 +48,7 @@ def test_segments_are_drawn_as_rectangles_of_their_width():
     image = draw_segments(Image.new("RGB", (600, 600)), [candidate], [{"left_upper_arm": chosen}])
     assert np.asarray(image)[200, 79:82, 2].max() > 80
     assert image.getpixel((100, 200)) == (0, 0, 0)
-    assert has(image, PINK, 330, 130)
+    assert has(image, LEFT, 330, 130)
     assert np.asarray(image)[90:110, 385:415].any(), "the part's initials"
 
 

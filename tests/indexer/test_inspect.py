@@ -64,7 +64,7 @@ def test_the_neural_drawing_shows_the_body_and_beside_it_the_segments(photo, tmp
     assert re.search(r"shot:\S+.*\n +\d+ joints, \d+ segments", inspect(photo, "--draw", tmp_path).stdout)
     body, segments = np.hsplit(np.asarray(Image.open(tmp_path / "eileen.png"), int), 2)
     for panel in (body, segments):
-        assert (panel == ImageColor.getrgb("#ffe14d")).all(axis=2).sum() > 500, "the right arm"
+        assert (panel == ImageColor.getrgb("#ff5ce1")).all(axis=2).sum() > 500, "the right arm"
     red, _, blue = segments.transpose(2, 0, 1)
     assert (blue - red > 60).sum() > 500, "the candidates"
 
