@@ -1,7 +1,7 @@
 """Remakes the drawings of detection.md, as `indexer inspect --draw` makes them: `python -m docs.drawings`.
 
-The pictures are bundled with scikit-image: the cameraman is CC0, by Lav Varshney, and NASA's astronaut is in
-the public domain.
+The cameraman is bundled with scikit-image, and is CC0, by Lav Varshney. The classic engine needs a whole
+person on a plain ground, so it gets the figure that its tests draw.
 """
 
 from pathlib import Path
@@ -11,18 +11,18 @@ from PIL import Image
 from skimage import data
 
 from detector import Detector
-from detector.steps import Engine
 from indexer.inspecting import inspect_file
+from tests.detector.classic.test_classic import plain, with_person
 
-PICTURES: dict[Engine, str] = {"neural": "camera", "classic": "astronaut"}
-WIDTH = 1200
+WIDTH = 1100
 
 
 def main() -> None:
+    pictures = {"neural": data.camera(), "classic": with_person(plain((205, 212, 220), 440), x=220)}
     with TemporaryDirectory() as scratch:
-        for engine, name in PICTURES.items():
-            path = Path(scratch, f"{name}.png")
-            Image.fromarray(getattr(data, name)()).save(path)
+        for engine, pixels in pictures.items():
+            path = Path(scratch, f"{engine}.png")
+            Image.fromarray(pixels).save(path)
             drawing = inspect_file(str(path), Detector(engine)).drawing()
             drawing.thumbnail((WIDTH, WIDTH), Image.Resampling.LANCZOS)
             drawing.save(Path(__file__).with_name(f"{engine}.jpg"), quality=80, subsampling=0, optimize=True)
