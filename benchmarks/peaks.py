@@ -35,6 +35,7 @@ from detector.networks.body.network import BodyNetwork
 from detector.networks.body.sight import BodySight
 from detector.skeleton import JOINTS, MIRRORED
 
+PCK_REACH = 0.2
 OVERLAP = 0.1
 """Two people overlap if their boxes share this much of the smaller one."""
 FEWER, MOST_TIME = 0.25, 0.25
@@ -90,7 +91,7 @@ def overlap_figures(pairs: Pairs, names: Sequence[str]) -> dict[str, float]:
         for person in overlapping(scene):
             own = datasets.keypoints(person, names)
             if own.keys() >= {"left_shoulder", "right_hip"}:
-                reach = 0.2 * math.dist(own["left_shoulder"], own["right_hip"])
+                reach = PCK_REACH * math.dist(own["left_shoulder"], own["right_hip"])
                 others = [datasets.keypoints(other, names) for other in scene.people if other is not person]
                 found = (reported_for(person, scene, record) or {}).get("joints", {})
                 people += 1

@@ -114,6 +114,8 @@ class Classifier:
         present = labelings != MISSING
         looks = candidates.appearance[labelings, LABELS]
         total = np.where(present, looks, -self.missing_costs).sum(axis=1)
+        first, second = np.triu_indices(len(LABELS), 1)
+        total -= candidates.pair_costs()[labelings[:, first], labelings[:, second]].sum(axis=1)
         for check in self.checks:
             weights = check.weigh(*(candidates.segments[labelings[:, label]] for label in check.labels))
             total += np.where(present[:, check.labels].all(axis=1), weights, check.best - check.cost)

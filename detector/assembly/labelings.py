@@ -48,7 +48,7 @@ class Builder:
 
     def _prepare(self) -> None:
         self._best_appearances = best_appearances(self.candidates)
-        self._taken = self.candidates.exclusions()
+        self._clashes = self.candidates.pair_costs()
 
     def build(self, beam: int | None = None) -> Labelings:
         """Every labeling that the classifier accepts, best first.
@@ -75,11 +75,12 @@ class Builder:
         """Each labeling with each segment that may bear the label and that it does not use yet."""
         looks = self.candidates.appearance[:, label]
         options = np.flatnonzero(looks > -np.inf)
-        taken = self._taken[:, options][labelings.chosen[:, labelings.labelled]].any(axis=1)
-        rows, columns = np.nonzero(~taken)
+        clashes = self._clashes[:, options][labelings.chosen.T.take(labelings.labelled, axis=0)].sum(axis=0)
+        rows, columns = np.nonzero(clashes < np.inf)
         chosen = labelings.chosen[rows]
         chosen[:, label] = options[columns]
         sums = labelings.sums[rows] + (looks[options] - self._best_appearances[label])[columns]
+        sums -= clashes[rows, columns]
         self.tested += len(sums)
         return Labelings(chosen, sums, (*labelings.labelled, label))
 

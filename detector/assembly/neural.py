@@ -11,24 +11,26 @@ import numpy as np
 from detector.assembly.classifier import Classifier
 from detector.assembly.labelings import best_labelings
 from detector.assembly.labels import MISSING, NAMES
-from detector.assembly.peaks import ANOTHER_PERSONS, JOINT_OF_PEAK, RIGHT, describe_peaks, rivals_of
+from detector.assembly.peaks import ANOTHER_PERSONS, JOINT_OF_PEAK, RIGHT, TWINS, Peaks, with_rivals
 from detector.assembly.segments import Flags, Floats, Indices, Segments, joined, same_ends
-from detector.assembly.spans import LABEL_OF_SPAN, NEEDS, USES, span_candidates
+from detector.assembly.spans import FAR_ENDS, LABEL_OF_SPAN, USES, span_candidates
 from detector.findings import Joint, Segment
 from detector.networks.body.peaks import PEAKS
-from detector.networks.body.sight import OUT_OF_VIEW, BodySight
+from detector.networks.body.sight import BodySight
 from detector.perceptron import Perceptron
 from detector.skeleton import JOINTS
 
 WEIGHTS = Path(__file__).with_name("neural.npz")
-BEAM = 24
+BEAM = 16
 _ROUNDS = 2
 """How often people who lose a segment to someone else may choose again."""
-_HOPELESS = 3.5
-"""A peak that looks this much worse than its joint's best, in log-probability, is not offered."""
-_ENDS_A_PART = NEEDS & np.array(
-    [name.endswith(("elbow", "wrist", "knee", "ankle", "top")) for name in JOINTS]
-)
+_HOPELESS = 0.4
+"""A peak whose worth is this far below that of its joint's best is not offered."""
+_SURE = 0.5
+"""From this worth, a joint is not worth the search that might leave it out."""
+_LOG_ODDS = 4
+"""A probability near one half, as the log-odds in which kinematics are scored."""
+_ENDS_A_PART = FAR_ENDS.any(axis=0)[JOINT_OF_PEAK]
 
 
 class Configuration(NamedTuple):
@@ -42,15 +44,14 @@ class Model:
 
     appearance: Perceptron
     caution: float
-    """How much worse a peak looks for the chance that it is another person's joint."""
+    """What a joint on another person, or on the same place as its twin, loses against one that is right."""
     classifier: Classifier
 
-    def judge(self, features: Floats) -> tuple[Floats, Floats]:
-        """Each peak's probability of being its joint, and how good it looks."""
+    def chances(self, features: Floats) -> Floats:
+        """For each peak, the probability of each outcome."""
         odds = self.appearance.outputs(features)
-        chances = np.exp(odds - odds.max(axis=1, keepdims=True)) + 1e-6
-        chances /= chances.sum(axis=1, keepdims=True)
-        return chances[:, RIGHT], np.log(chances[:, RIGHT]) - self.caution * chances[:, ANOTHER_PERSONS]
+        chances = np.exp(odds - odds.max(axis=1, keepdims=True))
+        return np.asarray(chances / chances.sum(axis=1, keepdims=True))
 
     def save(self) -> None:
         arrays = self.appearance.arrays() | self.classifier.arrays() | {"caution": np.array(self.caution)}
@@ -63,27 +64,31 @@ def shipped_model() -> Model:
         return Model(Perceptron.from_arrays(arrays), float(arrays["caution"]), Classifier.from_arrays(arrays))
 
 
-def offered_peaks(sight: BodySight, looks: Floats) -> Flags:
-    """By joint and rank."""
-    looks = looks.reshape(-1, PEAKS)
-    return (looks > looks.max(axis=1, keepdims=True) - _HOPELESS) & (sight.absent < OUT_OF_VIEW)[:, None]
-
-
-class _Person:
+class Choice:
     """One person's candidates, and which of them are chosen so far."""
 
-    def __init__(self, sight: BodySight, rivals: Sequence[BodySight], model: Model) -> None:
-        self.sight, self.classifier = sight, model.classifier
-        self.chances, looks = model.judge(describe_peaks(sight, rivals))
-        self.looks = looks.reshape(-1, PEAKS)
-        self.in_view = sight.absent < OUT_OF_VIEW
-        self.candidates, self.spans = span_candidates(sight, looks, offered_peaks(sight, looks).ravel())
+    def __init__(self, peaks: Peaks, rivals: Sequence[Peaks], model: Model) -> None:
+        self.peaks, self.classifier = peaks, model.classifier
+        chances = model.chances(peaks.features(rivals))
+        self.confidences = chances[:, RIGHT]
+        worth = self.confidences - model.caution * chances[:, ANOTHER_PERSONS] * _ENDS_A_PART
+        self.worth = np.where(peaks.usable, worth.reshape(-1, PEAKS), -1)
+        offered = peaks.usable & (self.worth > self.worth.max(axis=1, keepdims=True) - _HOPELESS)
+        # Twins on one place are a mistake as often as one of the two peaks is really the other's.
+        doubles = peaks.kinship[1] * (chances[:, TWINS, None] + chances[:, TWINS]) * model.caution
+        self.candidates, self.spans = span_candidates(
+            peaks, _LOG_ODDS * self.worth.ravel(), offered.ravel(), _LOG_ODDS * doubles
+        )
         self.labels = LABEL_OF_SPAN[self.spans]
-        self.chosen: Indices = np.zeros(0, np.intp)
+        self.chosen: Indices = np.arange(len(self.spans))
+        self.is_plain = np.count_nonzero(offered) == np.count_nonzero(peaks.in_view) and bool(
+            (self.worth[offered] > _SURE).all()
+        )
 
     def choose(self) -> None:
-        best = best_labelings(self.classifier, self.candidates, BEAM).chosen[0]
-        self.chosen = best[best != MISSING]
+        if not self.is_plain:
+            best = best_labelings(self.classifier, self.candidates, BEAM).chosen[0]
+            self.chosen = best[best != MISSING]
 
     def give_up(self, taken: Segments) -> None:
         lost = same_ends(self.candidates.segments, taken).any(axis=1)
@@ -97,14 +102,14 @@ class _Person:
         """
         used = USES[self.spans[self.chosen]].any(axis=0).reshape(-1, PEAKS)
         placed = used.any(axis=1)
-        ranks = np.where(placed, used.argmax(axis=1), self.looks.argmax(axis=1))
-        kept = placed | (self.in_view & ~_ENDS_A_PART[self.labels].any(axis=0))
+        ranks = np.where(placed, used.argmax(axis=1), self.worth.argmax(axis=1))
+        kept = placed | (self.peaks.in_view & ~FAR_ENDS[self.labels].any(axis=0))
         peaks = np.flatnonzero(kept) * PEAKS + ranks[kept]
-        points, chances = self.sight.peaks.reshape(-1, 3)[peaks].tolist(), self.chances[peaks].tolist()
+        points, chances = self.peaks.places[peaks].tolist(), self.confidences[peaks].tolist()
         rows = zip(JOINT_OF_PEAK[peaks].tolist(), points, chances, strict=True)
         names = (NAMES[label] for label in self.labels[self.chosen].tolist())
         return Configuration(
-            {JOINTS[joint]: Joint(x, y, chance) for joint, (x, y, _), chance in rows},
+            {JOINTS[joint]: Joint(at.real, at.imag, chance) for joint, at, chance in rows},
             dict(zip(names, self.candidates.segments[self.chosen].records(), strict=True)),
         )
 
@@ -127,11 +132,11 @@ def candidate_segments(sights: Sequence[BodySight]) -> Iterator[Segment]:
         yield from person.candidates.segments.records()
 
 
-def _people(sights: Sequence[BodySight], model: Model) -> list[_Person]:
-    return [_Person(sight, rivals, model) for sight, rivals in zip(sights, rivals_of(sights), strict=True)]
+def _people(sights: Sequence[BodySight], model: Model) -> list[Choice]:
+    return [Choice(peaks, rivals, model) for peaks, rivals in with_rivals(sights)]
 
 
-def _settle_claims(people: Sequence[_Person]) -> list[_Person]:
+def _settle_claims(people: Sequence[Choice]) -> list[Choice]:
     """Leave each shared segment to the person on whom it looks best. Returns those who lost one."""
     segments = joined(each.candidates.segments[each.chosen] for each in people)
     owners = np.arange(len(people)).repeat([len(each.chosen) for each in people])

@@ -83,15 +83,16 @@ class Candidates:
     segments: Segments
     appearance: Floats
     """For each segment and label, the log-odds that it looks like that part; -inf rules the label out."""
-    conflicts: Flags | None = None
-    """Which pairs of segments cannot be in one body. By default, those that are the same evidence."""
+    clashes: Floats | None = None
+    """What each pair of segments pays for being in one body. By default, no evidence can be used twice."""
 
-    def exclusions(self) -> Flags:
-        """The conflicts, with a last row and column for a missing part, which excludes nothing."""
-        table = np.zeros((len(self.segments) + 1,) * 2, bool)
-        table[:-1, :-1] = (
-            same_evidence(self.segments, self.segments) if self.conflicts is None else self.conflicts
-        )
+    def pair_costs(self) -> Floats:
+        """The clashes, with a last row and column for a missing part, which clashes with nothing."""
+        table = np.zeros((len(self.segments) + 1,) * 2, np.float32)
+        if self.clashes is None:
+            table[:-1, :-1][same_evidence(self.segments, self.segments)] = np.inf
+        else:
+            table[:-1, :-1] = self.clashes
         return table
 
 
@@ -125,4 +126,4 @@ def same_evidence(rows: Segments, columns: Segments) -> Flags:
 def same_ends(rows: Segments, columns: Segments) -> Flags:
     """Which pairs join the same two points. Two people's limbs may overlap without being the same."""
     apart = np.maximum(np.abs(rows.start[:, None] - columns.start), np.abs(rows.end[:, None] - columns.end))
-    return np.asarray(apart < 0.25 * np.minimum(rows.length[:, None], columns.length))
+    return np.asarray(apart < 0.15 * np.minimum(rows.length[:, None], columns.length))

@@ -5,12 +5,10 @@ from itertools import product
 import numpy as np
 
 from detector.assembly.labels import LABELS, PARTS
-from detector.assembly.peaks import JOINT_OF_PEAK, on_grid, places, torso_length
+from detector.assembly.peaks import JOINT_OF_PEAK, Peaks
 from detector.assembly.segments import Candidates, Flags, Floats, Indices, Segments
 from detector.assembly.widths import widths_on_mask
-from detector.networks.body.crops import MASK_STRIDE
 from detector.networks.body.peaks import PEAKS
-from detector.networks.body.sight import BodySight
 from detector.skeleton import JOINTS
 
 _ENDS = {name: ((near,), (far,)) for name, (near, far) in PARTS.items()} | {
@@ -31,24 +29,31 @@ LABEL_OF_SPAN = np.array([label for label, _ in _SPANS])
 USES = np.array([np.bincount(peaks, minlength=len(JOINT_OF_PEAK)) for _, peaks in _SPANS], np.float32)
 """By span and peak."""
 _MIXES = (_SHARES[LABEL_OF_SPAN][..., JOINT_OF_PEAK] * USES[:, None]).astype(np.float32)
-_DISAGREE = (NEEDS[LABEL_OF_SPAN].astype(int) @ NEEDS[LABEL_OF_SPAN].T) > USES @ USES.T
-"""Two spans that put one joint in two places."""
+_DISAGREEMENTS = np.where(
+    NEEDS[LABEL_OF_SPAN].astype(int) @ NEEDS[LABEL_OF_SPAN].T > USES @ USES.T,
+    np.float32(np.inf),
+    np.float32(0),
+)
+"""No body holds two spans that put one joint in two places."""
+FAR_ENDS = _SHARES[:, 1] == 1
+"""By label and joint. The torso has none."""
+_FAR_PEAKS = USES * FAR_ENDS[LABEL_OF_SPAN][:, JOINT_OF_PEAK]
 
-_MOST_TORSOS = 8
+_MOST_TORSOS = 6
 _SHORTEST = 0.5
 """In pixels. Two joints may coincide, but a segment needs a direction."""
 
 
-def span_segments(sight: BodySight, spans: Indices) -> Segments:
-    ends = (_MIXES[spans] * places(sight)).sum(axis=2)
-    ends[np.abs(ends[:, 1] - ends[:, 0]) < _SHORTEST / 2, 1] += _SHORTEST * 1j
-    start, end = on_grid(sight, ends.T)
-    widths = widths_on_mask(sight.mask, start, end, LABEL_OF_SPAN[spans], torso_length(sight))
-    return Segments(ends[:, 0], ends[:, 1], widths * np.float32(MASK_STRIDE / sight.frame.scale))
+def span_segments(peaks: Peaks, spans: Indices) -> Segments:
+    ends = (_MIXES[spans] * peaks.places).sum(axis=2).T
+    ends[1, np.abs(ends[1] - ends[0]) < _SHORTEST / 2] += _SHORTEST * 1j
+    start, end = peaks.on_grid(ends)
+    widths = widths_on_mask(peaks.sight.mask, start, end, LABEL_OF_SPAN[spans], peaks.torso / peaks.cell)
+    return Segments(ends[0], ends[1], widths * np.float32(peaks.cell))
 
 
 def span_looks(looks: Floats, offered: Flags) -> Floats:
-    """Each span's appearance from its peaks' log-probabilities; -inf if one of them is not offered.
+    """Each span's appearance from its peaks'; -inf if one of them is not offered.
 
     A part looks as good as its weakest joint. What a peak falls short of its joint's best is shared among
     the parts that meet in it, so that a whole labeling pays it once.
@@ -56,16 +61,20 @@ def span_looks(looks: Floats, offered: Flags) -> Floats:
     best = looks.reshape(-1, PEAKS).max(axis=1)
     possible = ~(NEEDS @ ~offered.reshape(-1, PEAKS).any(axis=1))
     shortfalls = (looks - best[JOINT_OF_PEAK]) / np.maximum(NEEDS[possible].sum(axis=0), 1)[JOINT_OF_PEAK]
-    weakest = np.where(NEEDS, best, 0).min(axis=1)
+    weakest = np.where(NEEDS, best, np.inf).min(axis=1)
     return np.where(USES @ ~offered, -np.inf, USES @ shortfalls + weakest[LABEL_OF_SPAN]).astype(np.float32)
 
 
-def span_candidates(sight: BodySight, looks: Floats, offered: Flags) -> tuple[Candidates, Indices]:
-    """The candidates, and which span each is."""
+def span_candidates(
+    peaks: Peaks, looks: Floats, offered: Flags, clashes: Floats
+) -> tuple[Candidates, Indices]:
+    """The candidates, and which span each is. `clashes` is what it costs to end two parts in two peaks."""
     odds = span_looks(looks, offered)
     # The torso's spans come first. It has four joints, so far more of them than any other part.
     odds[np.argsort(-odds[: PEAKS**4], kind="stable")[_MOST_TORSOS:]] = -np.inf
     spans = np.flatnonzero(odds > -np.inf)
     appearance = np.full((len(spans), len(LABELS)), -np.inf, np.float32)
     appearance[np.arange(len(spans)), LABEL_OF_SPAN[spans]] = odds[spans]
-    return Candidates(span_segments(sight, spans), appearance, _DISAGREE[spans][:, spans]), spans
+    far = _FAR_PEAKS[spans]
+    costs = _DISAGREEMENTS[spans].take(spans, axis=1) + far @ clashes @ far.T
+    return Candidates(span_segments(peaks, spans), appearance, costs), spans

@@ -35,5 +35,5 @@ class Tables:
         if len(first):
             parts = candidates.segments[rows[first]], candidates.segments[rows[second]]
             shortfalls[first, second] = stack.shortfalls(checks[first, second], *parts)
-        excluded = candidates.exclusions().take(rows, axis=1).take(rows, axis=0)
-        self.pairs: Floats = np.where(excluded, -np.inf, -shortfalls - shortfalls.T)
+        clashes = candidates.pair_costs().take(rows, axis=1).take(rows, axis=0)
+        self.pairs: Floats = -(clashes + shortfalls + shortfalls.T)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from detector.assembly.classifier import STEPS, Check
+from detector.assembly.classifier import STEPS, Check, Classifier
 from detector.assembly.features import Group, measure
 from detector.assembly.labels import LABELS, TORSO
 from detector.assembly.segments import Segments, joined
@@ -83,6 +83,21 @@ def with_weights(box: Sequence[Check], table: np.ndarray) -> list[Check]:
     """`table` has a row for each feature of each check."""
     tables = np.split(table.astype(np.float32), np.cumsum([len(check.low) for check in box])[:-1])
     return [replace(check, weights=rows) for check, rows in zip(box, tables, strict=True)]
+
+
+def with_costs(checks: Sequence[Check], positives: Segments, kept: float) -> Classifier:
+    """Learn what a missing part pays, so that assuming the best of it gains nothing.
+
+    Each check costs a real person's mean shortfall. Each part costs so much more that the share `kept` of
+    real parts score higher than their absence would, before their appearance counts.
+    """
+    shortfalls = np.array([[check.best] for check in checks]) - weigh(checks, positives)
+    means = shortfalls.mean(axis=1, keepdims=True)
+    needs = np.array([[label in check.labels for check in checks] for label in LABELS])
+    priced = (replace(check, cost=float(mean)) for check, [mean] in zip(checks, means, strict=True))
+    return Classifier(
+        tuple(priced), np.quantile(needs @ (shortfalls - means), kept, axis=1).astype(np.float32)
+    )
 
 
 def feature_steps(check: Check, bodies: Segments, missing: np.ndarray) -> np.ndarray:

@@ -26,11 +26,12 @@ from detector.classic.appearance import find_candidates
 from detector.classic.symmetries import find_segments
 from detector.classic.views import find_views
 from training.assembly.bodies import body_segments, flip_book, jittered, mirrored, on_one_torso, stacked
-from training.assembly.boosting import boost, bounding_box, hide_parts, in_box, weigh
+from training.assembly.boosting import boost, bounding_box, hide_parts, in_box, with_costs
 from training.assembly.orders import greedy_orders
 
 LEAST_PARTS = 4
 """A person needs a torso and three more parts."""
+KEPT = 0.8
 FLIP_BOOK = 6000
 CONTROLS = 100
 BOOTSTRAPS = 2
@@ -87,21 +88,6 @@ def false_alarms(
     return bodies, np.vstack(drawn) == MISSING
 
 
-def with_costs(checks: Sequence[Check], positives: Segments) -> Classifier:
-    """Learn what a missing part pays, so that assuming the best of it gains nothing.
-
-    Each check costs a real person's mean shortfall. Each part costs so much more that four real parts in
-    five score higher than their absence would, before their appearance counts.
-    """
-    shortfalls = np.array([[check.best] for check in checks]) - weigh(checks, positives)
-    means = shortfalls.mean(axis=1, keepdims=True)
-    needs = np.array([[label in check.labels for check in checks] for label in LABELS])
-    priced = (replace(check, cost=float(mean)) for check, [mean] in zip(checks, means, strict=True))
-    costs = np.quantile(needs @ (shortfalls - means), 0.8, axis=1).astype(np.float32)
-    costs[TORSO] = np.inf
-    return Classifier(tuple(priced), costs, least_parts=LEAST_PARTS)
-
-
 def sample_candidates(pictures: Sequence[Rgb]) -> list[Candidates]:
     views = (find_views(rgb, monochrome=False)[0] for rgb in pictures)
     return [shortlist(find_candidates(view), SEGMENTS_A_LABEL) for view in views]
@@ -119,7 +105,9 @@ def learn(data: Path, groups: Sequence[Group] = GROUPS) -> Classifier:
     missing = hide_parts(len(positives) + len(negatives), rng)
 
     def boosted() -> Classifier:
-        return with_costs(boost(box, positives, negatives, missing, rng), positives)
+        classifier = with_costs(boost(box, positives, negatives, missing, rng), positives, KEPT)
+        classifier.missing_costs[TORSO] = np.inf
+        return replace(classifier, least_parts=LEAST_PARTS)
 
     controls = [picture for picture in load(data / "scenes-train") if not picture.people][: 2 * CONTROLS]
     clutter = sample_candidates([read_rgb(picture.path) for picture in controls])

@@ -6,31 +6,34 @@ Writes detector/assembly/neural.npz. Run it again whenever the body network chan
 """
 
 import argparse
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.datasets import keypoint_names
+from benchmarks.peaks import as_record, overlap_figures, overlapping
 from detector.assembly.classifier import Classifier
 from detector.assembly.features import Group
 from detector.assembly.labels import ARMS, LABELS, LEGS, MIRRORED, TORSO
-from detector.assembly.neural import Model, offered_peaks
+from detector.assembly.neural import Model, choose
 from detector.assembly.peaks import RIGHT
 from detector.assembly.segments import Segments, joined
 from detector.assembly.spans import NEEDS, USES, span_segments
+from detector.findings import Joint
 from detector.networks.body.network import BodyNetwork
 from detector.networks.body.peaks import PEAKS
-from detector.networks.body.sight import OUT_OF_VIEW
+from detector.networks.body.sight import BodySight
 from detector.perceptron import Perceptron
 from training.assembly.bodies import mirrored
-from training.assembly.boosting import bounding_box, weigh
+from training.assembly.boosting import bounding_box, with_costs
 from training.assembly.peaks import UNLABELLED, Example, Seen, examples, see
 from training.assembly.ranking import boost_pairs
 from training.fitting import fit_perceptron
 
-PEOPLE = {"poses-train": 1400, "scenes-train": 2200}
+PEOPLE = {"poses-train": 1600, "scenes-train": 2600}
 GROUPS: tuple[Group, ...] = (
     *((TORSO, label) for label in LABELS[1:]),
     *combinations(sorted(ARMS[0] + ARMS[1]), 2),
@@ -40,16 +43,17 @@ GROUPS: tuple[Group, ...] = (
 """Pairs alone, which the assembler can look up."""
 DRAWS = 10
 TRIM = 0.01
+KEPT = 0.995
+CAUTIONS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
+FEWER = 0.36
+"""Misplaced limbs, against top peaks. Well over the goal of a quarter, which must hold on other pictures."""
 
 
 def fit_appearance(people: Sequence[Example]) -> Perceptron:
-    features, outcomes = (
-        np.vstack([each.features for each in people]),
-        np.hstack([each.outcomes for each in people]),
-    )
-    in_view = np.hstack([each.sight.absent for each in people]).repeat(PEAKS) < OUT_OF_VIEW
-    kept = (outcomes != UNLABELLED) & in_view
-    return fit_perceptron(features[kept], outcomes[kept], np.ones(kept.sum()), (32,), epochs=12, decay=0.02)
+    features = np.vstack([each.features for each in people])
+    outcomes = np.hstack([each.outcomes for each in people])
+    kept = (outcomes != UNLABELLED) & np.hstack([each.peaks.usable.ravel() for each in people])
+    return fit_perceptron(features[kept], outcomes[kept], np.ones(kept.sum()), (48,), epochs=14, decay=0.1)
 
 
 def rival_pairs(
@@ -61,8 +65,7 @@ def rival_pairs(
     right, where a peak allows. So the kinematics learn just what appearance leaves open.
     """
     for person in people:
-        chances, looks = model.judge(person.features)
-        offered = offered_peaks(person.sight, looks)
+        chances, offered = model.chances(person.features)[:, RIGHT] + 1e-6, person.peaks.usable
         right = offered & (person.outcomes == RIGHT).reshape(-1, PEAKS)
         luck = np.log(chances).reshape(-1, PEAKS) + rng.gumbel(size=(DRAWS, *offered.shape))
         drawn = np.where(offered, luck, -np.inf).argmax(axis=2)
@@ -71,31 +74,52 @@ def rival_pairs(
         if len(ranks):
             unused = (ranks[..., None] != np.arange(PEAKS)).reshape(len(ranks), 2, -1)
             spans, places = np.unique((unused @ USES.T == 0).nonzero()[2], return_inverse=True)
-            bodies = span_segments(person.sight, spans)[places.reshape(-1, 2, len(LABELS))]
+            bodies = span_segments(person.peaks, spans)[places.reshape(-1, 2, len(LABELS))]
             yield bodies, np.tile(NEEDS @ ~offered.any(axis=1), (len(ranks), 1))
 
 
-def fit_kinematics(people: Sequence[Example], model: Model, groups: Sequence[Group] = GROUPS) -> Classifier:
+def fit_kinematics(people: Sequence[Example], model: Model) -> Classifier:
     rng = np.random.default_rng(0)
     pairs, hidden = zip(*rival_pairs(people, model, rng), strict=True)
     better, worse = (joined([each, mirrored(each)]) for side in (0, 1) for each in [joined(pairs)[:, side]])
     missing = np.vstack([*hidden, np.vstack(hidden)[:, list(MIRRORED)]])
     whole = better[~missing.any(axis=1)]
-    checks = boost_pairs(bounding_box(whole, groups, TRIM), better, worse, missing, rng)
-    usual = weigh(checks, whole).mean(axis=1).tolist()
-    priced = (replace(check, cost=check.best - mean) for check, mean in zip(checks, usual, strict=True))
-    return replace(model.classifier, checks=tuple(check for check in priced if check.weights.any()))
+    checks = boost_pairs(bounding_box(whole, GROUPS, TRIM), better, worse, missing, rng)
+    return replace(with_costs([check for check in checks if check.weights.any()], whole, KEPT), bar=-np.inf)
 
 
-def learn(seen: Sequence[Seen]) -> Model:
+def least_caution(model: Model, scenes: Sequence[Seen], names: Sequence[str]) -> Model:
+    """Caution moves joints off other people and off their twins, and too much of it costs PCK."""
+
+    def figures(joints: Iterable[Iterable[Mapping[str, Joint]]]) -> dict[str, float]:
+        pairs = [
+            (each.picture, as_record(each.picture, each.sights, found))
+            for each, found in zip(scenes, joints, strict=True)
+        ]
+        return overlap_figures(pairs, names)
+
+    top = figures(map(BodySight.top_joints, each.sights) for each in scenes)
+    print("top peaks:", top)
+    for caution in CAUTIONS:
+        model = replace(model, caution=caution)
+        chosen = figures([person.joints for person in choose(each.sights, model)] for each in scenes)
+        print(f"caution {caution}:", chosen)
+        if chosen["misplaced"] <= (1 - FEWER) * top["misplaced"]:
+            break
+    return model
+
+
+def learn(seen: Sequence[Seen], names: Sequence[str]) -> Model:
     people = [person for each in seen for person in examples(each)]
-    model = Model(fit_appearance(people), 2, Classifier((), np.full(len(LABELS), 6, np.float32), bar=-np.inf))
-    return replace(model, classifier=fit_kinematics(people, model))
+    model = Model(fit_appearance(people), 0, Classifier((), np.zeros(len(LABELS), np.float32)))
+    model = replace(model, classifier=fit_kinematics(people, model))
+    return least_caution(model, [each for each in seen if overlapping(each.picture)], names)
 
 
 def main(data: Path) -> None:
     network = BodyNetwork(threads=1)
-    learn([each for name, count in PEOPLE.items() for each in see(data / name, count, network)]).save()
+    seen = [each for name, count in PEOPLE.items() for each in see(data / name, count, network)]
+    learn(seen, keypoint_names(data / "scenes-train")).save()
 
 
 if __name__ == "__main__":

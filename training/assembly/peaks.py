@@ -8,22 +8,21 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.datasets import Labelled
-from benchmarks.peaks import labelled_box, overlapping
+from benchmarks.peaks import PCK_REACH, labelled_box, overlapping
 from benchmarks.pictures import read_rgb
 from detector.assembly.peaks import (
     ANOTHER_PERSONS,
     ELSEWHERE,
     JOINT_OF_PEAK,
     RIGHT,
-    describe_peaks,
-    places,
-    rivals_of,
-    torso_length,
+    TWIN_OF_PEAK,
+    TWINS,
+    Peaks,
+    with_rivals,
 )
-from detector.networks.body.crops import MASK_STRIDE
 from detector.networks.body.network import BodyNetwork
 from detector.networks.body.sight import BodySight
-from detector.skeleton import JOINTS, MIRRORED
+from detector.skeleton import JOINTS
 from training.body.people import Subject, is_held_out, subjects
 
 UNLABELLED = -1
@@ -40,10 +39,10 @@ class Seen:
 
 @dataclass(frozen=True)
 class Example:
-    sight: BodySight
+    peaks: Peaks
     features: np.ndarray
     outcomes: np.ndarray
-    """For each peak: RIGHT, ANOTHER_PERSONS, ELSEWHERE or UNLABELLED."""
+    """For each peak: whose place it is, or UNLABELLED."""
 
 
 def see(folder: Path, count: int, network: BodyNetwork) -> Iterator[Seen]:
@@ -68,21 +67,20 @@ def see(folder: Path, count: int, network: BodyNetwork) -> Iterator[Seen]:
 
 def examples(seen: Seen) -> Iterator[Example]:
     truths = np.array([each.joints @ (1, 1j) for each in seen.people])
-    for own, (sight, rivals) in enumerate(zip(seen.sights, rivals_of(seen.sights), strict=True)):
+    for own, (peaks, rivals) in enumerate(with_rivals(seen.sights)):
         labelled = seen.people[own].weights[JOINT_OF_PEAK] > 0
         if labelled.any():
+            torso = abs(truths[own, JOINTS.index("left_shoulder")] - truths[own, JOINTS.index("right_hip")])
+            reach = PCK_REACH * (torso if torso > 0 else peaks.torso)
             on, on_twin = (
-                np.abs(places(sight) - each[:, JOINT_OF_PEAK]) <= _reach(truths[own], sight)
-                for each in (truths, truths[:, list(MIRRORED)])
+                np.abs(peaks.places - truths[:, each]) <= reach for each in (JOINT_OF_PEAK, TWIN_OF_PEAK)
             )
-            theirs = np.delete(on | on_twin, own, axis=0).any(axis=0)
-            outcomes = np.select(
-                [~labelled, on[own], theirs], [UNLABELLED, RIGHT, ANOTHER_PERSONS], ELSEWHERE
+            cases = {
+                UNLABELLED: ~labelled,
+                RIGHT: on[own],
+                ANOTHER_PERSONS: np.delete(on | on_twin, own, axis=0).any(axis=0),
+                TWINS: on_twin[own],
+            }
+            yield Example(
+                peaks, peaks.features(rivals), np.select(list(cases.values()), list(cases), ELSEWHERE)
             )
-            yield Example(sight, describe_peaks(sight, rivals), outcomes)
-
-
-def _reach(truth: np.ndarray, sight: BodySight) -> float:
-    """PCK's, or an estimate of it where the torso is not labelled."""
-    torso = abs(truth[JOINTS.index("left_shoulder")] - truth[JOINTS.index("right_hip")])
-    return float(0.2 * (torso if torso > 0 else torso_length(sight) * MASK_STRIDE / sight.frame.scale))

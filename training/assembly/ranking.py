@@ -14,9 +14,9 @@ from detector.assembly.classifier import STEPS, Check
 from detector.assembly.segments import Segments
 from training.assembly.boosting import FEATURES_A_ROUND, feature_steps, with_weights
 
-ROUNDS = 600
+ROUNDS = 200
 RATE = 0.4
-CAUTION = 30
+PRIOR = 300
 """In pairs. It keeps a stump that few pairs speak for from weighing much."""
 
 
@@ -44,7 +44,7 @@ def boost_pairs(
         doubts = errors * (1 - errors)
         tried = rng.choice(len(table), FEATURES_A_ROUND, replace=False)
         slopes = np.array([between(*ends[each], errors[split[each]]) for each in tried])
-        bends = np.array([between(*bounds[each], doubts[split[each]]) for each in tried]) + CAUTION
+        bends = np.array([between(*bounds[each], doubts[split[each]]) for each in tried]) + PRIOR
         row, step = np.unravel_index((slopes**2 / bends).argmax(), slopes.shape)
         feature, stump = tried[row], RATE * slopes[row, step] / bends[row, step] * (np.arange(STEPS) <= step)
         table[feature] += stump

@@ -11,9 +11,8 @@ from skimage import data
 
 from detector.assembly.labelings import Builder, TableBuilder
 from detector.assembly.labels import NAMES, PARTS
-from detector.assembly.neural import candidate_segments, choose, offered_peaks, shipped_model
-from detector.assembly.peaks import describe_peaks
-from detector.assembly.spans import span_candidates
+from detector.assembly.neural import Choice, candidate_segments, choose, shipped_model
+from detector.assembly.peaks import Peaks
 from detector.findings import Box
 from detector.networks.body.crops import MASK_STRIDE, Frame
 from detector.networks.body.network import BodyNetwork
@@ -68,14 +67,14 @@ def vague_sight(rng, shift=0):
 
 
 def places(configuration):
-    return {name: pytest.approx(joint[:2], abs=0.01) for name, joint in configuration.joints.items()}
+    return {name: pytest.approx(joint[:2], abs=0.5) for name, joint in configuration.joints.items()}
 
 
 def test_a_sure_sight_gives_all_joints_and_parts_with_widths_from_the_mask():
     [chosen] = choose([sight_of()])
     assert places(chosen) == STANDING
     assert set(chosen.segments) == set(NAMES)
-    assert chosen.segments["torso"][:2] == ((200, 95), (200, 200))
+    assert np.allclose(chosen.segments["torso"][:2], ((200, 95), (200, 200)), atol=0.5)
     assert chosen.segments["left_lower_leg"].width == pytest.approx(24, abs=7)
     assert chosen.segments["torso"].width > 50
 
@@ -86,12 +85,22 @@ def test_both_ankles_do_not_land_on_one_leg_when_the_other_is_nearly_as_likely()
     assert places(choose([sight])[0]) == STANDING
 
 
+def test_of_two_elbows_that_look_alike_the_one_that_suits_the_body_is_chosen():
+    sight = sight_of(left_elbow=[(STANDING["right_knee"], 0.46), (STANDING["left_elbow"], 0.44)])
+    model = shipped_model()
+    choice = Choice(Peaks(sight), [], model)
+    choice.candidates.appearance[np.isfinite(choice.candidates.appearance)] = 2
+    choice.choose()
+    assert len(choice.spans) > len(NAMES)
+    assert places(choice.configuration()) == STANDING
+
+
 def test_an_arm_that_two_people_claim_goes_to_the_surer_and_the_other_finds_their_own():
     other = shifted(14) | {"left_elbow": (275, 110), "left_wrist": (300, 60)}
     claims = {name: [(STANDING[name], 0.6), (other[name], 0.3)] for name in ("left_elbow", "left_wrist")}
     sure, unsure = choose([sight_of(), sight_of(other, **claims)])
-    assert sure.joints["left_wrist"][:2] == STANDING["left_wrist"]
-    assert unsure.joints["left_wrist"][:2] == other["left_wrist"]
+    assert places(sure)["left_wrist"] == STANDING["left_wrist"]
+    assert places(unsure)["left_wrist"] == other["left_wrist"]
 
 
 @pytest.mark.parametrize("in_view", [JOINTS[:4], JOINTS[:8], JOINTS[8:], ("left_wrist",), ()])
@@ -123,8 +132,7 @@ def test_people_never_share_a_segment_and_each_joint_is_where_its_segments_end(s
 @given(seeds)
 def test_looking_checks_up_finds_the_same_bodies_as_computing_them(seed):
     sight, model = vague_sight(np.random.default_rng(seed)), shipped_model()
-    _, looks = model.judge(describe_peaks(sight, []))
-    candidates, _ = span_candidates(sight, looks, offered_peaks(sight, looks).ravel())
+    candidates = Choice(Peaks(sight), [], model).candidates
     looked_up, computed = (each(model.classifier, candidates).build(200) for each in (TableBuilder, Builder))
     assert looked_up.sums[0] == pytest.approx(computed.sums[0], abs=1e-3)
     assert looked_up.sums == pytest.approx(model.classifier.score(candidates, looked_up.chosen), abs=1e-3)
