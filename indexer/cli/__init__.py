@@ -33,7 +33,8 @@ class _Commands(click.Group):
             raise  # Click ends quietly on a closed pipe.
         except click.NoSuchOption as error:
             if ctx.invoked_subcommand in ("search", "export") and not error.option_name.startswith("--"):
-                error.message += " Put -- before a query that starts with a dash."
+                advice = "Put -- before a query that starts with a dash."
+                raise click.UsageError(f"{error.message} {advice}", error.ctx) from error
             raise
         except QueryError as error:
             raise BadQuery(str(error)) from error
