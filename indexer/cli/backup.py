@@ -13,7 +13,7 @@ from indexer.cli.options import index_option
 from indexer.cli.reporting import counted
 
 
-@click.command("backup")
+@click.command("backup", short_help="Save your own data, such as corrections.")
 @click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
 @click.option("--overwrite", is_flag=True, help="Replace FILE if it exists.")
 @index_option

@@ -12,7 +12,7 @@ from indexer.cli.options import index_option
 from indexer.cli.reporting import counted
 
 
-@click.command("restore")
+@click.command("restore", short_help="Add a backup to an index.")
 @click.argument("file", type=click.File("rb"))
 @click.option(
     "--overwrite", is_flag=True, help="Where the backup and the index differ, take the backup's value."

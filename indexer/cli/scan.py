@@ -20,7 +20,7 @@ from search import QueryError
 _LISTED = 10
 
 
-@click.command("scan")
+@click.command("scan", short_help="Index the pictures in folders.")
 @click.argument("folders", nargs=-1, type=click.Path(readable=False), metavar="[FOLDER]...")
 @click.option(
     "--engine",
@@ -118,13 +118,17 @@ def _has_news(summary: Summary) -> bool:
 
 
 def _summary_lines(summary: Summary) -> list[str]:
-    done = [f"{summary.read:,} new or changed", f"{counted(summary.analysed, 'picture')} analysed"]
+    done = [
+        f"{counted(summary.read, 'picture file')} new or changed",
+        f"{counted(summary.analysed, 'picture')} analysed",
+    ]
     if summary.vanished:
         done.append(f"{counted(summary.vanished, 'file')} gone")
     if summary.catalogued:
         done.append(f"{counted(summary.catalogued, 'picture')} catalogued")
     return [
-        f"Scanned {counted(summary.files, 'file')} in {summary.seconds:,.1f} s: {', '.join(done)}.",
+        f"Scanned {counted(summary.files, 'file')} of any kind in {summary.seconds:,.1f} s: "
+        f"{', '.join(done)}.",
         *problem_lines("Offline folders, whose pictures stay searchable", summary.offline),
         *problem_lines(
             "Unreadable files",

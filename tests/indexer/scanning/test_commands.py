@@ -60,7 +60,7 @@ def test_a_rescan_loads_no_decoder_and_no_network(photos):
         [sys.executable, "-c", script, "scan", "--index", photos.index], capture_output=True, text=True
     )
     assert (ran.stdout, ran.returncode) == ("", 0)
-    assert "0 new or changed" in ran.stderr
+    assert "0 picture files new or changed" in ran.stderr
 
 
 def test_scan_and_status_list_unreadable_files_safely_and_succeed(photos):
