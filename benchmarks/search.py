@@ -113,17 +113,18 @@ def vector_search(index: Index, peer: faiss.IndexFlatIP, texts: Vector, timer: T
             f"than the peer ({figures['peer']:.0f} ms); recall@{TOP} {recall:.3f}"
         )
 
-    cutoff, errors = cutoffs()["text"], []
+    cutoff, totals = cutoffs()["text"], []
     with index.store.read() as connection:
         for text, row in zip(texts, exact, strict=True):
             given, end = vectors.cosines(connection, text, filters["all"], cutoff)
-            total, right = (
-                np.count_nonzero(given >= end),
-                np.count_nonzero(row >= cutoff.end(row, peer.ntotal)),
+            totals.append(
+                (np.count_nonzero(given >= end), np.count_nonzero(row >= cutoff.end(row, peer.ntotal)))
             )
-            errors.append(abs(total - right) / max(right, 1))
+    listed, right = np.array(totals).T
+    errors = np.abs(listed - right) / right.clip(1)
+    worst = ", ".join(f"{listed[each]:,} for {right[each]:,}" for each in np.argsort(-errors)[:3])
     print(
-        f"  totals differ from exact ones by a median of {np.median(errors):.1%}, at most {max(errors):.1%}"
+        f"  totals differ from those of exact cosines by a median of {np.median(errors):.1%}; worst {worst}"
     )
     return figures
 
