@@ -13,6 +13,9 @@ from benchmarks.pictures import SKIN, annotation_mask, category_mask
 from detector.boxes import overlaps
 from detector.skeleton import LIMB_JOINTS
 
+PCK_REACH = 0.2
+"""Of the distance from left shoulder to right hip."""
+
 
 def reported_for(labelled: dict[str, Any], scene: Labelled, record: Record) -> Record | None:
     """The counted person whose box overlaps the labelled one most."""
@@ -30,7 +33,7 @@ def pck(pairs: Pairs, names: Sequence[str]) -> float:
         for labelled in scene.people:
             truth = datasets.keypoints(labelled, names)
             if truth.keys() >= {"left_shoulder", "right_hip"}:
-                reach = 0.2 * math.dist(truth["left_shoulder"], truth["right_hip"])
+                reach = PCK_REACH * math.dist(truth["left_shoulder"], truth["right_hip"])
                 joints = (reported_for(labelled, scene, record) or {}).get("joints", {})
                 found = {name: np.multiply(at[:2], _reduction(scene, record)) for name, at in joints.items()}
                 hits += [

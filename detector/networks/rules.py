@@ -30,7 +30,7 @@ class Rules:
         # An unsure picture always has a spot to show in review.
         least = _LEAST_CANDIDATE if presence == "clear" else min(_LEAST_CANDIDATE, scores.max())
         rows = _distinct(boxes, scores, least)
-        count = max(1, np.count_nonzero(scores[rows] >= self.counted)) if presence == "person" else 0
+        count = max(1, int((scores[rows] >= self.counted).sum())) if presence == "person" else 0
         prominence = areas(boxes) * scores
         counted = sorted(rows[:count], key=lambda row: -prominence[row])
 
