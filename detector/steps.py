@@ -21,7 +21,7 @@ VERSIONS: Mapping[Engine, Mapping[str, str]] = {
 # A thorough analysis is made of the same networks and rules, so the two share a number.
 _THOROUGH = {**VERSIONS["neural"], "people": VERSIONS["neural"]["people"].replace("neural", "thorough")}
 
-CURRENT_VERSIONS = {**VERSIONS, "thorough": _THOROUGH}
+CURRENT_VERSIONS: Mapping[str, Mapping[str, str]] = dict([*VERSIONS.items(), ("thorough", _THOROUGH)])
 """Of every kind of analysis. Findings that carry any other version are stale."""
 
 _STRENGTH = {"classic": 0, "neural": 1, "thorough": 2}

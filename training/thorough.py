@@ -22,7 +22,7 @@ from detector.networks.thorough.verdict import SHIFTS, evidence
 from training.gate import held_out_odds
 from training.presence import FALSE_ALARMS, LEAK, is_fair, original, sightings_of
 
-THOROUGH_LEAK = 0.004
+THOROUGH_LEAK = 0.005
 FAINTEST = 60
 """So many pictures with people are looked at. The others are taken to be far from `clear`."""
 STRATA = ((0, 24, 1), (24, 120, 6), (120, 600, 8), (600, None, 20))

@@ -74,7 +74,9 @@ class Int8Layers(Layers):
         bias = np.rint(layer.bias / (steps * x.step)).astype(np.int32)
         y = self._maps_at(site)
         operands = (*_operands(x), weight, steps, np.zeros(len(steps), np.int8), *_operands(y)[1:], bias)
-        return y._replace(tensor=self.op("QLinearConv", *operands, **conv_geometry(weight.shape[-1], stride)))
+        return y._replace(
+            tensor=self.op("QLinearConv", *operands, **conv_geometry(layer.weight.shape[-1], stride))
+        )
 
     def add_relu(self, a: Maps, b: Maps, site: str) -> Maps:
         y = self._maps_at(site)
@@ -92,7 +94,7 @@ class Int8Layers(Layers):
 
 def _floored(sizes: Array) -> Array:
     """A channel that was quiet in the measured pictures may be loud in another."""
-    return np.maximum(sizes, np.median(sizes) / 4 + sizes.max() / 1000 + _TINY)
+    return np.asarray(np.maximum(sizes, np.median(sizes) / 4 + sizes.max() / 1000 + _TINY))
 
 
 def _operands(x: Maps) -> tuple[str, float, np.uint8]:

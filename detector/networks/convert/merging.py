@@ -9,10 +9,10 @@ from detector.networks.convert.graph import Graph
 
 class Tokens(NamedTuple):
     tensor: str
-    """Shape (batch, count, width)."""
-    count: int
+    """Shape (batch, length, width)."""
+    length: int
     sizes: str
-    """How many patches each token stands for; float32 of shape (batch, count, 1)."""
+    """How many patches each token stands for; float32 of shape (batch, length, 1)."""
     of_patch: str
     """The token that each patch has joined."""
     merged: bool
@@ -29,8 +29,8 @@ class Tokens(NamedTuple):
         """Makes a token draw the attention that its patches would have drawn together."""
         if not self.merged:
             return ""
-        row = g.op("Reshape", self.log_sizes(g), [-1, 1, 1, self.count])
-        return g.op("Expand", row, [1, 1, self.count, self.count])
+        row = g.op("Reshape", self.log_sizes(g), [-1, 1, 1, self.length])
+        return g.op("Expand", row, [1, 1, self.length, self.length])
 
 
 def merge(g: Graph, tokens: Tokens, likeness: str, removed: int) -> Tokens:
@@ -38,7 +38,7 @@ def merge(g: Graph, tokens: Tokens, likeness: str, removed: int) -> Tokens:
 
     `likeness` has a row a token, compared by cosine.
     """
-    count, kept = tokens.count, tokens.count - removed
+    count, kept = tokens.length, tokens.length - removed
     even, odd = np.arange(0, count, 2), np.arange(1, count, 2)
     unit = unit_rows(g, likeness)
     odd_columns = g.op("Transpose", g.op("Gather", unit, odd, axis=1), perm=[0, 2, 1])
