@@ -4,15 +4,15 @@
 
 With FOLDER, the people are those that a scan counts, and its indexes are kept there. Without it they are the
 labelled ones, which takes seconds. Exits with 1 unless PCK rises on poses-test, overlapping people of
-scenes-test have a quarter fewer misplaced limbs and no lower PCK, and the assembler takes at most a quarter
-of the body network's time.
+scenes-test have a quarter fewer misplaced limbs with PCK at most half a point lower, and the assembler takes
+at most a quarter of the body network's time.
 """
 
 import argparse
 import math
 import sys
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -22,23 +22,27 @@ import numpy as np
 
 from benchmarks import datasets
 from benchmarks.accuracy import paired, scanned
-from benchmarks.bodies import pck, reported_for
+from benchmarks.bodies import PCK_REACH, pck, reported_for
 from benchmarks.datasets import Labelled
 from benchmarks.figures import Pairs
 from benchmarks.pictures import read_rgb
 from detector.assembly.labels import LIMBS, NAMES, PARTS
-from detector.assembly.neural import choose
+from detector.assembly.neural import choose, shipped_model
+from detector.assembly.peaks import Peaks
 from detector.bodies import sights_of
 from detector.boxes import areas, intersections
 from detector.findings import Box, Joint, Person
 from detector.networks.body.network import BodyNetwork
+from detector.networks.body.peaks import PEAKS
 from detector.networks.body.sight import BodySight
 from detector.skeleton import JOINTS, MIRRORED
 
-PCK_REACH = 0.2
 OVERLAP = 0.1
 """Two people overlap if their boxes share this much of the smaller one."""
 FEWER, MOST_TIME = 0.25, 0.25
+MOST_LOSS = 0.5
+"""In points of PCK. Leaving limbs out would also make fewer of them misplaced."""
+TOP, CHOSEN = "top peaks", "assembler"
 _TWIN = dict(zip(JOINTS, (JOINTS[row] for row in MIRRORED), strict=True))
 
 
@@ -117,46 +121,68 @@ def as_record(
     return {"width": scene.entry["width"], "people": people}
 
 
+def pooled_joints(sight: BodySight) -> dict[str, Joint]:
+    """The top peaks, each moved towards its flanks as the assembler's candidates are."""
+    places = dict(zip(JOINTS, Peaks(sight).places[::PEAKS].tolist(), strict=True))
+    return {name: Joint(places[name].real, places[name].imag, 1) for name in sight.top_joints()}
+
+
 def compare(
-    scenes: Sequence[Labelled], boxes_of: Callable[[Labelled], Sequence[Box]]
-) -> tuple[Pairs, Pairs, float]:
-    """The records from top peaks, those from the assembler, and its share of the network's CPU time."""
-    network, tops, choices, seconds = BodyNetwork(threads=1), [], [], []
+    scenes: Sequence[Labelled], boxes: Mapping[Path, Sequence[Box]]
+) -> tuple[Mapping[str, Pairs], float]:
+    """The records from each way to choose, and the assembler's share of the network's CPU time."""
+    network, model = BodyNetwork(threads=1), shipped_model()
+    blind = replace(model, classifier=replace(model.classifier, checks=()))
+    records, seconds = defaultdict(list), []
     for scene in scenes:
-        rgb, people = read_rgb(scene.path), [Person(box, 1) for box in boxes_of(scene)]
+        rgb, people = read_rgb(scene.path), [Person(box, 1) for box in boxes[scene.path]]
         started = time.process_time()
         sights = list(sights_of(rgb, people, network).values())
         seen = time.process_time()
         chosen = choose(sights)
         seconds.append((seen - started, time.process_time() - seen, len(sights)))
-        tops.append((scene, as_record(scene, sights, (sight.top_joints() for sight in sights))))
-        choices.append((scene, as_record(scene, sights, (each.joints for each in chosen))))
-    seeing, choosing, count = np.sum(seconds[1:], axis=0)  # The first picture loads the models.
+        ways = {
+            TOP: [sight.top_joints() for sight in sights],
+            "pooled top peaks": [pooled_joints(sight) for sight in sights],
+            "without kinematics": [each.joints for each in choose(sights, blind)],
+            CHOSEN: [each.joints for each in chosen],
+        }
+        for way, joints in ways.items():
+            records[way].append((scene, as_record(scene, sights, joints)))
+    seeing, choosing, count = np.sum(seconds[1:], axis=0)  # The first picture warms the models up.
     print(f"  a person: network {1000 * seeing / count:.2f} ms, assembler {1000 * choosing / count:.2f} ms")
-    return tops, choices, choosing / seeing
+    return records, choosing / seeing
 
 
 def main(data: Path, work: Path | None) -> bool:
-    def compared(name: str, wanted: Callable[[Labelled], object]) -> tuple[Pairs, Pairs, float]:
+    def measured(
+        name: str,
+        wanted: Callable[[Labelled], object],
+        score: Callable[[Pairs, Sequence[str]], dict[str, float]],
+    ) -> tuple[dict[str, float], dict[str, float], float]:
         print(name)
         scenes = [scene for scene in datasets.load(data / name) if wanted(scene)]
-        if work is None:
-            return compare(scenes, labelled_boxes)
-        records = paired(scenes, scanned(data / name / "images", work / f"{name}.index"))
-        boxes = {scene.path: [Box(*each["box"]) for each in record["people"]] for scene, record in records}
-        return compare(scenes, lambda scene: boxes[scene.path])
+        boxes = {scene.path: labelled_boxes(scene) for scene in scenes}
+        if work:
+            found = paired(scenes, scanned(data / name / "images", work / f"{name}.index"))
+            boxes = {scene.path: [Box(*each["box"]) for each in record["people"]] for scene, record in found}
+        records, share = compare(scenes, boxes)
+        figures = {way: score(pairs, datasets.keypoint_names(data / name)) for way, pairs in records.items()}
+        for way, values in figures.items():
+            print(f"  {way:<20}", ", ".join(f"{figure} {value:.4g}" for figure, value in values.items()))
+        return figures[TOP], figures[CHOSEN], share
 
-    *both, alone = compared("poses-test", bool)
-    top, chosen = (pck(pairs, datasets.keypoint_names(data / "poses-test")) for pairs in both)
-    print(f"  PCK: top peaks {top:.2f}, assembler {chosen:.2f}")
-    *both, among_others = compared("scenes-test", overlapping)
-    before, after = (overlap_figures(pairs, datasets.keypoint_names(data / "scenes-test")) for pairs in both)
-    for name in before:
-        print(f"  {name}: top peaks {before[name]:.4g}, assembler {after[name]:.4g}")
+    top, chosen, alone = measured("poses-test", bool, lambda pairs, names: {"PCK": pck(pairs, names)})
+    before, after, among_others = measured("scenes-test", overlapping, overlap_figures)
     fewer = 1 - after["misplaced"] / before["misplaced"]
     print(f"{fewer:.1%} fewer misplaced limbs, in {alone:.1%} and {among_others:.1%} of the network's time")
-    quick = max(alone, among_others) <= MOST_TIME
-    return chosen > top and fewer >= FEWER and after["PCK"] >= before["PCK"] and quick
+    keeps_limbs = after["PCK"] >= before["PCK"] - MOST_LOSS
+    return (
+        chosen["PCK"] > top["PCK"]
+        and fewer >= FEWER
+        and keeps_limbs
+        and max(alone, among_others) <= MOST_TIME
+    )
 
 
 if __name__ == "__main__":

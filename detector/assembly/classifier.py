@@ -70,14 +70,14 @@ class PairChecks:
         self.costs = np.array([*(check.cost for check in checks), 0], np.float32)
         self._best = np.array([check.best for check in checks], np.float32)
         self._low = np.array([check.low[:, 0] for check in checks]).T.copy()
-        self._density = STEPS / (np.array([check.high[:, 0] for check in checks]).T - self._low)
+        self._density: Floats = STEPS / (np.array([check.high[:, 0] for check in checks]).T - self._low)
         self._table = np.array([check.table[0] for check in checks])
         self._rows = np.arange(0, self._table.size, STEPS + 2).reshape(self._low.shape[::-1]).T.copy()
 
     def shortfalls(self, checks: Indices, *parts: Segments) -> Floats:
         """How far each row of parts falls short of its check's best."""
-        low, density, rows = (each.take(checks, axis=1) for each in (self._low, self._density, self._rows))
-        weights = self._table.take(_steps(measure(*parts), low, density) + rows)
+        low, density = self._low.take(checks, axis=1), self._density.take(checks, axis=1)
+        weights = self._table.take(_steps(measure(*parts), low, density) + self._rows.take(checks, axis=1))
         return np.asarray(self._best.take(checks) - weights.sum(axis=0))
 
 

@@ -30,7 +30,7 @@ _SURE = 0.5
 """From this worth, a joint is not worth the search that might leave it out."""
 _LOG_ODDS = 4
 """A probability near one half, as the log-odds in which kinematics are scored."""
-_ENDS_A_PART = FAR_ENDS.any(axis=0)[JOINT_OF_PEAK]
+_ENDS_A_PART = FAR_ENDS.max(axis=0)[JOINT_OF_PEAK]
 
 
 class Configuration(NamedTuple):
@@ -100,7 +100,7 @@ class Choice:
 
         But a joint goes with the part that ends in it, if that part was offered and left out.
         """
-        used = USES[self.spans[self.chosen]].any(axis=0).reshape(-1, PEAKS)
+        used = USES[self.spans[self.chosen]].sum(axis=0).reshape(-1, PEAKS)
         placed = used.any(axis=1)
         ranks = np.where(placed, used.argmax(axis=1), self.worth.argmax(axis=1))
         kept = placed | (self.peaks.in_view & ~FAR_ENDS[self.labels].any(axis=0))

@@ -17,7 +17,7 @@ _ENDS = {name: ((near,), (far,)) for name, (near, far) in PARTS.items()} | {
 }
 """Each end of a part lies in the middle of these joints."""
 _SHARES = np.array([[[(j in end) / len(end) for j in JOINTS] for end in ends] for ends in _ENDS.values()])
-NEEDS = _SHARES.any(axis=1)
+NEEDS: Flags = _SHARES.sum(axis=1) > 0
 """By label and joint."""
 
 _SPANS = [
@@ -59,7 +59,7 @@ def span_looks(looks: Floats, offered: Flags) -> Floats:
     the parts that meet in it, so that a whole labeling pays it once.
     """
     best = looks.reshape(-1, PEAKS).max(axis=1)
-    possible = ~(NEEDS @ ~offered.reshape(-1, PEAKS).any(axis=1))
+    possible = ~(NEEDS @ (offered.reshape(-1, PEAKS).sum(axis=1) == 0))
     shortfalls = (looks - best[JOINT_OF_PEAK]) / np.maximum(NEEDS[possible].sum(axis=0), 1)[JOINT_OF_PEAK]
     weakest = np.where(NEEDS, best, np.inf).min(axis=1)
     return np.where(USES @ ~offered, -np.inf, USES @ shortfalls + weakest[LABEL_OF_SPAN]).astype(np.float32)

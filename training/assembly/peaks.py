@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.bodies import PCK_REACH
 from benchmarks.datasets import Labelled
-from benchmarks.peaks import PCK_REACH, labelled_box, overlapping
+from benchmarks.peaks import labelled_box, overlapping
 from benchmarks.pictures import read_rgb
 from detector.assembly.peaks import (
     ANOTHER_PERSONS,

@@ -14,6 +14,7 @@ from detector.assembly.labels import LABELS, MISSING, NAMES, TORSO
 from detector.assembly.segments import Candidates, Segments, joined, same_evidence, split_in_halves
 from training.assembly import boosting
 from training.assembly.bodies import jittered, mirrored, stacked
+from training.assembly.ranking import boost_pairs
 
 CLASSIFIER = shipped_classifier()
 seeds = st.integers(0, 2**32 - 1)
@@ -186,6 +187,17 @@ def test_training_learns_a_box_around_the_positives_and_stumps_that_part_them_fr
     nothing_hidden = np.zeros(people.width.shape, bool)
     checks = boosting.boost(box, people[is_wide], people[~is_wide], nothing_hidden, rng)
     assert np.mean((boosting.weigh(checks, people).sum(axis=0) > 0) == is_wide) > 0.9
+
+
+def test_training_on_pairs_learns_to_prefer_an_arm_that_hangs_from_the_shoulder():
+    rng = np.random.default_rng(0)
+    better = jittered(stacked([STANDING] * 400), rng)
+    worse = better.moved(1, rng.normal(0, 0.6, (400, 1)) * np.equal(LABELS, 2))
+    box = boosting.bounding_box(better, [(TORSO, label) for label in (2, 3, 6, 7)])
+    moved, *unmoved = boost_pairs(box, better[:300], worse[:300], np.zeros((300, 10), bool), rng)
+    margins = boosting.weigh([moved], better[300:]) - boosting.weigh([moved], worse[300:])
+    assert np.mean(margins > 0) > 0.8
+    assert not any(check.weights.any() for check in unmoved)
 
 
 def test_a_symmetric_body_is_its_own_mirror_image():
