@@ -26,7 +26,7 @@ class Detector:
     """Finds the people in pictures.
 
     `models` is the folder of converted networks, by default in the user's cache. `threads` limits the
-    networks' threads, which otherwise use every core. `thorough` also looks for distant figures, at about
+    networks' threads, which otherwise use every core. `thorough` also looks for distant figures, at two to
     three times the cost. `device` is where the networks run; "auto" takes a CUDA GPU if one works.
     """
 
