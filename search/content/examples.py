@@ -25,7 +25,7 @@ from detector.steps import Engine
 from search.arrays import Vector
 from search.caches.vectors import read_vectors
 from search.content.outside import Outside, drawn_outline
-from search.content.poses import Joints
+from search.content.poses import Joints, is_pose
 from search.content.prompts import stored_prompts
 from search.picture import Picture, load_pictures
 
@@ -96,7 +96,7 @@ class Examples:
 
     def of_pose(self, example: str) -> Joints:
         picture, number = self._find(example)
-        return _person(picture, number, "joints", lambda person: len(person.joints) > 1).joints
+        return _person(picture, number, "joints", lambda person: is_pose(person.joints)).joints
 
     def of_shape(self, example: str) -> Vector:
         picture, number = self._find(example)

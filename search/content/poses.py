@@ -37,6 +37,11 @@ _UNKNOWN = (0, 0, 0)
 _CHUNK = 2048  # People at a time, whose widened numbers stay in the CPU's cache.
 
 
+def is_pose(joints: Joints) -> bool:
+    """Whether two joints that count are in different places."""
+    return bool(_normalised([joints])[0].any())
+
+
 def pack(people: Sequence[Joints]) -> Packed:
     """Three bytes a joint, and a bit for each that is known."""
     places, weights = _normalised(people)

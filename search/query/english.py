@@ -127,7 +127,8 @@ class _Sentence:
             nobody = phrase is not None and phrase.value == "none"
             yield _Piece(start, place, phrase, excluded and not nobody, alternative and not excluded)
             # "No people or cars" excludes the cars too.
-            excluded = (excluded or nobody) and words[place : place + 1] in (["or"], ["nor"])
+            goes_on = place + 1 < len(words) and words[place] in _ALTERNATIVES
+            excluded = (excluded or nobody) and goes_on
             alternative = False
 
     def _is_joint(self, place: int) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from db.tokens import fold
 from detector.findings import Joint
 from detector.skeleton import JOINTS
+from search.content.poses import is_pose
 from search.query.values import Misread, closest, quote_always
 
 _NAME = r"([^\W\d][\w-]*)\s*=\s*"
@@ -42,8 +43,8 @@ def read_joints(text: str) -> dict[str, Joint]:
         if name in joints:
             raise Misread(f"{name} is given twice.")
         joints[name] = _joint(name, numbers)
-    if len({joint[:2] for joint in joints.values() if joint.confidence}) < 2:
-        raise Misread("A pose needs at least two joints in different places.")
+    if not is_pose(joints):
+        raise Misread("A pose needs at least two joints in different places, neither of them far less sure.")
     return {name: joints[name] for name in JOINTS if name in joints}
 
 

@@ -49,6 +49,7 @@ UNDERSTOOD = {
     "people standing, no one sitting": ["people:any", "pose:standing", "-bodies:(pose:sitting)"],
     "Sitting with ARMS RAISED": ["pose:sitting", "pose:arms-raised"],
     "a woman crouching on a roof": ["pose:crouching", "a woman on a roof"],
+    "nobody or": ["people:none", "or"],
     "no men sitting": ['-about:"men sitting"'],
     "a cat sitting on a sofa": ["a cat sitting on a sofa"],
     "sitting room": ["sitting room"],

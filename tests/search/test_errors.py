@@ -19,6 +19,11 @@ FAULTS = {
     "pose-like:2": ("no counted person", "pose-like:2", None),
     "shape-like:1#2": ("no outline for person 2", "shape-like:1#2", None),
     "pose-like:neck=1,2": ("at least two joints", "pose-like:neck=1,2", None),
+    'pose-like:"neck=1,2 left_hip=3,4,0"': (
+        "at least two joints",
+        'pose-like:"neck=1,2 left_hip=3,4,0"',
+        None,
+    ),
     "pose-like:neck=1": ("x,y and", "pose-like:neck=1", None),
     "pose-like:neck=1,2,3": ("from 0 to 1", "pose-like:neck=1,2,3", None),
     "pose-like:neck=1,2,neck=3,4": ("twice", "pose-like:neck=1,2,neck=3,4", None),

@@ -153,11 +153,12 @@ def test_a_drawing_finds_its_shape_with_no_network(index, tmp_path, ground, ink)
 
 def test_a_photograph_outside_the_index_finds_the_person_in_its_copy(tmp_path):
     photo = Image.fromarray(data.astronaut())
-    write(tmp_path / "index", [*PICTURES, Detector(threads=1).detect(photo).people])
+    lying = {name: (y, x) for name, (x, y) in STANDING.items()}
+    write(tmp_path / "index", [[body(WAVING)], [body(lying)], Detector(threads=1).detect(photo).people])
     ImageOps.mirror(photo).resize((400, 400)).save(path := tmp_path / "copy.jpg")
     index = Index(tmp_path / "index")
     for field in ("pose-like", "shape-like"):
-        assert index.search(f'{field}:"{path}"', loose=True)[0].id == len(PICTURES) + 1
+        assert index.search(f'{field}:"{path}"', loose=True)[0].id == 3
     assert index.examples.findings(str(path)).people[0].joints
     with pytest.raises(QueryError, match="no person 9"):
         index.search(f'pose-like:"{path}#9"')
