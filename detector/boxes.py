@@ -21,7 +21,7 @@ def intersections(a: Floats, b: Floats) -> Floats:
 def overlaps(a: Floats, b: Floats) -> Floats:
     """Intersection over union of each box of `a` with each of `b`."""
     shared = intersections(a, b)
-    return shared / (areas(a)[:, None] + areas(b)[None] - shared).clip(min=1e-12)
+    return np.asarray(shared / (areas(a)[:, None] + areas(b)[None] - shared).clip(min=1e-12))
 
 
 def suppress(boxes: Floats, scores: Floats, limit: float) -> list[int]:

@@ -26,9 +26,9 @@ _INTRUSION = 0.05
 def empty_thirds(rgb: NDArray[np.uint8], found: Findings) -> tuple[Third, ...]:
     grey = cv2.resize(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), (_SIDE, _SIDE), interpolation=cv2.INTER_AREA)
     edges = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) > _EDGE
-    boxes = np.array([each.box for each in (*found.people, *found.objects)], float).reshape(-1, 4)
-    boxes /= (found.width, found.height) * 2
+    listed = [each.box for each in found.people] + [each.box for each in found.objects]
+    boxes = np.array(listed, np.float64).reshape(-1, 4) / ((found.width, found.height) * 2)
     thirds = np.array(list(_THIRDS.values()))
     taken = (intersections(thirds, boxes) > _INTRUSION * np.minimum(areas(boxes), 1 / 3)).any(axis=1)
     calm = [edges[y : y + h, x : x + w].mean() < _BUSY for x, y, w, h in np.rint(thirds * _SIDE).astype(int)]
-    return tuple(name for name, is_free in zip(_THIRDS, ~taken & calm, strict=True) if is_free)
+    return tuple(name for name, is_free in zip(_THIRDS, ~taken & np.array(calm), strict=True) if is_free)
