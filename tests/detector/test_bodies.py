@@ -17,7 +17,7 @@ HER_JOINTS = {
     "head_top": (228, 25),
     "neck": (222, 195),
     "left_shoulder": (305, 250),
-    "right_shoulder": (95, 225),
+    "right_shoulder": (90, 250),
 }
 
 
