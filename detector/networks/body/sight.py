@@ -66,7 +66,7 @@ class BodySight:
         return tuple(tuple(ring.ravel().tolist()) for ring in placed if len(ring) > 2)
 
     def skin_share(self) -> float | None:
-        return float(self.skin[self.mask].mean()) if self.mask.any() else None
+        return float((self.skin[self.mask] > 0.5).mean()) if self.mask.any() else None
 
 
 def _slit(ring: Floats, hole: Floats) -> Floats:
