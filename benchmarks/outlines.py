@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import datasets, masks
+from benchmarks.bodies import PCK_REACH
 from benchmarks.pictures import read_rgb
 from benchmarks.silhouettes import label_agreement, report_labels, share
 from detector.assembly.neural import choose
@@ -39,7 +40,7 @@ def inferred_hits(person: Person, truth: dict[str, tuple[float, float]]) -> list
     """By the rule of PCK, for the inferred joints that have a label."""
     if not truth.keys() >= {"left_shoulder", "right_hip"}:
         return []
-    reach = 0.2 * math.dist(truth["left_shoulder"], truth["right_hip"])
+    reach = PCK_REACH * math.dist(truth["left_shoulder"], truth["right_hip"])
     return [
         math.dist(person.joints[name][:2], truth[name]) <= reach for name in person.inferred if name in truth
     ]
