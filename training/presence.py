@@ -29,7 +29,7 @@ from training.rescoring import Example, held_out_sightings, train_rescorer
 
 FALSE_ALARMS = 0.0125
 MONOCHROME_FALSE_ALARMS = 0.02
-"""Without colour the evidence is weaker. Black-and-white archives should not pay for that in people missed."""
+"""Without colour the evidence is weaker. Black-and-white archives should not pay in people missed."""
 LEAK = 0.01
 
 
