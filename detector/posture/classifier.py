@@ -34,7 +34,7 @@ _SHOWS = np.array([[joint.endswith(_EVIDENCE.get(word, "")) for word in WORDS] f
 
 def has_evidence(absent: Floats) -> NDArray[np.bool_]:
     """For each of `WORDS`, from the probability that each joint is out of view."""
-    return (absent < OUT_OF_VIEW) @ _SHOWS
+    return np.asarray((absent < OUT_OF_VIEW) @ _SHOWS, np.bool_)
 
 
 def chosen_words(margins: Floats) -> Collection[str]:
