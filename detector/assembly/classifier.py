@@ -70,7 +70,9 @@ class PairChecks:
         self.costs = np.array([*(check.cost for check in checks), 0], np.float32)
         self._best = np.array([check.best for check in checks], np.float32)
         self._low = np.array([check.low[:, 0] for check in checks]).T.copy()
-        self._density: Floats = STEPS / (np.array([check.high[:, 0] for check in checks]).T - self._low)
+        self._density = np.asarray(
+            STEPS / (np.array([check.high[:, 0] for check in checks]).T - self._low), np.float32
+        )
         self._table = np.array([check.table[0] for check in checks])
         self._rows = np.arange(0, self._table.size, STEPS + 2).reshape(self._low.shape[::-1]).T.copy()
 

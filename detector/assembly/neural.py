@@ -91,7 +91,7 @@ class Choice:
             self.chosen = best[best != MISSING]
 
     def give_up(self, taken: Segments) -> None:
-        lost = same_ends(self.candidates.segments, taken).any(axis=1)
+        lost = np.count_nonzero(same_ends(self.candidates.segments, taken), axis=1) > 0
         self.candidates.appearance[lost] = -np.inf
         self.chosen = self.chosen[~lost[self.chosen]]
 
@@ -101,9 +101,9 @@ class Choice:
         But a joint goes with the part that ends in it, if that part was offered and left out.
         """
         used = USES[self.spans[self.chosen]].sum(axis=0).reshape(-1, PEAKS)
-        placed = used.any(axis=1)
+        placed = used.sum(axis=1) > 0
         ranks = np.where(placed, used.argmax(axis=1), self.worth.argmax(axis=1))
-        kept = placed | (self.peaks.in_view & ~FAR_ENDS[self.labels].any(axis=0))
+        kept = placed | (self.peaks.in_view & (FAR_ENDS[self.labels].sum(axis=0) == 0))
         peaks = np.flatnonzero(kept) * PEAKS + ranks[kept]
         points, chances = self.peaks.places[peaks].tolist(), self.confidences[peaks].tolist()
         rows = zip(JOINT_OF_PEAK[peaks].tolist(), points, chances, strict=True)
