@@ -45,6 +45,8 @@ class Model:
     appearance: Perceptron
     caution: float
     """What a joint on another person, or on the same place as its twin, loses against one that is right."""
+    lone_caution: float
+    """The same for a person whom nobody overlaps."""
     classifier: Classifier
 
     def chances(self, features: Floats) -> Floats:
@@ -54,14 +56,16 @@ class Model:
         return np.asarray(chances / chances.sum(axis=1, keepdims=True))
 
     def save(self) -> None:
-        arrays = self.appearance.arrays() | self.classifier.arrays() | {"caution": np.array(self.caution)}
+        cautions = {"cautions": np.array([self.caution, self.lone_caution])}
+        arrays = self.appearance.arrays() | self.classifier.arrays() | cautions
         np.savez_compressed(WEIGHTS, allow_pickle=False, **arrays)
 
 
 @cache
 def shipped_model() -> Model:
     with np.load(WEIGHTS) as arrays:
-        return Model(Perceptron.from_arrays(arrays), float(arrays["caution"]), Classifier.from_arrays(arrays))
+        caution, lone_caution = arrays["cautions"].tolist()
+        return Model(Perceptron.from_arrays(arrays), caution, lone_caution, Classifier.from_arrays(arrays))
 
 
 class Choice:
@@ -70,12 +74,13 @@ class Choice:
     def __init__(self, peaks: Peaks, rivals: Sequence[Peaks], model: Model) -> None:
         self.peaks, self.classifier = peaks, model.classifier
         chances = model.chances(peaks.features(rivals))
+        caution = model.caution if rivals else model.lone_caution
         self.confidences = chances[:, RIGHT]
-        worth = self.confidences - model.caution * chances[:, ANOTHER_PERSONS] * _ENDS_A_PART
+        worth = self.confidences - caution * chances[:, ANOTHER_PERSONS] * _ENDS_A_PART
         self.worth = np.where(peaks.usable, worth.reshape(-1, PEAKS), -1)
         offered = peaks.usable & (self.worth > self.worth.max(axis=1, keepdims=True) - _HOPELESS)
         # Twins on one place are a mistake as often as one of the two peaks is really the other's.
-        doubles = peaks.kinship[1] * (chances[:, TWINS, None] + chances[:, TWINS]) * model.caution
+        doubles = peaks.kinship[1] * (chances[:, TWINS, None] + chances[:, TWINS]) * caution
         self.candidates, self.spans = span_candidates(
             peaks, _LOG_ODDS * self.worth.ravel(), offered.ravel(), _LOG_ODDS * doubles
         )

@@ -6,14 +6,16 @@ Writes detector/assembly/neural.npz. Run it again whenever the body network chan
 """
 
 import argparse
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.bodies import pck
 from benchmarks.datasets import keypoint_names
+from benchmarks.figures import Pairs
 from benchmarks.peaks import as_record, overlap_figures, overlapping
 from detector.assembly.classifier import Classifier
 from detector.assembly.features import Group
@@ -45,6 +47,7 @@ DRAWS = 10
 TRIM = 0.01
 KEPT = 0.995
 CAUTIONS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
+LONE_CAUTIONS = (0.0, 0.1, 0.2, 0.4)
 FEWER = 0.36
 """Misplaced limbs, against top peaks. Well over the goal of a quarter, which must hold on other pictures."""
 
@@ -88,38 +91,44 @@ def fit_kinematics(people: Sequence[Example], model: Model) -> Classifier:
     return replace(with_costs([check for check in checks if check.weights.any()], whole, KEPT), bar=-np.inf)
 
 
+def records(scenes: Sequence[Seen], model: Model | None) -> Pairs:
+    """From the model's choice, or else from the top peaks."""
+
+    def joints(sights: Sequence[BodySight]) -> list[dict[str, Joint]]:
+        return [each.joints for each in choose(sights, model)] if model else [s.top_joints() for s in sights]
+
+    return [(each.picture, as_record(each.picture, each.sights, joints(each.sights))) for each in scenes]
+
+
 def least_caution(model: Model, scenes: Sequence[Seen], names: Sequence[str]) -> Model:
     """Caution moves joints off other people and off their twins, and too much of it costs PCK."""
-
-    def figures(joints: Iterable[Iterable[Mapping[str, Joint]]]) -> dict[str, float]:
-        pairs = [
-            (each.picture, as_record(each.picture, each.sights, found))
-            for each, found in zip(scenes, joints, strict=True)
-        ]
-        return overlap_figures(pairs, names)
-
-    top = figures(map(BodySight.top_joints, each.sights) for each in scenes)
+    top = overlap_figures(records(scenes, None), names)
     print("top peaks:", top)
     for caution in CAUTIONS:
         model = replace(model, caution=caution)
-        chosen = figures([person.joints for person in choose(each.sights, model)] for each in scenes)
+        chosen = overlap_figures(records(scenes, model), names)
         print(f"caution {caution}:", chosen)
         if chosen["misplaced"] <= (1 - FEWER) * top["misplaced"]:
             break
     return model
 
 
-def learn(seen: Sequence[Seen], names: Sequence[str]) -> Model:
-    people = [person for each in seen for person in examples(each)]
-    model = Model(fit_appearance(people), 0, Classifier((), np.zeros(len(LABELS), np.float32)))
-    model = replace(model, classifier=fit_kinematics(people, model))
-    return least_caution(model, [each for each in seen if overlapping(each.picture)], names)
+def best_lone_caution(model: Model, poses: Sequence[Seen], names: Sequence[str]) -> Model:
+    """The one with the highest PCK on people who stand alone."""
+    scores = {each: pck(records(poses, replace(model, lone_caution=each)), names) for each in LONE_CAUTIONS}
+    print("alone, top peaks:", pck(records(poses, None), names), "by caution:", scores)
+    return replace(model, lone_caution=max(scores, key=scores.__getitem__))
 
 
 def main(data: Path) -> None:
     network = BodyNetwork(threads=1)
-    seen = [each for name, count in PEOPLE.items() for each in see(data / name, count, network)]
-    learn(seen, keypoint_names(data / "scenes-train")).save()
+    poses, scenes = (list(see(data / name, count, network)) for name, count in PEOPLE.items())
+    people = [person for each in poses + scenes for person in examples(each)]
+    model = Model(fit_appearance(people), 0, 0, Classifier((), np.zeros(len(LABELS), np.float32)))
+    model = replace(model, classifier=fit_kinematics(people, model))
+    model = best_lone_caution(model, poses, keypoint_names(data / "poses-train"))
+    crowded = [each for each in scenes if overlapping(each.picture)]
+    least_caution(model, crowded, keypoint_names(data / "scenes-train")).save()
 
 
 if __name__ == "__main__":
