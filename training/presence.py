@@ -73,6 +73,16 @@ def sightings_of(images: Iterable[Image.Image], monochrome: bool, path: Path) ->
     return [Sightings(*each) for each in zip(*np.load(path).values(), strict=True)]
 
 
+def kept_examples(data: Path, cache: Path) -> list[Example]:
+    """The fair pictures as a finished run has left them, with odds from a gate that had not seen them."""
+    fair = [scene for scene in datasets.load(data / "scenes-train") if is_fair(scene)]
+    odds, sightings = (
+        np.load(cache / "odds.npy"),
+        sightings_of(map(original, fair), False, cache / "sightings.npz"),
+    )
+    return [Example(*each) for each in zip(fair, sightings, odds, strict=True)]
+
+
 def set_rules(examples: Sequence[Example], rescored: Sequence[Sightings], false_alarms: float) -> Rules:
     evidence = np.array([each.sightings.evidence(each.gate_odds) for each in examples])
     has_person = np.array([bool(each.scene.people) for each in examples])
@@ -105,6 +115,7 @@ def main(data: Path, cache: Path) -> None:
     ]
 
     odds = held_out_odds(features, scenes + prints)[[is_fair(scene) for scene in scenes + prints]]
+    np.save(cache / "odds.npy", odds[: len(fair)])
     examples = [Example(*each) for each in zip(fair + prints, sightings, odds, strict=True)]
     rescored = held_out_sightings(examples)
     rules = set_rules(examples[: len(fair)], rescored[: len(fair)], FALSE_ALARMS)

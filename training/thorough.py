@@ -12,15 +12,13 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import datasets
 from detector import Detector
 from detector.decoding import decode
 from detector.networks.engine import Networks
 from detector.networks.models import prepare
 from detector.networks.thorough.passes import look_closely
 from detector.networks.thorough.verdict import SHIFTS, evidence
-from training.gate import held_out_odds
-from training.presence import FALSE_ALARMS, LEAK, is_fair, original, sightings_of
+from training.presence import FALSE_ALARMS, LEAK, kept_examples
 
 THOROUGH_LEAK = 0.005
 FAINTEST = 60
@@ -29,18 +27,8 @@ STRATA = ((0, 24, 1), (24, 120, 6), (120, 600, 8), (600, None, 20))
 """Of the pictures without people, most person-like first: from, to, and one in how many is looked at."""
 
 
-def gate_odds(scenes: list[datasets.Labelled], cache: Path) -> np.ndarray:
-    path = cache / "odds.npy"
-    if not path.exists():
-        np.save(path, held_out_odds(np.load(cache / "features.npy", mmap_mode="r"), scenes))
-    return np.load(path)
-
-
 def main(data: Path, cache: Path) -> None:
-    scenes = datasets.load(data / "scenes-train")
-    fair = [scene for scene in scenes if is_fair(scene)]
-    odds = gate_odds(scenes, cache)[[is_fair(scene) for scene in scenes]]
-    sightings = sightings_of(map(original, fair), False, cache / "sightings.npz")
+    fair, sightings, odds = zip(*kept_examples(data, cache), strict=True)
     ordinary = np.array([seen.evidence(gate) for seen, gate in zip(sightings, odds, strict=True)])
     rising = np.argsort(ordinary)
     has_person = np.array([bool(fair[row].people) for row in rising])

@@ -15,22 +15,13 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import cross_val_predict
 from sklearn.preprocessing import scale
 
-from benchmarks import datasets
 from benchmarks.datasets import Labelled
 from detector.findings import Box, Person
 from detector.networks.body.network import BodyNetwork
 from detector.networks.learned import Learned
 from detector.networks.rescoring import rescored
 from detector.silhouette import read_person
-from training.gate import held_out_odds
-from training.presence import is_fair, original, patch_features, sightings_of
-
-
-def gate_odds(scenes: list[Labelled], cache: Path) -> np.ndarray:
-    if not (path := cache / "odds.npy").exists():
-        features = patch_features(map(original, scenes), len(scenes), cache / "features.npy")
-        np.save(path, held_out_odds(features, scenes))
-    return np.load(path)
+from training.presence import kept_examples, original
 
 
 def similarities(scene: Labelled, shares: Box, network: BodyNetwork) -> list[float]:
@@ -44,11 +35,8 @@ def similarities(scene: Labelled, shares: Box, network: BodyNetwork) -> list[flo
 
 
 def main(data: Path, cache: Path) -> None:
-    scenes = datasets.load(data / "scenes-train")
-    fair, odds = [scene for scene in scenes if is_fair(scene)], gate_odds(scenes, cache)
-    sightings = sightings_of(map(original, fair), False, cache / "sightings.npz")
     learned, network, rows = Learned.load(), BodyNetwork(1), []
-    for scene, seen, gate in zip(fair, sightings, odds[list(map(is_fair, scenes))], strict=True):
+    for scene, seen, gate in kept_examples(data, cache):
         evidence = seen.evidence(gate)
         found = learned.rules.apply(rescored(seen, gate, learned.rescorer), evidence, (1, 1))
         if found.presence == "unsure":
