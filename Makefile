@@ -13,7 +13,7 @@ run: .venv/installed
 
 test: .venv/installed-dev browser
 	$(BIN)/python -c "from detector import Detector; Detector().prepare(print)"
-	$(BIN)/pytest $(OPTIONS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(OPTIONS)
 
 check: .venv/installed-dev
 	$(BIN)/ruff check .

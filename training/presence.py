@@ -27,7 +27,8 @@ from detector.record import findings_record
 from training.gate import held_out_odds, train_gate
 from training.rescoring import Example, held_out_sightings, train_rescorer
 
-FALSE_ALARMS = 0.0125
+FALSE_ALARMS = 0.0075
+"""Down to here fewer false alarms cost hardly any people found; below it they cost many."""
 MONOCHROME_FALSE_ALARMS = 0.02
 """Without colour the evidence is weaker. Black-and-white archives should not pay in people missed."""
 LEAK = 0.01
