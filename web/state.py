@@ -13,8 +13,8 @@ from search import Index, Results
 
 # Results hold on to the index's columns as they were, some 80 bytes a picture, and during a scan each has
 # columns of its own. So they are kept by the size of the index.
-_PICTURES_KEPT = 3_500_000
-_FEWEST_SNAPSHOTS = 3
+_PICTURES_KEPT = 2_500_000
+_FEWEST_SNAPSHOTS = 2
 _MOST_SNAPSHOTS = 24
 
 _REVISION = select(func.sum(counters.c.value)).where(counters.c.name.in_(("revision", "purges")))

@@ -1,11 +1,15 @@
 """`indexer serve`: the site."""
 
+import ctypes
+import platform
 from pathlib import Path
 
 import click
 
 from indexer.cli.options import index_option, models_option
 from web import DEFAULT_HOST, DEFAULT_PORT, serve
+
+_M_ARENA_MAX = -8
 
 host_option = click.option(
     "--host",
@@ -37,4 +41,7 @@ def announce(url: str) -> None:
 @port_option
 def command(index: Path | None, models: Path | None, host: str, port: int) -> None:
     """Search, review and export in a browser."""
+    if platform.libc_ver()[0] == "glibc":
+        # Otherwise each of the site's threads keeps as much memory as its largest search has needed.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     serve(index, models=models, host=host, port=port, announce=announce)
