@@ -2,7 +2,6 @@ import json
 import signal
 import subprocess
 import sys
-from functools import partial
 from http.client import HTTPConnection
 from urllib.parse import parse_qs, urlsplit
 
@@ -17,8 +16,7 @@ def test_serve_prints_a_link_that_works_and_ends_on_ctrl_c(tmp_path):
     build_index(tmp_path / "index", [Made("a.jpg")]).close()
     command = [sys.executable, "-m", "indexer", "serve", "--index", tmp_path / "index", "--port", "0"]
     streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # A background job ignores it.
-    with subprocess.Popen(command, preexec_fn=heed_ctrl_c, **streams) as server:
+    with subprocess.Popen(command, **streams) as server:
         try:
             link = urlsplit(server.stdout.readline().strip())
             connection = HTTPConnection(link.netloc)
