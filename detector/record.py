@@ -76,7 +76,7 @@ def _person_from_record(record: Mapping[str, Any]) -> Person:
         box=Box(*record["box"]),
         score=record["score"],
         joints={name: Joint(*joint) for name, joint in record["joints"].items()},
-        inferred=tuple(record.get("inferred", ())),
+        inferred=tuple(record["inferred"]),
         segments={
             name: Segment(tuple(each["from"]), tuple(each["to"]), each["width"])
             for name, each in record["segments"].items()
