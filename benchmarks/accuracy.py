@@ -7,14 +7,13 @@ indexes; those that benchmarks.speed has timed there are scored as they are.
 """
 
 import argparse
-import sys
-import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks import bodies, datasets, figures
+from benchmarks.command import run
 from benchmarks.copies import KINDS, make_copies
 from benchmarks.datasets import Labelled
 from indexer import scan
@@ -124,10 +123,5 @@ def main(data: Path, copies: Sequence[str], work: Path, margin: float) -> bool:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
     parser.add_argument("--copies", nargs="+", choices=KINDS, default=[])
-    parser.add_argument("--work", type=Path)
-    parser.add_argument("--margin", type=float, default=0)
-    given = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        sys.exit(0 if main(given.data, given.copies, given.work or Path(scratch), given.margin) else 1)
+    run(main, parser)

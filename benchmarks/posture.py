@@ -7,13 +7,12 @@ benchmarks.accuracy shares.
 """
 
 import argparse
-import sys
-import tempfile
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from benchmarks.accuracy import paired, report, scanned
 from benchmarks.bodies import reported_for
+from benchmarks.command import run
 from benchmarks.figures import Record, percent
 from benchmarks.posture_labels import LABELS, SEATED_UNSEEN, Sitter, labelled
 from detector.posture import is_distant
@@ -69,10 +68,4 @@ def main(data: Path, work: Path, margin: float) -> bool:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--work", type=Path)
-    parser.add_argument("--margin", type=float, default=0)
-    given = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        sys.exit(0 if main(given.data, given.work or Path(scratch), given.margin) else 1)
+    run(main, argparse.ArgumentParser(description=__doc__))

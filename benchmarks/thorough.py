@@ -7,12 +7,11 @@ benchmarks.speed times the same scan beside the stock stack.
 """
 
 import argparse
-import sys
-import tempfile
 from pathlib import Path
 
 from benchmarks import datasets, figures
 from benchmarks.accuracy import paired, report
+from benchmarks.command import run
 from indexer import scan
 from search import Index
 
@@ -30,10 +29,4 @@ def main(data: Path, work: Path, margin: float) -> bool:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--work", type=Path)
-    parser.add_argument("--margin", type=float, default=0)
-    given = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        sys.exit(0 if main(given.data, given.work or Path(scratch), given.margin) else 1)
+    run(main, argparse.ArgumentParser(description=__doc__))

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from benchmarks.bodies import PCK_REACH
 from detector.networks.body.crops import JOINT_STRIDE
 from detector.skeleton import JOINTS
 from training.body.examples import Example
@@ -63,7 +64,7 @@ def scores(network: BodyNetwork, examples: Sequence[Example]) -> dict[str, float
             *(each.joints[JOINTS.index("left_shoulder")] - each.joints[JOINTS.index("right_hip")])
         )
         if torso > 0:
-            found["PCK"] += list(misses[~np.isnan(misses)] <= 0.2 * torso)
+            found["PCK"] += list(misses[~np.isnan(misses)] <= PCK_REACH * torso)
         if each.mask_weights[0]:
             person, (labelled, skin) = masks[0].numpy() > 0, each.masks
             found["IoU"].append((person * labelled).sum() / np.maximum(person, labelled).sum())

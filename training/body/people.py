@@ -11,12 +11,12 @@ import numpy as np
 from benchmarks import datasets
 from benchmarks.datasets import Labelled
 from benchmarks.pictures import SKIN, Mask, Rgb, annotation_mask, category_mask, read_rgb
+from detector.bodies import LEAST_HEIGHT
 from detector.boxes import Floats
 from detector.colour import read_colour
 from detector.pixels import resize_mask
 from detector.skeleton import BONES, JOINTS
 
-_LEAST_HEIGHT = 48
 _GUESSED = 0.3
 """The weight of a label that is worked out from others."""
 _FILTERED = 0.1
@@ -93,7 +93,7 @@ def subjects(folder: Path) -> list[Subject]:
 
 def _is_usable(person: dict[str, Any]) -> bool:
     if person.get("segmentation"):
-        return person["bbox"][3] >= _LEAST_HEIGHT and person["area"] > 100
+        return person["bbox"][3] >= LEAST_HEIGHT and person["area"] > 100
     return person.get("num_keypoints", 0) >= 8
 
 

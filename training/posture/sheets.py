@@ -17,10 +17,10 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageOps
 
 from benchmarks.posture_labels import LABELS, Sitter, labelled, sitters
+from detector.bodies import LEAST_HEIGHT
 from detector.posture import rules
 
 _CELL, _COLUMNS, _ROWS = 260, 6, 5
-_LEAST_HEIGHT = 48
 
 
 def _captioned(pattern: str) -> Callable[[Sitter], bool]:
@@ -92,7 +92,7 @@ def drawn(data: Path, split: str) -> list[tuple[Sitter, str]]:
     rng, chosen = random.Random(0), []
     for name, quotas in QUOTAS[split].items():
         left = [
-            each for each in sitters(data / name) if each.is_noticeable and each.box.height >= _LEAST_HEIGHT
+            each for each in sitters(data / name) if each.is_noticeable and each.box.height >= LEAST_HEIGHT
         ]
         rng.shuffle(left)
         for stratum, quota in quotas.items():

@@ -48,7 +48,7 @@ def _bare_skin(picture: Picture) -> Iterator[Json]:
         for number, person in enumerate(scaled(picture.findings, *image.size).people, 1):
             if person.skin_share is not None:
                 sight = _body_network().sight(rgb, person.box)
-                borders = _borders(sight.mask & (sight.skin > 0.5))
+                borders = _borders(sight.skin_mask)
                 yield _region(number, "skin", (sight.grid_to_picture(each) * enlargement for each in borders))
 
 

@@ -37,6 +37,10 @@ class BodySight:
     def mask(self) -> NDArray[np.bool_]:
         return self.person > 0.5
 
+    @property
+    def skin_mask(self) -> NDArray[np.bool_]:
+        return self.mask & (self.skin > 0.5)
+
     def grid_to_picture(self, points: Floats) -> Floats:
         """`points` are columns and rows of the grid, whole at a cell's centre."""
         return self.frame.to_picture((points + 0.5) * MASK_STRIDE)
@@ -66,7 +70,7 @@ class BodySight:
         return tuple(tuple(ring.ravel().tolist()) for ring in placed if len(ring) > 2)
 
     def skin_share(self) -> float | None:
-        return float((self.skin[self.mask] > 0.5).mean()) if self.mask.any() else None
+        return float(self.skin_mask[self.mask].mean()) if self.mask.any() else None
 
 
 def _slit(ring: Floats, hole: Floats) -> Floats:
