@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,13 +10,12 @@ from detector.boxes import Floats
 from detector.findings import Box, Joint
 from detector.networks.body.crops import MASK_STRIDE, Frame
 from detector.skeleton import JOINTS
+from detector.tracing import trace
 
 OUT_OF_VIEW = 0.7
 """A joint is left out from this probability of its absence."""
 _LEAST_PIECE = 0.02
 """Of the person. A smaller piece of the mask is noise."""
-_TOLERANCE = 0.45
-"""How far a polygon may stray from the mask's border, in cells."""
 
 
 @dataclass(frozen=True)
@@ -51,30 +49,8 @@ class BodySight:
         return {name: Joint(*peak) for name, peak, is_in_view in rows if is_in_view}
 
     def outline(self) -> tuple[tuple[float, ...], ...]:
-        """A polygon for each piece, largest first. It cannot have a hole, so one is let in by a slit."""
-        # A contour runs through the centres of its cells, which on this grid would thin every limb.
-        fine = cv2.resize(self.person, None, fx=2, fy=2) > 0.42
-        contours, family = cv2.findContours(fine.view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-        areas = [cv2.contourArea(each) for each in contours]
-        least = max(4, _LEAST_PIECE * max(areas, default=0))
-        rings: dict[int, Floats] = {}
-        for row in sorted(range(len(contours)), key=lambda row: -areas[row]):
-            parent = int(family[0, row, 3])
-            if areas[row] >= (least if parent < 0 else least / 4):
-                ring = cv2.approxPolyDP(contours[row], 2 * _TOLERANCE, closed=True)[:, 0].astype(float)
-                if parent < 0:
-                    rings[row] = ring
-                elif parent in rings:
-                    rings[parent] = _slit(rings[parent], ring)
-        placed = (self.grid_to_picture(ring / 2 - 0.25).clip(0, self.picture_size) for ring in rings.values())
-        return tuple(tuple(ring.ravel().tolist()) for ring in placed if len(ring) > 2)
+        rings = (self.grid_to_picture(ring) for ring in trace(self.person, _LEAST_PIECE))
+        return tuple(tuple(ring.clip(0, self.picture_size).ravel().tolist()) for ring in rings)
 
     def skin_share(self) -> float | None:
         return float(self.skin_mask[self.mask].mean()) if self.mask.any() else None
-
-
-def _slit(ring: Floats, hole: Floats) -> Floats:
-    """One polygon that goes round both, joined where they are nearest."""
-    gaps = np.square(ring[:, None] - hole).sum(axis=2)
-    at, to = divmod(int(gaps.argmin()), len(hole))
-    return np.vstack([ring[: at + 1], hole[to:], hole[: to + 1], ring[at:]])
