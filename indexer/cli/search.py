@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from indexer.cli.options import index_option, models_option
-from indexer.cli.querying import loose_option, query_argument, sort_option
+from indexer.cli.querying import loose_option, query_argument, query_text, sort_option
 from indexer.cli.reporting import counted, harmless
 
 if TYPE_CHECKING:
@@ -64,17 +64,17 @@ def command(
     if null and form != "paths":
         raise click.UsageError("-0 goes with --format paths.")
     with Index(index, models=models) as opened:
+        text = query_text(query, opened)
         if explain:
-            click.echo(os.fsencode(opened.explain(" ".join(query))))
+            click.echo(os.fsencode(opened.explain(text)))
             return
-        results = opened.search(" ".join(query), sort=sort, loose=loose)
+        results = opened.search(text, sort=sort, loose=loose)
         shown = results[: _TABLE_ROWS if limit is None and form == "table" else limit]
         if form == "table":
             _print_table(shown)
         elif form == "paths":
-            sys.stdout.buffer.writelines(
-                os.fsencode(each.path) + (b"\0" if null else b"\n") for each in shown
-            )
+            end = b"\0" if null else b"\n"
+            sys.stdout.buffer.writelines(os.fsencode(path) + end for path in shown.paths())
         else:
             _print_records(shown, form)
         sys.stdout.flush()  # A closed pipe must show here, where Click ends quietly.

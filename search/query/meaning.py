@@ -24,6 +24,8 @@ SMALL_WORDS = frozenset((
     "who", "which", "from", "for", "photo", "photos", "photograph", "photographs", "picture", "pictures",
     "image", "images",
 ))  # fmt: skip
+PEOPLE_NOUNS = frozenset(("people", "person", "couple", "couples", "group", "crowd"))
+_OPTIONAL = SMALL_WORDS | PEOPLE_NOUNS
 """Bare words need not find these in the metadata, unless there are no others."""
 
 # What a match in the metadata adds to a score, in steps. One word lifts the look-alikes of "Ada on a beach"
@@ -123,7 +125,7 @@ class About(Term):
         if not chunks:
             return replace(shown, scores=looks.scores)
 
-        telling = [chunk for chunk in chunks if not SMALL_WORDS.issuperset(chunk)] or chunks
+        telling = [chunk for chunk in chunks if not _OPTIONAL.issuperset(chunk)] or chunks
         phrases = [Phrase(chunk) for chunk in dict.fromkeys(telling)]
         mentioned, scores = self._in_metadata(scope, phrases)
         written = _words_in(self.term, *phrases)

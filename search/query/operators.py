@@ -5,7 +5,7 @@ from itertools import groupby
 
 from lark import Token
 
-from search.query.phrases import find_phrases
+from search.query.english.phrases import find_phrases
 
 _TYPES = {"or": "_OR", "and": "AND", "not": "NOT"}
 _SIGNS = {"|": "_OR", "||": "_OR", "&&": "AND"}

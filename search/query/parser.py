@@ -11,8 +11,9 @@ from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
 from db.tokens import field_name
 from search.errors import QueryError
-from search.query import english, readers
+from search.query import readers
 from search.query.bodies import Bodies
+from search.query.english import sentence
 from search.query.fields import COLUMN, FIELDS, SPELLINGS, Field, catalogue_field
 from search.query.nodes import EVERYTHING, Node, all_of, any_of, negated
 from search.query.operators import mark_operators
@@ -131,7 +132,7 @@ class _Reader:
     def _side_by_side(self, tree: Tree[Token], field: Field | None) -> Iterator[Node]:
         for kind, run in groupby(tree.children, lambda child: getattr(child, "type", None)):
             if kind == "WORD" and field is None:
-                yield english.read([self._bare(word) for word in run if isinstance(word, Token)])
+                yield sentence.read([self._bare(word) for word in run if isinstance(word, Token)])
             elif kind != "AND":
                 yield from (self._node(child, field) for child in run if child not in (",", ";"))
 
@@ -157,13 +158,14 @@ class _Reader:
         elif field and (compared := re.fullmatch(r"([<>=≤≥]{1,2})(.*)", written)):
             operator, written = compared.groups()
         elif field is None and token.type == "WORD":
-            return english.read_word(self._bare(token))
+            return sentence.read_word(self._bare(token))
         elif field is None and written == "*":
             return EVERYTHING
         try:
             return (field.read if field else readers.phrase)(_value(field, operator, written, token))
         except Misread as error:
-            raise self._error(str(error), token, error.fix) from None
+            fix = error.fix or (field and sentence.as_term(field.name, operator, written.strip(_QUOTES)))
+            raise self._error(str(error), token, fix or None) from None
 
     def _field(self, token: Token) -> Field:
         typed, operator, written = _split(token)
@@ -196,6 +198,11 @@ def _value(field: Field | None, operator: str, written: str, token: Token) -> Va
         raw = unquote(raw)
     elif "*" in raw.lstrip("*") and not (field and field.name.endswith("like")):
         raise Misread("A * can stand only at the end of a word.")
+    elif field is FIELDS["keyword"] and re.search(r"[^\W\d][,;]\w", raw):
+        listed = re.sub("[,;]+", " ", written)
+        raise Misread(
+            "Several keywords go in brackets, and one with a comma in quotes.", f"keyword:({listed})"
+        )
     if not raw.strip():
         example = f", as in {field.examples[0]}" if field and field.examples else ""
         raise Misread(

@@ -1,3 +1,5 @@
+import datetime
+
 import pytest
 
 UNDERSTOOD = {
@@ -31,7 +33,7 @@ UNDERSTOOD = {
     "one person or a crowd": ["(people:1 OR people:>=10)"],
     "a couple of dogs": ["a couple of dogs"],
     "two dogs": ["two dogs"],
-    "two dogs chasing people": ["people:any", "two dogs chasing"],
+    "two dogs chasing people": ["people:any", "two dogs chasing people"],
     "two women": ["people:2", "two women"],
     "three old people": ["people:3", "three old people"],
     "two men and a child": ["people:>=2", "two men and a child"],
@@ -87,6 +89,76 @@ UNDERSTOOD = {
     "forget me not": ["forget me not"],
     "No. 10": ["No. 10"],
     "all photos": [],
+    "show me people": ["people:any"],
+    "can you show me pictures of dogs?": ["dogs"],
+    "are there any pictures with exactly three people?": ["people:3"],
+    "I need an image of two people shaking hands": ["people:2", "shaking hands"],
+    # Negation in other words
+    "beach w/o people": ["people:none", "beach"],
+    "I don’t want any people": ["people:none"],
+    "photos that do not contain people": ["people:none"],
+    "excluding people": ["people:none"],
+    "no poeple": ["people:none"],
+    "anything but dogs": ["-about:dogs"],
+    "neither dogs nor cats": ["-about:dogs", "-about:cats"],
+    "without people, cars or dogs": ["people:none", "-about:cars", "-about:dogs"],
+    "without cars, buses, or trains": ["-about:cars", "-about:buses", "-about:trains"],
+    "street without people and cars": ["people:none", "-about:cars", "street"],
+    "no people and blue sky": ["people:none", "blue sky"],
+    "no people, beach": ["people:none", "beach"],
+    "man without a shirt and with a hat": ["-about:shirt", "man hat"],
+    "people not looking at the camera": ["people:any", '-about:"looking at the camera"'],
+    # Counts
+    "<3 people": ["people:<3"],
+    ">= 3 people": ["people:>=3"],
+    "2 - 3 people": ["people:2..3"],
+    "about 5 people": ["people:4..6"],
+    "half a dozen people": ["people:6"],
+    "hundreds of people": ["people:>=10"],
+    "a lone person": ["people:1"],
+    "a large crowd": ["people:>=10"],
+    "a large group of people": ["people:>=5"],
+    "group of five": ["people:5"],
+    "group of five dogs": ["group of five dogs"],
+    "family of four": ["people:4", "family of four"],
+    "two couples": ["people:4", "two couples"],
+    "3 businessmen": ["people:3", "3 businessmen"],
+    "two baby elephants": ["two baby elephants"],
+    "mother and two children": ["people:>=2", "mother and two children"],
+    "a couple with a baby": ["people:>=2", "baby"],
+    "elderly couple on a bench": ["people:2", "elderly couple on a bench"],
+    "human rights protest": ["human rights protest"],
+    # Dates
+    "late 1960s": ["taken:1966..1969"],
+    "early 1900s": ["taken:1900..1939"],
+    "women in their late 60s": ["women in their late 60s"],
+    "nineteenth century portraits": ["taken:1800..1899", "portraits"],
+    "19th century church": ["19th century church"],
+    "c.1930": ["taken:1925..1935"],
+    "1914–18": ["taken:1914..1918"],
+    "2010 - 2015": ["taken:2010..2015"],
+    "London - 1950": ["taken:1950", "London"],
+    "pre-1950": ["taken:<1950"],
+    "after the late 1960s": ["taken:>1969"],
+    "14/07/2019": ["taken:2019-07-14"],
+    "04/07/2019": ["(taken:2019-07-04 OR taken:2019-04-07)"],
+    "31/02/2019": ["31/02/2019"],
+    "14-16 July 2019": ["taken:2019-07-14..2019-07-16"],
+    "November to February 2019": ["taken:2018-11..2019-02"],
+    "June to August": ["(month:june OR month:july OR month:august)"],
+    "2017, 2018 and 2020": ["(taken:2017 OR taken:2018 OR taken:2020)"],
+    "4th of July": ["4th of July"],
+    "1920 x 1080": ["1920 x 1080"],
+    # The rest
+    "people sat in a sitting room": ["people:any", "pose:sitting", "in a sitting room"],
+    "dogs or cats on a beach": ["(about:dogs OR about:cats)", "on a beach"],
+    "red or blue car": ["red or blue car"],
+    "4 stars or more": ["rating:>=4"],
+    "five star hotel": ["five star hotel"],
+    "with copy space": ["(space:left OR space:right OR space:top)"],
+    "‘low tide’": ['"low tide"'],
+    "rock 'n' roll": ["rock 'n' roll"],
+    'print 8" x 10"': ['print 8" x 10"'],
     "two people sitting on a beach, 2019, not close-ups, room for a headline on the left": [
         "people:2",
         "bodies:(>=2 pose:sitting)",
@@ -114,6 +186,17 @@ def test_an_inferred_filter_never_removes_a_picture_whose_metadata_holds_the_wor
 ):
     assert list(album.search(typed).ids) == [kept]
     assert not album.search(strict)
+
+
+def test_dates_can_be_told_from_today(album):
+    today = datetime.date.today()
+    assert album.search("last year").parts[0].label == f"taken:{today.year - 1}"
+    assert album.search("since yesterday").parts[0].label == f"taken:>={today - datetime.timedelta(1)}"
+
+
+def test_a_noun_for_people_need_not_be_in_the_metadata(album):
+    assert list(album.search("storm people").ids) == [1]
+    assert list(album.search("tide couple").ids) == [1]
 
 
 def test_sitting_bull_is_found_by_his_name(album):

@@ -250,6 +250,7 @@ PIECES = st.sampled_from(
     + list("()\"“”'-*\\:,.#%<>=&/~ \0\udcff猫ß")
     + [" OR ", " AND ", " NOT ", " or ", " not ", " no ", " without ", " and ", " of ", " in ", " with "]
     + [" people ", " two ", " women ", " photos ", " group ", " july ", " 2019 ", " 0000", " 31 ", " red "]
+    + [" to ", "1914-18", "4/7/", " late ", "1900s", " century ", " w/o ", " last year ", " stars "]
     + ["..", "2", "²", "٣", "9" * 30, "any", "shelf-mark:", "km"]
     + [" sitting ", " close-up ", " from behind ", " one ", "nobody ", "neck=1,2", "left_hip=3,5", "bodies:("]
 )

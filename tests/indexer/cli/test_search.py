@@ -19,7 +19,7 @@ ODD_NAME = b"-caf\xe9 \x1b[2J\n.jpg"
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("index")
     entries = [Made(f"{n:04} {'x' * 100}.jpg", findings=found(2)) for n in range(1000)]
-    odd = Made(os.fsdecode(ODD_NAME), Description(caption="=Café", keywords=("odd",)), found(0))
+    odd = Made(os.fsdecode(ODD_NAME), Description(caption="=Café", keywords=("odd", "new york")), found(0))
     build_index(folder, [*entries, odd, Made("unsure.jpg", findings=found(presence="unsure"))]).close()
     return folder
 
@@ -57,6 +57,25 @@ def test_a_name_that_is_not_text_comes_out_right_in_every_format(folder):
 
 def test_a_query_may_begin_with_a_dash_and_be_explained(folder):
     assert search(folder, "--explain", "--", "-has:dogs").stdout == "-has:dog\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "meant", "noted"),
+    [
+        (["keyword:new york"], 'keyword:"new york"', True),
+        (["-keyword:new york"], '-keyword:"new york"', True),
+        (["keyword:los angeles", "people:2"], 'keyword:"los angeles" people:2', True),
+        (["looks:red umbrella"], 'looks:"red umbrella"', True),
+        (["keyword:odd sunset"], "keyword:odd about:sunset", True),
+        (["keyword:odd in 2019"], 'keyword:odd (taken:2019 OR "in 2019")', False),
+        (["looks:dog in 2019"], 'looks:dog (taken:2019 OR "in 2019")', False),
+        (["people:2 sunset"], "people:2 about:sunset", False),
+        (['keyword:"new" york'], "keyword:new about:york", False),
+    ],
+)
+def test_a_value_whose_quotes_the_shell_took_is_never_split_in_silence(folder, arguments, meant, noted):
+    result = search(folder, "--explain", "--", *arguments)
+    assert (result.stdout.strip(), "Read as" in result.stderr) == (meant, noted)
 
 
 def test_a_wrong_query_or_call_exits_with_2_and_a_missing_index_with_1(folder, tmp_path):

@@ -1,4 +1,4 @@
-"""The English for poses, framing and views, and whom in a sentence such a phrase describes.
+"""Whom in a sentence a phrase for a pose, a framing or a view describes.
 
 Only people have these, so "a cat sitting", "close-up of a flower" and "Sitting Bull" stay free text.
 """
@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from search.query.phrases import BODY_FIELDS, KINDS, PHOTOS, Found
-
-EXCLUDING = {"without", "no", "not", "except", "excluding"}
+from search.query.english.counts import KINDS, least_of
+from search.query.english.phrases import BODY_FIELDS, Found
+from search.query.english.words import ARTICLES, EXCLUDING, PHOTOS
 
 _BEFORE = EXCLUDING | {",", "or", "nor"}
 _AFTER = _BEFORE | {
@@ -64,12 +64,6 @@ def attach(words: Sequence[str], first: int, phrases: Mapping[int, Found]) -> di
     return dict(sorted(kept.items()))
 
 
-def least_of(count: str) -> int:
-    """How many people a value of `people:` promises, but at least one."""
-    bound = re.match(r"(>?)(=?)(\d+)", count)
-    return max(1, int(bound[3]) + bool(bound[1] and not bound[2])) if bound else 1
-
-
 def runs_on(end: int, words: Sequence[str]) -> bool:
     """Whether the word after a phrase may make a name with it, as "Bull" does."""
     return end < len(words) and words[end] not in _AFTER
@@ -100,6 +94,8 @@ def _subject_of(
         return _Subject(phrase.end, phrase.end + 1)
     before = [subject for subject in subjects if subject.end <= phrase.start]
     ends = {each.end for each in before} | {each.end for each in kept.values()}
+    if phrase.start and words[phrase.start - 1] in ARTICLES and runs_on(phrase.end, words):
+        return None  # "People in a sitting room"
     # In "people with mountains in the distance", they are not the distant ones.
     if reach or (phrase.value == "distant" and phrase.start not in ends):
         return None
