@@ -56,21 +56,8 @@ def inspect_file(file: str, detector: Detector | None) -> Inspection:
         image = _at_side(path, _DRAWING_SIDE)
         return side_by_side(draw(image, findings), _neural_segments(image, rgb, findings))
 
-    picture = Picture(
-        id=0,
-        path=path,
-        files=(path,),
-        relative_files=(name,),
-        offline=False,
-        hash=b"",
-        thumbnail=None,
-        description=reading.description,
-        found=lambda: findings_record(findings),
-        presence=findings.presence,
-        count=findings.count,
-        corrected=False,
-    )
-    return Inspection(picture.record() | {"id": None}, drawing)
+    picture = Picture(0, path, (path,), findings.width, findings.height, reading.description)
+    return Inspection(picture.record() | findings_record(findings) | {"id": None}, drawing)
 
 
 def _at_side(path: str, side: int) -> Image:

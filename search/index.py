@@ -11,9 +11,10 @@ from db.store import Store
 from search.caches.shelf import Shelf
 from search.content.examples import Examples
 from search.errors import PictureNotFound
+from search.loading import load_pictures
 from search.notes import write_notes
 from search.ordering import SORTS, Order, ordered
-from search.picture import Picture, load_pictures
+from search.picture import Picture
 from search.query.bodies import bind
 from search.query.joints import pose_term
 from search.query.nodes import Ask, Node, as_query

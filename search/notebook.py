@@ -5,18 +5,17 @@ from __future__ import annotations
 import base64
 import html
 import os
-from collections.abc import Sequence
 from contextlib import suppress
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from db.description import Description
 from db.tokens import printable
-from detector.findings import Findings, Person
-from detector.record import findings_record
 from detector.skeleton import JOINTS
+from search import table
+from search.loading import catalogue_headings, each_box, each_joints, each_picture
 from search.picture import Picture
 
 if TYPE_CHECKING:
@@ -25,9 +24,14 @@ if TYPE_CHECKING:
     from search.results import Results
 
 _SHOWN = 24
-_BLANK = Picture(
-    0, "", (), (), False, b"", None, Description(), lambda: findings_record(Findings(0, 0)), None, None, False
-)
+_UNKNOWN = (np.nan,) * 3
+_TYPES = {
+    **dict.fromkeys(("id", "width", "height"), "int64"),
+    **dict.fromkeys(("count", "candidates", "rating"), "Int64"),
+    **dict.fromkeys(("latitude", "longitude", "skin_share"), "float64"),
+    **dict.fromkeys(("offline", "corrected"), "bool"),
+    "monochrome": "boolean",
+}
 
 
 def thumbnail_grid(results: Results) -> str:
@@ -45,16 +49,21 @@ def thumbnail_grid(results: Results) -> str:
 def data_frame(results: Results) -> pandas.DataFrame:
     import pandas
 
+    store, ids = results.store, results.ids
+    headings = catalogue_headings(store, ids)
+    rows = [table.row(picture, headings) for picture in each_picture(store, ids)]
     # Objects first: pandas' own strings cannot hold a file name that is not valid text.
-    frame = pandas.DataFrame([each.record() for each in results], columns=list(_BLANK.record()), dtype=object)
-    numbers = dict.fromkeys(("id", "width", "height"), "int64") | dict.fromkeys(("count", "rating"), "Int64")
-    flags = {"offline": "bool", "corrected": "bool", "monochrome": "boolean"}
-    return frame.astype(numbers | flags).set_index("id")
+    return pandas.DataFrame(rows, columns=table.header(headings), dtype=object).astype(_TYPES).set_index("id")
 
 
-def joints(people: Sequence[Person]) -> NDArray[np.float64]:
-    rows = [[person.joints.get(name, (np.nan,) * 3) for name in JOINTS] for person in people]
-    return np.array(rows, np.float64).reshape(-1, len(JOINTS), 3)
+def boxes(results: Results) -> NDArray[np.float64]:
+    return np.fromiter(each_box(results.store, results.ids), (np.float64, 6))
+
+
+def joints(results: Results) -> NDArray[np.float64]:
+    people = each_joints(results.store, results.ids)
+    values = chain.from_iterable(known.get(name, _UNKNOWN) for known in people for name in JOINTS)
+    return np.fromiter(values, np.float64).reshape(-1, len(JOINTS), 3)
 
 
 def _figure(picture: Picture) -> str:

@@ -2,28 +2,31 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+import json
+import os
+import re
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from sqlalchemy import Connection, Row, Table, Text, select, type_coerce
 from ujson import loads
 
-from db import schema
-from db.description import Description, from_json
-from db.folders import Place
-from db.store import Store
+from db.description import Description
 from detector.errors import UnreadablePicture
 from detector.findings import Candidate, Findings, Person, Presence, Thing
 from detector.record import Json, findings_from_record
-from search.arrays import among
 from search.reasons import Reason
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
+_NOT_IN_A_LINE = re.compile(r"[\x85\u2028\u2029\ud800-\udfff]")  # Some readers end a line at the first three.
+
+
+class OutOfReach(UnreadablePicture):
+    """None of a picture's files can be opened."""
 
 
 @dataclass(frozen=True)
@@ -32,32 +35,28 @@ class Picture:
     path: str
     """The file that stands for it, which is the first of `files`."""
     files: tuple[str, ...] = field(repr=False)
-    relative_files: tuple[str, ...] = field(repr=False)
-    """The same files, from the folder that was scanned."""
-    offline: bool = field(repr=False)
-    hash: bytes = field(repr=False)
-    thumbnail: Path | None = field(repr=False)
+    width: int = field(repr=False)
+    height: int = field(repr=False)
     description: Description = field(repr=False)
-    found: Callable[[], Json] = field(repr=False, compare=False)
-    """Gives a new record of its findings. Taking every body apart would take most of a page's time."""
-    presence: Presence | None
-    count: int | None
+    presence: Presence | None = None
+    count: int | None = None
     """This and `presence` follow the user's correction."""
-    corrected: bool = field(repr=False)
+    corrected: bool = field(default=False, repr=False)
+    offline: bool = field(default=False, repr=False)
+    relative_files: tuple[str, ...] = field(default=(), repr=False)
+    """`files`, from the folder that was scanned."""
+    hash: bytes = field(default=b"", repr=False)
+    file_hashes: tuple[bytes, ...] = field(default=(), repr=False)
+    """Each is `hash`, but for the RAW half of a pair."""
+    thumbnail: Path | None = field(default=None, repr=False)
+    found: str = field(default="{}", repr=False)
+    """The record's people, objects and so on, as JSON. Taking bodies apart would be most of a page's time."""
     why: tuple[Reason, ...] = field(default=(), repr=False, compare=False)
 
     @cached_property
     def findings(self) -> Findings:
-        """As the detector made them, but that a picture corrected to `clear` has only candidates."""
-        return findings_from_record(self.found())
-
-    @property
-    def width(self) -> int:
-        return self.findings.width
-
-    @property
-    def height(self) -> int:
-        return self.findings.height
+        """As the detector made them, but for the user's correction."""
+        return findings_from_record(self.record())
 
     @property
     def people(self) -> tuple[Person, ...]:
@@ -92,31 +91,60 @@ class Picture:
 
     def record(self) -> Json:
         """The picture as plain JSON values."""
+        record = self._record_without_found()
+        record.update(loads(self.found))
+        return record
+
+    def record_text(self) -> str:
+        """`record()` as one line of JSON, several times sooner than by way of it."""
+        return f"{json_line(self._record_without_found())[:-1]},{self.found[1:]}"
+
+    def _record_without_found(self) -> Json:
         described = vars(self.description) | {"custom": dict(self.description.custom)}
         return {
             "id": self.id,
             "path": self.path,
             "files": list(self.files),
             "offline": self.offline,
+            "width": self.width,
+            "height": self.height,
             **{name: list(value) if isinstance(value, tuple) else value for name, value in described.items()},
-            **self.found(),
+            "why": [reason.text for reason in self.why],
             "presence": self.presence,
             "count": self.count,
             "corrected": self.corrected,
-            "why": [reason.text for reason in self.why],
         }
+
+    def reachable_file(self) -> str:
+        """The first of `files` that can be read."""
+        for path in self.files:
+            if os.path.isfile(path) and os.access(path, os.R_OK):
+                return path
+        raise OutOfReach("its file is out of reach")
+
+    def read(self) -> bytes:
+        """That file's bytes, if it still shows this picture: a camera uses names again, at the same size."""
+        from detector.decoding import identify
+
+        try:
+            data = Path(self.reachable_file()).read_bytes()
+        except OSError as error:
+            raise OutOfReach(f"its file cannot be read: {error.strerror}") from error
+        if identify(data).hash not in self.file_hashes:
+            raise UnreadablePicture("its file has changed since the scan")
+        return data
 
     def draw(self, side: int = 1024) -> Image:
         """The picture with its findings drawn on it, at most `side` pixels long.
 
-        It is drawn on the thumbnail when the file is out of reach.
+        It is drawn on the thumbnail when the file is out of reach or has changed.
         """
         from detector.decoding import decode
         from detector.drawing import draw
 
         try:
-            image = decode(self.path, side).image
-        except (OSError, UnreadablePicture):
+            image = decode(self.read(), side).image
+        except UnreadablePicture:
             if self.thumbnail is None:
                 raise
             image = decode(self.thumbnail, side).image
@@ -124,79 +152,7 @@ class Picture:
         return draw(image, self.findings)
 
 
-def load_pictures(store: Store, ids: Sequence[int]) -> list[Picture]:
-    """In the order of `ids`, without those that are unknown or have no file left."""
-    pictures, files, corrections = schema.pictures, schema.files, schema.corrections
-    main = select(pictures, schema.descriptions.c.description, corrections.c["count"].label("correction"))
-    main = main.select_from(pictures.join(schema.descriptions).outerjoin(corrections))
-    paths = (
-        select(
-            files.c.picture_id, files.c.id, files.c.root_id, schema.roots.c.path.label("root"), files.c.path
-        )
-        .join_from(files, schema.roots)
-        .where(among(files.c.picture_id, ids), files.c.state != "missing")
-    )
-    with store.read() as connection:
-        rows = {row.id: row for row in connection.execute(main.where(among(pictures.c.id, ids)))}
-        own_files: defaultdict[int, list[Any]] = defaultdict(list)
-        for file in connection.execute(paths):
-            own_files[file.picture_id].append(file)
-        found = {table.name: _found(connection, table, ids) for table in _FOUND}
-    return [
-        _picture(store, rows[id_], own_files[id_], {name: each[id_] for name, each in found.items()})
-        for id_ in ids
-        if id_ in own_files and id_ in rows
-    ]
-
-
-_FOUND = (schema.people, schema.candidates, schema.objects)
-
-
-def _found(connection: Connection, table: Table, ids: Sequence[int]) -> defaultdict[int, list[Any]]:
-    """Each picture's rows in order, with their JSON left as text."""
-    query = select(*(type_coerce(each, Text) if each.name in ("box", "body") else each for each in table.c))
-    found = defaultdict(list)
-    for row in connection.execute(query.where(among(table.c.picture_id, ids)).order_by(*table.primary_key)):
-        found[row[0]].append(row[1:])
-    return found
-
-
-def _record(row: Row[Any], found: dict[str, list[Any]]) -> Json:
-    """What `findings_record` gave, from the rows that it became."""
-    people, candidates, objects = (found[table.name] for table in _FOUND)
-    if row.correction == 0:
-        people, candidates = [], people + candidates
-    skin = {"share": row.skin_share, "regions": row.skin_regions, "largest_region": row.skin_largest_region}
-    return {
-        **{name: row._mapping[name] for name in ("width", "height", "presence", "count")},
-        "people": [
-            {"id": n, "box": loads(box), "score": score, **loads(body)} for n, box, score, body in people
-        ],
-        "candidates": [{"box": loads(box), "score": score} for _, box, score, *_ in candidates],
-        "objects": [{"name": name, "box": loads(box), "score": score} for _, name, box, score in objects],
-        "space": row.space.split(",") if row.space else [],
-        "monochrome": row.monochrome,
-        "skin": None if row.skin_share is None else skin,
-    }
-
-
-def _picture(store: Store, row: Row[Any], files: list[Row[Any]], found: dict[str, list[Any]]) -> Picture:
-    presence, count = row.presence, row._mapping["count"]
-    if row.correction is not None:
-        presence, count = "person" if row.correction else "clear", row.correction
-    files = sorted(files, key=lambda file: (file.id != row.file_id, file.root, file.path))
-    paths = tuple(Place(file.root_id, file.root, file.path).absolute() for file in files)
-    return Picture(
-        id=row.id,
-        path=paths[0],
-        files=paths,
-        relative_files=tuple(file.path for file in files),
-        offline=row.offline,
-        hash=row.hash,
-        thumbnail=store.thumbnail_path(row.hash) if row.thumbnail_version else None,
-        description=from_json(row.description),
-        found=partial(_record, row, found),
-        presence=presence,
-        count=count,
-        corrected=row.correction is not None,
-    )
+def json_line(value: object) -> str:
+    """Bytes of a name that are not UTF-8 become escapes that `os.fsencode` turns back."""
+    text = _ENCODER.encode(value)
+    return text if text.isascii() else _NOT_IN_A_LINE.sub(lambda each: f"\\u{ord(each[0]):04x}", text)

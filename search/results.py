@@ -16,9 +16,10 @@ from search.arrays import Ids
 from search.content.poses import Joints
 from search.errors import PictureNotFound
 from search.facets import Facet, count_facets
+from search.loading import each_path, load_pictures
 from search.notes import Note
 from search.ordering import Order
-from search.picture import Picture, load_pictures
+from search.picture import Picture
 from search.query.bodies import joining
 from search.query.likeness import PoseLike
 from search.query.nodes import EVERYTHING, Node, Reasons, as_query
@@ -119,7 +120,8 @@ class Results(Sequence[Picture]):
         """Passes over a picture that has left the index since the search."""
         for start in range(0, len(self), _BATCH):
             for picture in load_pictures(self.store, self[start : start + _BATCH].ids.tolist()):
-                yield replace(picture, why=tuple(dict.fromkeys(self._search.reasons(picture))))
+                why = tuple(dict.fromkeys(self._search.reasons(picture)))
+                yield replace(picture, why=why) if why else picture
 
     def __reversed__(self) -> Iterator[Picture]:
         return iter(self[::-1])
@@ -143,15 +145,18 @@ class Results(Sequence[Picture]):
         ids = search.order.ids if len(self) == len(search.order.ids) else self.ids
         return count_facets(search.scope, ids, joining(search.node, search.scope, search.loose), limit)
 
+    def paths(self) -> Iterator[str]:
+        """Each picture's `path`, several times sooner than by way of the picture."""
+        return each_path(self.store, self.ids)
+
     def to_pandas(self) -> pandas.DataFrame:
         """A row for each picture, indexed by id. Needs pandas."""
         return notebook.data_frame(self)
 
     def boxes(self) -> NDArray[np.float64]:
         """A row for each counted person: picture id, x, y, width, height, score."""
-        rows = [(picture.id, *person.box, person.score) for picture in self for person in picture.people]
-        return np.array(rows, np.float64).reshape(-1, 6)
+        return notebook.boxes(self)
 
     def joints(self) -> NDArray[np.float64]:
         """For each row of `boxes()`, x, y and confidence of the 14 joints; NaN where one is not known."""
-        return notebook.joints([person for picture in self for person in picture.people])
+        return notebook.joints(self)

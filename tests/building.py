@@ -10,6 +10,7 @@ Pictures are numbered from 1 in the order given.
 """
 
 import hashlib
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -20,6 +21,8 @@ from db import analyses, files, pictures, roots, schema
 from db.description import Description
 from db.outcomes import Reading
 from db.store import Store
+from detector.decoding import identify
+from detector.errors import UnreadablePicture
 from detector.findings import Box, Candidate, Findings, Joint, Person, Thing
 from detector.steps import VERSIONS
 from indexer.scanning.rows import as_analysis
@@ -114,11 +117,18 @@ def build_index(folder, entries, *, root="/photos", thumbnails=False):
 
 
 def _reading(place, made):
-    identity = hashlib.blake2b(ascii((place.absolute(), made.same_as or made.path)).encode(), digest_size=16)
     suffix = PurePosixPath(made.path).suffix[1:].upper()
     size = (made.findings.width, made.findings.height) if made.findings else (640, 480)
     path = str(PurePosixPath(place.path, made.path))
-    return Reading(path, "made-up", identity.digest(), _FORMATS.get(suffix, suffix), *size, made.description)
+    return Reading(path, "made-up", _hash(place, made), _FORMATS.get(suffix, suffix), *size, made.description)
+
+
+def _hash(place, made):
+    """The true one if there is such a file, since exports check it."""
+    name = made.same_as or made.path
+    with suppress(OSError, UnreadablePicture):
+        return identify(Path(place.absolute(), name).read_bytes()).hash
+    return hashlib.blake2b(ascii((place.absolute(), name)).encode(), digest_size=16).digest()
 
 
 def _versioned(findings):

@@ -1,5 +1,6 @@
 """`indexer export`."""
 
+import signal
 import sys
 from pathlib import Path
 
@@ -52,6 +53,9 @@ def command(
 
     if link and form != "files":
         raise click.UsageError("--link goes with --format files.")
+    if to == Path("-"):
+        raise click.UsageError("--to names a file or a folder. `indexer search --format csv` prints.")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that it clears up, as after Ctrl-C.
     with Index(index, models=models) as opened:
         results = opened.search(" ".join(query), sort=sort, loose=loose)[:limit]
         total = len(results)

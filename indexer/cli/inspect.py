@@ -41,7 +41,7 @@ def command(
 ) -> None:
     """Analyse files and print what is found. No index is read or written."""
     from indexer.inspecting import inspect_file, save_drawing
-    from search.export.tables import as_json
+    from search.picture import json_line
 
     if (silhouette or engine == "classic") and (thorough or device == "cuda"):
         raise click.UsageError("--thorough and --device cuda go with the neural engine.")
@@ -57,7 +57,7 @@ def command(
             click.echo(harmless(f"{file}: {error}"), err=True)
             continue
         if form == "jsonl":
-            click.echo(as_json(inspection.record).encode())
+            click.echo(json_line(inspection.record).encode())
         else:
             click.echo("\n".join(_table_lines(inspection.record)))
         if draw:

@@ -27,7 +27,8 @@ from search.caches.vectors import read_vectors
 from search.content.outside import Outside, drawn_outline
 from search.content.poses import Joints, is_pose
 from search.content.prompts import stored_prompts
-from search.picture import Picture, load_pictures
+from search.loading import load_pictures
+from search.picture import Picture
 
 if TYPE_CHECKING:
     from detector import Detector

@@ -1,10 +1,14 @@
 """COCO's annotation file."""
 
 import json
+import math
 import shutil
 import tempfile
 from itertools import count
+from operator import mul
 from typing import Any
+
+import ujson
 
 from db.description import to_json
 from detector.findings import Box, Person
@@ -26,22 +30,16 @@ _CATEGORY = {
 def export_coco(job: Job) -> None:
     """Written as it goes, in constant memory, and in ASCII, since pycocotools names no encoding."""
     numbers = count(1)
-    images = count(1)
     with (
         job.staging.file().open("w", encoding="ascii") as file,
-        tempfile.TemporaryFile("w+", encoding="ascii") as annotations,
+        tempfile.TemporaryFile("w+", encoding="ascii", dir=job.staging.draft.parent) as annotations,
     ):
-
-        def write(picture: Picture) -> None:
-            require_analysis(picture)
-            file.write(_member(next(images), _image(picture)))
-            for person in picture.people:
-                number = next(numbers)
-                annotations.write(_member(number, {"id": number, "image_id": picture.id, **_person(person)}))
-
         info = json.dumps({"description": job.results.query})
         file.write(f'{{"info": {info}, "licenses": [], "categories": [{json.dumps(_CATEGORY)}], "images": [')
-        job.each(write)
+        for place, (picture, _) in enumerate(job.each(require_analysis), 1):
+            file.write(_member(place, _image(picture, job.relative_path(picture))))
+            for person, number in zip(picture.people, numbers, strict=False):
+                annotations.write(_member(number, {"id": number, "image_id": picture.id, **_person(person)}))
         file.write('\n], "annotations": [')
         annotations.seek(0)
         shutil.copyfileobj(annotations, file)
@@ -49,13 +47,13 @@ def export_coco(job: Job) -> None:
 
 
 def _member(number: int, value: object) -> str:
-    return ("\n" if number == 1 else ",\n") + json.dumps(value)
+    return ("\n" if number == 1 else ",\n") + ujson.dumps(value, escape_forward_slashes=False)
 
 
-def _image(picture: Picture) -> dict[str, Any]:
+def _image(picture: Picture, name: str) -> dict[str, Any]:
     return {
         "id": picture.id,
-        "file_name": picture.relative_files[0],
+        "file_name": name,
         "width": picture.width,
         "height": picture.height,
         "path": picture.path,
@@ -88,4 +86,4 @@ def _rectangle(box: Box) -> tuple[float, ...]:
 
 def _area(polygon: tuple[float, ...]) -> float:
     xs, ys = polygon[::2], polygon[1::2]
-    return abs(sum(xs[n - 1] * ys[n] - xs[n] * ys[n - 1] for n in range(len(xs)))) / 2
+    return abs(math.fsum(map(mul, xs, ys[1:] + ys[:1])) - math.fsum(map(mul, ys, xs[1:] + xs[:1]))) / 2

@@ -3,8 +3,10 @@
 import math
 import os
 import unicodedata
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
+from itertools import chain, islice, starmap
 
 from PIL import Image, ImageDraw, ImageFont
 
@@ -32,23 +34,21 @@ def export_sheet(job: Job) -> None:
             "Narrow the query, or limit the results."
         )
     path = job.staging.file()
-    cells: list[Image.Image] = []
-    job.each(lambda picture: cells.append(_cell(picture)))
+    cells = starmap(_cell, job.each(_small, in_threads=True))
     if format == "PDF":
-        per_page = _PAGE_COLUMNS * _PAGE_ROWS
-        for start in range(0, len(cells) or 1, per_page):
-            page = _page(cells[start : start + per_page], _PAGE_COLUMNS, _A4)
-            page.save(
-                path, format, append=start > 0, resolution=_DOTS_PER_INCH, quality=90, title="Contact sheet"
+        pages = iter(lambda: list(islice(cells, _PAGE_COLUMNS * _PAGE_ROWS)), [])
+        for number, some in enumerate(chain([next(pages, [])], pages)):  # A PDF needs a page, if a blank one.
+            _page(some, _PAGE_COLUMNS, _A4).save(
+                path, format, append=number > 0, resolution=_DOTS_PER_INCH, quality=90, title="Contact sheet"
             )
     else:
-        columns = math.ceil(math.sqrt(len(cells) or 1))
-        rows = math.ceil(len(cells) / columns)
+        columns = math.ceil(math.sqrt(len(job.results) or 1))
+        rows = math.ceil(len(job.results) / columns)
         size = (columns * _CELL[0] + 2 * _MARGIN, rows * _CELL[1] + 2 * _MARGIN)
         _page(cells, columns, size).save(path, format, quality=90)
 
 
-def _page(cells: list[Image.Image], columns: int, size: tuple[int, int]) -> Image.Image:
+def _page(cells: Iterable[Image.Image], columns: int, size: tuple[int, int]) -> Image.Image:
     page = Image.new("RGB", size, "white")
     for number, cell in enumerate(cells):
         row, column = divmod(number, columns)
@@ -56,8 +56,7 @@ def _page(cells: list[Image.Image], columns: int, size: tuple[int, int]) -> Imag
     return page
 
 
-def _cell(picture: Picture) -> Image.Image:
-    image = _small(picture)
+def _cell(picture: Picture, image: Image.Image) -> Image.Image:
     cell = Image.new("RGB", _CELL, "white")
     cell.paste(image, ((_CELL[0] - image.width) // 2, _SIDE - image.height))
     details = [f"#{picture.id}", (picture.taken or "").partition("T")[0]]

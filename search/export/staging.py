@@ -4,7 +4,7 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from search.export.collection import Collection
@@ -18,33 +18,34 @@ class Staging:
     """Becomes `target`."""
     collection: Collection
     overwrite: bool
+    _folders: set[str] = field(default_factory=lambda: {""})
+    """Those in `draft` that have been checked and made."""
 
     def file(self, name: str = "") -> Path:
         """Where to write the file `name` of a folder, or else the export's only file."""
-        final = self.target / name
-        self.collection.check_folder(final.parent)
-        if os.path.lexists(final):
-            if final.is_dir():
-                raise ExportError(f"{final} is a folder, where the export needs a file's name.")
-            if not final.is_file() and (final.exists() or not final.is_symlink()):
-                raise ExportError(f"{final} exists and is not an ordinary file. Export to another name.")
-            self.collection.check_replaceable(final)
-            if not self.overwrite:
-                raise ExportError(f"{final} exists. Export to another name, or ask to overwrite it.")
-        elif not _nearest_present(final).is_dir():
-            raise ExportError(f"{_nearest_present(final)} is a file, where the export needs a folder.")
-        path = self.draft / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        return path
+        if (folder := os.path.dirname(name)) not in self._folders:
+            _check_folder(self.target / folder, self.collection)
+            (self.draft / folder).mkdir(parents=True, exist_ok=True)
+            self._folders.add(folder)
+        if os.path.lexists(final := self.target / name):
+            self._check_replaceable(final)
+        return self.draft / name
+
+    def _check_replaceable(self, final: Path) -> None:
+        if final.is_dir():
+            raise ExportError(f"{final} is a folder, where the export needs a file's name.")
+        if final.exists() and not final.is_file():
+            raise ExportError(f"{final} exists and is not an ordinary file. Export to another name.")
+        if not self.overwrite:
+            raise ExportError(f"{final} exists. Export to another name, or ask to overwrite it.")
+        self.collection.check_replaceable(final)
 
 
 @contextmanager
 def stage(target: Path, collection: Collection, *, is_folder: bool, overwrite: bool) -> Iterator[Staging]:
     folder = target if is_folder else target.parent
-    collection.check_folder(folder)
+    _check_folder(folder, collection)
     home = _nearest_present(folder)  # On the target's file system, so that moving is renaming.
-    if not home.is_dir():
-        raise ExportError(f"{home} is a file, where the export needs a folder.")
     with tempfile.TemporaryDirectory(prefix=".export-", dir=home) as hidden:
         draft = Path(hidden, "draft")
         if is_folder:
@@ -52,6 +53,12 @@ def stage(target: Path, collection: Collection, *, is_folder: bool, overwrite: b
         yield Staging(target, draft, collection, overwrite)
         target.parent.mkdir(parents=True, exist_ok=True)
         _move(draft, target)
+
+
+def _check_folder(folder: Path, collection: Collection) -> None:
+    collection.check_folder(folder)
+    if not (present := _nearest_present(folder)).is_dir():
+        raise ExportError(f"{present} is a file, where the export needs a folder.")
 
 
 def _nearest_present(path: Path) -> Path:

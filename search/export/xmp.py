@@ -1,18 +1,17 @@
 """XMP sidecars: the picture's metadata, keywords for what was found, and a region for each person."""
 
+import errno
 import re
 from collections.abc import Iterable
 from contextlib import suppress
 from html import escape
 
 from db.description import Description
+from detector.decoding.containers import measure
 from detector.posture.words import POSES, SHOTS
-from search.export import originals
 from search.export.geometry import centred
 from search.export.job import Job
-from search.export.names import Names
-from search.export.outcome import LeftOut
-from search.picture import Picture
+from search.picture import OutOfReach, Picture
 
 _NAMESPACES = {
     "dc": "http://purl.org/dc/elements/1.1/",
@@ -31,19 +30,28 @@ _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]
 
 
 def export_xmp(job: Job) -> None:
-    names = Names()
+    for picture, orientation in job.each(_orientation):
+        try:
+            with job.staging.file(job.relative_path(picture) + ".xmp").open("xb") as file:
+                file.write(_packet(picture, orientation).encode())
+        except OSError as error:
+            # Under any other name it would be no sidecar, or another picture's.
+            if error.errno not in (errno.EEXIST, errno.ENAMETOOLONG):
+                raise
+            job.leave_out(picture, f"its sidecar cannot have its name: {error.strerror}")
 
-    def write(picture: Picture) -> None:
-        job.staging.file(names.take(picture.relative_files[0]) + ".xmp").write_bytes(
-            _packet(picture).encode()
-        )
 
-    job.each(write)
+def _orientation(picture: Picture) -> int:
+    """Only regions need it. A file that is out of reach is taken to be upright."""
+    if picture.people:
+        with suppress(OutOfReach):
+            return measure(picture.read()).orientation
+    return 1
 
 
-def _packet(picture: Picture) -> str:
+def _packet(picture: Picture, orientation: int) -> str:
     declared = "".join(f'\n  xmlns:{prefix}="{uri}"' for prefix, uri in _NAMESPACES.items())
-    properties = [*_keywords(picture), *_described(picture.description), _regions(picture)]
+    properties = [*_keywords(picture), *_described(picture.description), _regions(picture, orientation)]
     lines = [
         '<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>',
         '<x:xmpmeta xmlns:x="adobe:ns:meta/">',
@@ -122,13 +130,10 @@ def _coordinate(degrees: float | None, sides: str) -> str | None:
     return f"{whole:.0f},{rest * 60:.6f}{sides[degrees < 0]}"
 
 
-def _regions(picture: Picture) -> str:
+def _regions(picture: Picture, orientation: int) -> str:
     """MWG regions lie on the pixels as stored. They have no name, which programs would take for a face's."""
     if not picture.people:
         return ""
-    orientation = 1
-    with suppress(LeftOut):
-        orientation = originals.read(picture)[1].orientation
     regions = ""
     for number, person in enumerate(picture.people, 1):
         x, y, width, height = centred(person.box, picture.width, picture.height)

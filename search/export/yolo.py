@@ -3,11 +3,13 @@
 import shutil
 from pathlib import Path
 
+from detector.decoding.containers import split
 from detector.findings import Person
-from search.export import originals
 from search.export.geometry import KEYPOINTS, centred, keypoints, share
 from search.export.job import Job, require_analysis
 from search.export.names import Names
+from search.export.originals import as_jpeg, full_size
+from search.export.outcome import LeftOut
 from search.picture import Picture
 
 _AS_THEY_ARE = {"JPEG": ".jpg", "PNG": ".png"}
@@ -20,26 +22,28 @@ def export_yolo(job: Job) -> None:
     names = Names()
     file = job.staging.file
     file("data.yaml").write_text(_SETTINGS)
-
-    def write(picture: Picture) -> None:
-        require_analysis(picture)
-        data, container = originals.read(picture)
+    for picture, (suffix, data) in job.each(_image, in_threads=True):
         stem = names.take_stem(Path(picture.path).stem)
-        # Trainers differ on EXIF orientation and read few formats, so the rest are saved upright as JPEG.
-        if container.format in _AS_THEY_ARE and container.orientation == 1:
-            image = file(f"images/train/{stem}{_AS_THEY_ARE[container.format]}")
-            image.write_bytes(data)
-        else:
-            image = file(f"images/train/{stem}.jpg")
-            originals.full_size(data, picture).save(image, "JPEG", quality=originals.JPEG_QUALITY)
+        image = file(f"images/train/{stem}{suffix}")
+        image.write_bytes(data)
         file(f"labels/train/{stem}.txt").write_text(_labels(picture, with_joints=False))
         if any(person.joints for person in picture.people):
             _put_again(image, file(f"pose/images/train/{image.name}"))
             file(f"pose/labels/train/{stem}.txt").write_text(_labels(picture, with_joints=True))
-
-    job.each(write)
     if (job.staging.draft / "pose").exists():
         file("pose/data.yaml").write_text(_POSE_SETTINGS)
+
+
+def _image(picture: Picture) -> tuple[str, bytes]:
+    """Trainers differ on EXIF orientation and read few formats, so the others become upright JPEG files."""
+    require_analysis(picture)
+    if picture.count and not picture.people:
+        raise LeftOut("it has people by your correction, but no boxes")
+    data = picture.read()
+    container = split(data)
+    if container.format in _AS_THEY_ARE and container.orientation == 1:
+        return _AS_THEY_ARE[container.format], data
+    return ".jpg", as_jpeg(full_size(data, picture))
 
 
 def _put_again(image: Path, second: Path) -> None:

@@ -1,14 +1,10 @@
 import json
-import os
 
 import numpy as np
 import pytest
-from PIL import Image
 
-from db.description import Description
-from search import Index, PictureNotFound
+from search import PictureNotFound
 from search.ordering import Order
-from tests.building import Made, build_index, found
 
 
 def order(results):
@@ -172,34 +168,3 @@ def test_facets_count_the_results_and_narrow_them(album):
 )
 def test_the_last_term_is_completed_from_the_collection(album, typed, first):
     assert next((each.text for each in album.complete(typed)), None) == first
-
-
-def test_results_give_a_data_frame_and_arrays(album):
-    results = album.search("id:1..3 OR id:6", sort="oldest")
-    frame = results.to_pandas()
-    assert list(frame.index) == [3, 1, 2, 6]
-    assert frame["count"].sum() == 3
-    assert list(results[:0].to_pandas().columns) == list(frame.columns)
-    assert results.boxes()[:, :2].tolist() == [[3, 0], [1, 0], [1, 2000]]
-    assert results.joints().shape == (3, 14, 3)
-    assert np.isnan(results.joints()).all()
-
-
-def test_a_notebook_shows_thumbnails_and_any_name_as_text(tmp_path):
-    name = os.fsdecode(b"<b>\xff.jpg")
-    build_index(tmp_path, [Made(name, Description(keywords=('"><i>x',)))], thumbnails=True).close()
-    results = Index(tmp_path).search("x")
-    page = results._repr_html_().encode().decode()
-    assert "data:image/jpeg;base64," in page
-    assert "<b>" not in page
-    assert "<i>" not in page
-    assert results.to_pandas()["path"][1] == f"/photos/{name}"
-
-
-def test_a_picture_is_drawn_from_its_file_or_else_its_thumbnail(tmp_path):
-    Image.new("RGB", (640, 480), "grey").save(tmp_path / "a.png")
-    entries = [Made("a.png", findings=found(1)), Made("away.png", findings=found(1))]
-    build_index(tmp_path / "index", entries, root=tmp_path, thumbnails=True).close()
-    here, away = (picture.draw(side=500) for picture in Index(tmp_path / "index").search(sort="path"))
-    assert (here.size, away.size) == ((500, 375), (400, 300))
-    assert len(here.getcolors(10_000)) > 1

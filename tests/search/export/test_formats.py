@@ -17,6 +17,7 @@ from pycocotools.cocoeval import COCOeval
 from scipy import ndimage
 
 from db.description import Description
+from db.userdata import correct
 from detector.findings import Box, Findings, Person
 from indexer.metadata import describe
 from search import Index
@@ -117,6 +118,36 @@ def test_yolo_gives_a_peopleless_picture_empty_labels_and_makes_no_pose_set_with
     (labels,) = (tmp_path / "out/labels/train").iterdir()
     assert labels.read_text() == ""
     assert not (tmp_path / "out/pose").exists()
+
+
+def test_yolo_does_not_call_a_picture_empty_in_which_the_user_counted_people(index, results, tmp_path):
+    with index.store.write() as connection:
+        correct(connection, {3: 1})
+    [(path, cause)] = export(results[:3], "yolo", tmp_path / "out").left_out
+    assert (path, cause) == (results[2].path, "it has people by your correction, but no boxes")
+
+
+def test_equal_names_in_several_scanned_folders_still_lead_to_their_pictures(tmp_path):
+    for root in ("/home/card", "/home/old/card"):
+        entries = [Made(name, findings=found()) for name in ("a.jpg", "A.jpg")]
+        build_index(tmp_path / "index", entries, root=root).close()
+    names = ["card/A.jpg", "card/a.jpg", "old/card/A.jpg", "old/card/a.jpg"]
+    with Index(tmp_path / "index") as index:
+        export(index.search(sort="path"), "coco", tmp_path / "out.json")
+        export(index.search(), "xmp", tmp_path / "both")
+        export(index.search("folder:/home/old"), "xmp", tmp_path / "one")
+    assert sorted(image["file_name"] for image in COCO(tmp_path / "out.json").imgs.values()) == names
+    assert listing(tmp_path / "both") == [f"{name}.xmp" for name in names]
+    assert listing(tmp_path / "one") == ["A.jpg.xmp", "a.jpg.xmp"]
+
+
+def test_a_picture_whose_name_leaves_no_room_for_a_sidecars_is_left_out(tmp_path):
+    names = [f"{'a' * length}.jpg" for length in (240, 250)]
+    build_index(tmp_path / "index", map(Made, names)).close()
+    with Index(tmp_path / "index") as index:
+        outcome = export(index.search(), "xmp", tmp_path / "out")
+    assert listing(tmp_path / "out") == [f"{names[0]}.xmp"]
+    assert (outcome.exported, outcome.left_out[0][0]) == (1, f"/photos/{names[1]}")
 
 
 def test_xmp_keeps_the_metadata_and_adds_keywords_for_the_people(results, tmp_path):

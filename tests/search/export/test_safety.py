@@ -1,11 +1,13 @@
 import resource
-import shutil
+import subprocess
+import sys
 
 import pytest
 from click.testing import CliRunner
 
 from indexer.cli import main
 from search.export import FORMATS, ExportError, export
+from tests.pictures import card
 
 
 def snapshot(folder):
@@ -102,7 +104,7 @@ def test_pictures_that_the_scan_reached_through_links_are_safe_too(results, phot
     (photos / "one").symlink_to(tmp_path / "elsewhere")
     (photos / "new.jpg").rename(out / "new.jpg")
     (photos / "new.jpg").symlink_to(out / "new.jpg")
-    for folder in (tmp_path / "elsewhere", out):
+    for folder in (tmp_path / "elsewhere", tmp_path / "elsewhere/new", out):
         with pytest.raises(ExportError, match="scanned pictures"):
             export(results, "files", folder, overwrite=True, link=True)
 
@@ -126,11 +128,14 @@ def test_a_file_is_not_taken_for_a_folder_nor_a_folder_for_a_file(results, out):
         export(results, "csv", out, overwrite=True)
 
 
-def test_a_picture_that_is_gone_or_changed_is_left_out_with_its_cause(results, photos, out):
+@pytest.mark.parametrize("format", ["yolo", "crops", "xmp"])
+def test_a_picture_that_is_gone_or_replaced_by_one_of_its_size_is_left_out(results, photos, out, format):
     (photos / "one/a.jpg").unlink()
-    shutil.copy(photos / "new.jpg", photos / "two/A.jpg")
-    causes = [cause for _, cause in export(results[:3], "yolo", out).left_out]
-    assert causes == ["its file is out of reach", "its file has changed since the scan"]
+    card().rotate(180).save(photos / "two/A.jpg")
+    causes = [cause for _, cause in export(results[:3], format, out).left_out]
+    assert causes == ["its file is out of reach"] * (format != "xmp") + [
+        "its file has changed since the scan"
+    ]
     with pytest.raises(ExportError, match="None of the pictures"):
         export(results[:1], "files", out)
 
@@ -147,3 +152,12 @@ def test_the_command_reports_on_standard_error_and_by_its_exit_status(index, out
     assert run(*call, "--overwrite", "--link").exit_code == 0
     assert run("people:(", *call[1:]).exit_code == 2
     assert run("--format", "csv", "--to", str(out / "a.csv"), "--link").exit_code == 2
+    assert run("--format", "csv", "--to", "-").exit_code == 2
+
+
+def test_a_command_that_is_told_to_end_leaves_nothing(index, out):
+    after_one_copy = "shutil.copystat = lambda *_: signal.raise_signal(signal.SIGTERM)"
+    script = f"import shutil, signal, indexer.cli; {after_one_copy}; indexer.cli.main()"
+    call = ["export", "--index", index.store.folder, "--format", "files", "--to", out]
+    ended = subprocess.run([sys.executable, "-c", script, *call], capture_output=True)
+    assert (ended.stderr.strip(), snapshot(out)) == (b"Aborted!", {})
