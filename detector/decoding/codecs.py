@@ -4,37 +4,57 @@ Pillow's classes are called directly. `Image.open` would refuse a 200-megapixel 
 were lifted for the whole process, and the size has been checked against our own limit by now.
 """
 
-from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
 from io import BytesIO
 
 from PIL import Image
 
 from detector.decoding.containers import Container
 from detector.decoding.formats import RAW_FORMATS, check_size
-from detector.decoding.reduction import reduce, reduce_in_bands, reduction
+from detector.decoding.reduction import reduce_buffer, reduction
 from detector.errors import UnreadablePicture
 
 HUGE_PIXELS = 32_000_000
 """From here on, PNG and HEIC are decoded in bands, which takes a little longer and far less memory."""
 
+_PLUGINS = {"PNG": "Png", "WEBP": "WebP", "GIF": "Gif", "BMP": "Bmp", "AVIF": "Avif"}
+"""Pillow's names for the formats that it can only decode whole."""
+
 
 def load(data: bytes, container: Container, side: int, ground: str = "white") -> Image.Image:
     """The first frame or page, no smaller than `side` asks for."""
-    if container.format in RAW_FORMATS:
-        from detector.decoding.raw import load_raw
-
-        return load_raw(data, container, side)
-    if container.format == "PNG" and _is_huge(container):
-        from detector.decoding.png_bands import load_png_bands
-
-        if reduced := load_png_bands(container, side, ground):
-            return reduced
-    file = BytesIO(b"".join(container.stream) if container.stream else data)
-    image = _OPENERS[container.format](file, container, side)
+    image = _open(data, container, side, ground)
     check_size(*image.size)
     image.load()
     return image
+
+
+def _open(data: bytes, container: Container, side: int, ground: str) -> Image.Image:
+    match container.format:
+        case "JPEG":
+            return _jpeg(container, side)
+        case "WEBP" if reduction(container.size, side) > 1 and not container.animated:
+            return _webp(data, side, ground)
+        case "HEIC":
+            return _heic(data, container, side, ground)
+        case "JP2":
+            return _jp2(data, container, side)
+        case "JXL":
+            return _jxl(data, container)
+        case "TIFF":
+            from detector.decoding.tiff_bands import load_tiff
+
+            return load_tiff(data, container, side, ground)
+        case "PNG" if _is_huge(container):
+            from detector.decoding.png_bands import load_png_bands
+
+            return load_png_bands(container, side, ground) or _whole(data, container)
+        case format if format in RAW_FORMATS:
+            from detector.decoding.raw import load_raw
+
+            return load_raw(data, container, side)
+    return _whole(data, container)
 
 
 def _is_huge(container: Container) -> bool:
@@ -46,81 +66,59 @@ def _draft_size(size: tuple[int, int], side: int) -> tuple[int, int]:
     return max(1, size[0] // factor), max(1, size[1] // factor)
 
 
-def _jpeg(file: BytesIO, container: Container, side: int) -> Image.Image:
+def _whole(data: bytes, container: Container) -> Image.Image:
+    name = _PLUGINS[container.format]
+    opener = getattr(import_module(f"PIL.{name}ImagePlugin"), f"{name}ImageFile")
+    image: Image.Image = opener(BytesIO(b"".join(container.stream) or data))
+    return image
+
+
+def _jpeg(container: Container, side: int) -> Image.Image:
     from PIL.JpegImagePlugin import JpegImageFile
 
-    image = JpegImageFile(file)
+    image = JpegImageFile(BytesIO(b"".join(container.stream)))
     check_size(*image.size)
     image.draft(None, _draft_size(image.size, side))
     image.decodermaxblock = 2**20
     return image
 
 
-def _png(file: BytesIO, container: Container, side: int) -> Image.Image:
-    from PIL.PngImagePlugin import PngImageFile
+def _webp(data: bytes, side: int, ground: str) -> Image.Image:
+    """Pillow takes twice the time and more than twice the memory."""
+    import cv2
+    import numpy as np
 
-    return PngImageFile(file)
-
-
-def _webp(file: BytesIO, container: Container, side: int) -> Image.Image:
-    from PIL.WebPImagePlugin import WebPImageFile
-
-    return WebPImageFile(file)
-
-
-def _gif(file: BytesIO, container: Container, side: int) -> Image.Image:
-    from PIL.GifImagePlugin import GifImageFile
-
-    return GifImageFile(file)
+    pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
+    if pixels is None:
+        raise ValueError("its pixels cannot be read")
+    height, width, channels = pixels.shape
+    layout = "BGRA"[:channels]
+    return reduce_buffer(pixels.data.cast("B"), (width, height), layout, width * channels, side, ground)
 
 
-def _bmp(file: BytesIO, container: Container, side: int) -> Image.Image:
-    from PIL.BmpImagePlugin import BmpImageFile
-
-    return BmpImageFile(file)
-
-
-def _avif(file: BytesIO, container: Container, side: int) -> Image.Image:
-    from PIL.AvifImagePlugin import AvifImageFile
-
-    return AvifImageFile(file)
-
-
-def _tiff(file: BytesIO, container: Container, side: int) -> Image.Image:
-    from detector.decoding.tiff_bands import load_tiff
-
-    return load_tiff(file.getvalue(), container, side)
-
-
-def _heic(file: BytesIO, container: Container, side: int) -> Image.Image:
+def _heic(data: bytes, container: Container, side: int, ground: str) -> Image.Image:
     import pillow_heif
 
     if reduction(container.size, side) > 1:
-        preview: Image.Image = pillow_heif.HeifImageFile(file)
+        preview: Image.Image = pillow_heif.HeifImageFile(BytesIO(data))
         if preview.draft(None, _draft_size(preview.size, side)):
             return preview
     if container.grid and _is_huge(container):
         from detector.decoding.heic_bands import load_heic_bands
 
         return load_heic_bands(container, container.grid, side)
-    heif = pillow_heif.open_heif(file, remove_stride=False)
+    heif = pillow_heif.open_heif(data, remove_stride=False)
     frame = heif[heif.primary_index]
     check_size(*frame.size)
-    pixels, stride = memoryview(frame.data), frame.stride
-
-    def rows(top: int, end: int) -> Image.Image:
-        size = frame.size[0], end - top
-        return reduce(Image.frombytes(frame.mode, size, pixels[top * stride :], "raw", frame.mode, stride), 1)
-
-    return reduce_in_bands(frame.size, reduction(frame.size, side), rows)
+    return reduce_buffer(memoryview(frame.data), frame.size, frame.mode, frame.stride, side, ground)
 
 
-def _jp2(file: BytesIO, container: Container, side: int) -> Image.Image:
+def _jp2(data: bytes, container: Container, side: int) -> Image.Image:
     from PIL.Jpeg2KImagePlugin import Jpeg2KImageFile
 
     # A file may hold fewer levels of detail than would do, which only the decoder finds out.
     for halvings in range(reduction(container.size, side).bit_length() - 1, 0, -1):
-        image = Jpeg2KImageFile(BytesIO(file.getvalue()))
+        image = Jpeg2KImageFile(BytesIO(data))
         check_size(*image.size)
         image.reduce = halvings
         # The decoder rounds the reduced size up and Pillow to the nearest, and it fails when they differ.
@@ -129,31 +127,17 @@ def _jp2(file: BytesIO, container: Container, side: int) -> Image.Image:
         with suppress(OSError, ValueError):
             image.load()
             return image
-    return Jpeg2KImageFile(file)
+    return Jpeg2KImageFile(BytesIO(data))
 
 
-def _jxl(file: BytesIO, container: Container, side: int) -> Image.Image:
+def _jxl(data: bytes, container: Container) -> Image.Image:
     try:
         from pillow_jxl.JpegXLImagePlugin import JXLImageFile
     except ImportError:
         raise UnreadablePicture("JPEG XL needs an extra: install people-indexer[jxl]") from None
 
-    image = JXLImageFile(file)
+    image = JXLImageFile(BytesIO(data))
     container.profile = image.info.get("icc_profile")
     container.turned_by_decoder = not image.jpeg  # A recompressed JPEG comes back as it went in.
     opened: Image.Image = image
     return opened
-
-
-_OPENERS: dict[str, Callable[[BytesIO, Container, int], Image.Image]] = {
-    "JPEG": _jpeg,
-    "PNG": _png,
-    "WEBP": _webp,
-    "GIF": _gif,
-    "BMP": _bmp,
-    "AVIF": _avif,
-    "TIFF": _tiff,
-    "HEIC": _heic,
-    "JP2": _jp2,
-    "JXL": _jxl,
-}

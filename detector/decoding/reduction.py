@@ -53,6 +53,19 @@ def reduce_in_bands(
     return whole
 
 
+def reduce_buffer(
+    pixels: memoryview, size: tuple[int, int], layout: str, stride: int, side: int, ground: str
+) -> Image.Image:
+    """The same for a decoder's own rows, `stride` bytes apart. `layout` is a raw mode of Pillow's."""
+    mode = layout.replace("BGR", "RGB")
+
+    def rows(top: int, end: int) -> Image.Image:
+        band = Image.frombytes(mode, (size[0], end - top), pixels[top * stride :], "raw", layout, stride)
+        return reduce(band, 1, ground)
+
+    return reduce_in_bands(size, reduction(size, side), rows)
+
+
 def reduce_strips(size: tuple[int, int], factor: int, strips: Iterator[Image.Image]) -> Image.Image:
     """The same for a picture that comes from the top down, in opaque strips of any height."""
     strip, strip_top = next(strips), 0

@@ -26,7 +26,7 @@ _LAYOUT = (_WIDTH, _BITS, _COMPRESSION, _PHOTOMETRIC, _SAMPLES, _PLANAR, _SAMPLE
 _CODING = (*_LAYOUT, _TILE_HEIGHT, 266, 292, 293, 317, 320, 332, 338, 347, 529, 530, 531, 532)
 
 
-def load_tiff(data: bytes, container: Container, side: int) -> Image.Image:
+def load_tiff(data: bytes, container: Container, side: int, ground: str) -> Image.Image:
     tags = Directory(memoryview(data))
     if tags.integer(_COMPRESSION) == _OLD_JPEG:  # Its tags point all over the file.
         container.turned_by_decoder = True
@@ -39,7 +39,9 @@ def load_tiff(data: bytes, container: Container, side: int) -> Image.Image:
     def rows(top: int, end: int) -> Image.Image:
         first, skipped = divmod(top, page.piece_height)
         band = decode(first, -(-end // page.piece_height))
-        return reduce(band.crop((0, skipped, band.width, skipped + end - top)), 1)
+        if band.height > end - top:
+            band = band.crop((0, skipped, band.width, skipped + end - top))
+        return reduce(band, 1, ground)
 
     return reduce_in_bands(container.size, reduction(container.size, side), rows)
 

@@ -27,6 +27,8 @@ class Container:
     orientation: int = 1
     """What makes the stored picture upright, as an EXIF orientation from 1 to 8."""
     turned_by_decoder: bool = False
+    animated: bool = False
+    """Known of WebP only."""
     coded: Iterable[Bytes] = ()
     """The image data without the metadata. May be lazy: iterate once."""
     stream: list[Bytes] = field(default_factory=list)

@@ -17,6 +17,8 @@ def read(data: memoryview, container: Container) -> None:
         match kind:
             case b"VP8 " | b"VP8L" | b"ALPH" | b"ANMF":
                 coded.append(body)
+            case b"ANIM":
+                container.animated = True
             case b"ICCP":
                 container.profile = bytes(body)
             case b"EXIF":

@@ -1,4 +1,4 @@
-"""Huge PNG and HEIC pictures are decoded in bands. Small ones stand in for them here."""
+"""Large pictures are decoded or reduced in bands. Small ones stand in for them here."""
 
 import io
 import struct
@@ -15,6 +15,7 @@ from skimage import data
 from detector import UnreadablePicture
 from detector.decoding import decode
 from detector.decoding.containers import split
+from tests.pictures import save
 
 
 def in_bands(file, side):
@@ -75,3 +76,15 @@ def test_a_tiled_heic_looks_the_same_in_bands(orientation):
     banded, whole = in_bands(file.getvalue(), 56), decode(file.getvalue(), 56)
     assert banded[1:] == whole[1:]
     assert np.abs(np.asarray(banded.image, int) - np.asarray(whole.image, int)).max() <= 2
+
+
+@pytest.mark.parametrize("format", ["WEBP", "TIFF", "HEIC"])
+@pytest.mark.parametrize("mode", ["RGB", "RGBA"])
+def test_reducing_in_bands_keeps_the_colours_and_the_ground(format, mode):
+    picture = Image.fromarray(data.coffee()).resize((90, 70)).convert("RGBA")
+    picture.putalpha(Image.linear_gradient("L").resize(picture.size))
+    file = save(picture.convert(mode), format)
+    opener = pillow_heif.HeifImageFile if format == "HEIC" else Image.open
+    banded, whole = in_bands(file, 28), decode(opener(io.BytesIO(file)), 28, ground="red")
+    assert banded.image.size == (30, 24)
+    assert banded.image.tobytes() == whole.image.tobytes()
