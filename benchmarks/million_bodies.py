@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.datasets import Labelled
 from benchmarks.pictures import read_rgb
-from detector.bodies import LEAST_HEIGHT, describe_people
+from detector.bodies import LEAST_HEIGHT, describe_people, sights_of
 from detector.findings import Box, Findings, Joint, Person, Point, Segment
 from detector.networks.body.network import BodyNetwork
 from detector.record import findings_from_record, findings_record
@@ -26,7 +26,8 @@ def real_bodies(scenes: Sequence[Labelled], work: Path) -> list[Person]:
         network, people = BodyNetwork(), []
         for scene in scenes[::_ONE_IN]:
             if boxes := [Person(Box(*each["bbox"]), 1) for each in scene.noticeable]:
-                people += describe_people(read_rgb(scene.path), boxes, network)
+                rgb = read_rgb(scene.path)
+                people += describe_people(rgb, boxes, sights_of(rgb, boxes, network))
         whole = tuple(person for person in people if person.joints and person.outline)
         kept.write_text(json.dumps(findings_record(Findings(0, 0, people=whole))))
     return list(findings_from_record(json.loads(kept.read_bytes())).people)

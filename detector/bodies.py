@@ -1,6 +1,6 @@
 """Giving each counted person a body: joints, outline, parts and the words for their pose."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -31,12 +31,10 @@ def sights_of(
 def describe_people(
     rgb: NDArray[np.uint8],
     people: Sequence[Person],
-    network: BodyNetwork,
-    reduction: float = 1,
+    sights: Mapping[int, BodySight],
     patches: NDArray[np.float32] | None = None,
 ) -> tuple[Person, ...]:
     """`patches` are the picture tower's features, in which the pose words see a person's surroundings."""
-    sights = sights_of(rgb, people, network, reduction)
     described = list(people)
     for (number, sight), (joints, segments) in zip(sights.items(), choose([*sights.values()]), strict=True):
         person = replace(people[number], joints=joints, segments=segments)

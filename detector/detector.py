@@ -28,6 +28,7 @@ class Detector:
     `models` is the folder of converted networks, by default in the user's cache. `threads` limits the
     networks' threads, which otherwise use every core. `thorough` also looks for distant figures, at two to
     three times the cost. `device` is where the networks run; "auto" takes a CUDA GPU if one works.
+    `keep_segments` has the neural engine fill `Findings.candidate_segments`.
     """
 
     def __init__(
@@ -38,6 +39,7 @@ class Detector:
         threads: int | None = None,
         thorough: bool = False,
         device: Device = "auto",
+        keep_segments: bool = False,
     ) -> None:
         if engine not in VERSIONS:
             raise ValueError(f"There is no engine {engine!r}. Choose {' or '.join(map(repr, VERSIONS))}.")
@@ -50,6 +52,7 @@ class Detector:
         self.side = 1024 if thorough else 512
         """The `side` at which to decode pictures for `analyse`."""
         self._device = device
+        self._keep_segments = keep_segments
         self._models = models
         self._threads = threads
 
@@ -140,12 +143,13 @@ class Detector:
         return found
 
     def _with_bodies(self, found: Findings, decoded: Decoded, rgb: NDArray[np.uint8], look: Look) -> Findings:
-        from detector.bodies import describe_people
+        from detector.assembly.neural import candidate_segments
+        from detector.bodies import describe_people, sights_of
 
-        reduction = decoded.height / decoded.image.height
-        return replace(
-            found, people=describe_people(rgb, found.people, self._body_network, reduction, look.features)
-        )
+        sights = sights_of(rgb, found.people, self._body_network, decoded.height / decoded.image.height)
+        if self._keep_segments:
+            found = replace(found, candidate_segments=tuple(candidate_segments([*sights.values()])))
+        return replace(found, people=describe_people(rgb, found.people, sights, look.features))
 
     @cached_property
     def _body_network(self) -> BodyNetwork:

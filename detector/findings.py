@@ -103,6 +103,8 @@ class Findings:
     objects: tuple[Thing, ...] = ()
     space: tuple[Third, ...] = ()
     """The thirds that hold no person or object and little detail."""
+    candidate_segments: tuple[Segment, ...] = field(default=(), repr=False)
+    """What the people's segments were chosen from. They are kept only on request, to be drawn."""
 
     # The "colour" step.
     monochrome: bool | None = None

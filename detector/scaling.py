@@ -16,15 +16,15 @@ def scaled(findings: Findings, width: int, height: int) -> Findings:
     def point(x: float, y: float) -> Point:
         return x * across, y * down
 
+    def segment(old: Segment) -> Segment:
+        return Segment(point(*old.start), point(*old.end), old.width * sqrt(across * down))
+
     def person(old: Person) -> Person:
         return replace(
             old,
             box=Box(*pairs(old.box)),
             joints={name: Joint(*point(x, y), sure) for name, (x, y, sure) in old.joints.items()},
-            segments={
-                name: Segment(point(*start), point(*end), thickness * sqrt(across * down))
-                for name, (start, end, thickness) in old.segments.items()
-            },
+            segments={name: segment(each) for name, each in old.segments.items()},
             outline=tuple(map(pairs, old.outline)),
         )
 
@@ -35,4 +35,5 @@ def scaled(findings: Findings, width: int, height: int) -> Findings:
         people=tuple(map(person, findings.people)),
         candidates=tuple(replace(each, box=Box(*pairs(each.box))) for each in findings.candidates),
         objects=tuple(replace(each, box=Box(*pairs(each.box))) for each in findings.objects),
+        candidate_segments=tuple(map(segment, findings.candidate_segments)),
     )

@@ -23,7 +23,7 @@ def main() -> None:
         for engine, pixels in pictures.items():
             path = Path(scratch, f"{engine}.png")
             Image.fromarray(pixels).save(path)
-            drawing = inspect_file(str(path), Detector(engine)).drawing()
+            drawing = inspect_file(str(path), Detector(engine, keep_segments=True)).drawing()
             drawing.thumbnail((WIDTH, WIDTH), Image.Resampling.LANCZOS)
             drawing.save(Path(__file__).with_name(f"{engine}.jpg"), quality=80, subsampling=0, optimize=True)
 

@@ -8,14 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL.Image import Image, fromarray
 
 from db.outcomes import Failure
 from detector import Detector, UnreadablePicture, silhouette
 from detector.decoding import decode
 from detector.drawing import draw, draw_segments, side_by_side
-from detector.findings import Findings, Segment
+from detector.findings import Findings
 from detector.pixels import resize_to_side
 from detector.record import Json, findings_record
 from detector.scaling import scaled
@@ -34,50 +33,44 @@ class Inspection(NamedTuple):
 def inspect_file(file: str, detector: Detector | None) -> Inspection:
     """With no detector, the file is judged as a two-colour shape."""
     path = os.path.abspath(file)
-    name = os.path.basename(path)
-    reading = ReadFile(path, name, "", _sidecars_of(path)).run()
+    reading = ReadFile(path, os.path.basename(path), "", _sidecars_of(path)).run()
     if isinstance(reading, Failure):
         raise UnreadablePicture(reading.cause)
-    decoded = decode(path, detector.side) if detector else decode(path, ground=silhouette.GROUND)
-    rgb = np.asarray(decoded.image)
-    if detector:
-        findings = detector.analyse(decoded, {"colour", "people"})
-    else:
-        findings = scaled(silhouette.judge_silhouette(rgb), decoded.width, decoded.height)
-
-    def drawing() -> Image:
-        if not detector:
-            return silhouette.draw_silhouette(rgb)
-        if detector.engine == "classic":
-            from detector import classic
-
-            segments = classic.draw_segments(rgb)
-            return side_by_side(draw(_at_side(path, max(segments.size)), findings), segments)
-        image = _at_side(path, _DRAWING_SIDE)
-        return side_by_side(draw(image, findings), _neural_segments(image, rgb, findings))
-
+    findings, drawing = _analysed(path, detector) if detector else _judged_as_shape(path)
     picture = Picture(0, path, (path,), findings.width, findings.height, reading.description)
     return Inspection(picture.record() | findings_record(findings) | {"id": None}, drawing)
 
 
+def _analysed(path: str, detector: Detector) -> tuple[Findings, Callable[[], Image]]:
+    decoded = decode(path, detector.side)
+    findings = detector.analyse(decoded, {"colour", "people"})
+
+    def drawing() -> Image:
+        if detector.engine == "classic":
+            from detector import classic
+
+            segments = classic.draw_segments(np.asarray(decoded.image))
+            image = _at_side(path, max(segments.size))
+        else:
+            image = _at_side(path, _DRAWING_SIDE)
+            shown = scaled(findings, *image.size)
+            segments = draw_segments(
+                image, shown.candidate_segments, (each.segments for each in shown.people)
+            )
+        return side_by_side(draw(image, findings), segments)
+
+    return findings, drawing
+
+
+def _judged_as_shape(path: str) -> tuple[Findings, Callable[[], Image]]:
+    decoded = decode(path, ground=silhouette.GROUND)
+    rgb = np.asarray(decoded.image)
+    findings = scaled(silhouette.judge_silhouette(rgb), decoded.width, decoded.height)
+    return findings, lambda: silhouette.draw_silhouette(rgb)
+
+
 def _at_side(path: str, side: int) -> Image:
     return fromarray(resize_to_side(np.asarray(decode(path, side).image), side))
-
-
-def _neural_segments(image: Image, rgb: NDArray[np.uint8], findings: Findings) -> Image:
-    """Findings keep only the chosen segments, so the body network looks at `rgb` again for the candidates."""
-    from detector.assembly.neural import candidate_segments
-    from detector.bodies import sights_of
-    from detector.networks.body.network import BodyNetwork
-
-    height, width = rgb.shape[:2]
-    sights = sights_of(rgb, scaled(findings, width, height).people, BodyNetwork(), findings.height / height)
-    zoom = max(image.size) / max(width, height)
-    candidates = (
-        Segment((x * zoom, y * zoom), (to_x * zoom, to_y * zoom), thickness * zoom)
-        for (x, y), (to_x, to_y), thickness in candidate_segments(list(sights.values()))
-    )
-    return draw_segments(image, candidates, (each.segments for each in scaled(findings, *image.size).people))
 
 
 def _sidecars_of(path: str) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from indexer.cli.options import index_option, models_option
-from indexer.cli.querying import loose_option, query_argument, sort_option
+from indexer.cli.querying import loose_option, query_argument, query_text, sort_option
 from search.export import FORMATS, ExportError, export
 
 
@@ -57,7 +57,7 @@ def command(
         raise click.UsageError("--to names a file or a folder. `indexer search --format csv` prints.")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that it clears up, as after Ctrl-C.
     with Index(index, models=models) as opened:
-        results = opened.search(" ".join(query), sort=sort, loose=loose)[:limit]
+        results = opened.search(query_text(query, opened), sort=sort, loose=loose)[:limit]
         total = len(results)
         hidden = not sys.stderr.isatty()
         try:

@@ -45,8 +45,11 @@ def command(
 
     if (silhouette or engine == "classic") and (thorough or device == "cuda"):
         raise click.UsageError("--thorough and --device cuda go with the neural engine.")
-    detector = None if silhouette else Detector(engine, models=models, thorough=bool(thorough), device=device)
-    if detector:
+    detector = None
+    if not silhouette:
+        detector = Detector(
+            engine, models=models, thorough=bool(thorough), device=device, keep_segments=bool(draw)
+        )
         detector.prepare(lambda news: click.echo(news, err=True))
     unreadable = 0
     for file in files:

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageOps
 from skimage import data
 
-from detector.bodies import describe_people
+from detector.bodies import describe_people, sights_of
 from detector.findings import Box, Person
 from detector.networks.body.network import BodyNetwork
 
@@ -26,7 +26,8 @@ def describe():
     network = BodyNetwork()
 
     def one(image, box, reduction=1):
-        return describe_people(np.asarray(image.convert("RGB")), [Person(box, 1)], network, reduction)[0]
+        rgb, people = np.asarray(image.convert("RGB")), [Person(box, 1)]
+        return describe_people(rgb, people, sights_of(rgb, people, network, reduction))[0]
 
     return one
 
