@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks import datasets
 from benchmarks.datasets import Labelled
-from benchmarks.figures import Pairs, Record, percent
+from benchmarks.figures import Pairs, Record, percent, reduction
 from benchmarks.pictures import SKIN, annotation_mask, category_mask
 from detector.boxes import overlaps
 from detector.skeleton import LIMB_JOINTS
@@ -21,7 +21,7 @@ def reported_for(labelled: dict[str, Any], scene: Labelled, record: Record) -> R
     """The counted person whose box overlaps the labelled one most."""
     if not record["people"]:
         return None
-    boxes = np.array([person["box"] for person in record["people"]]) * _reduction(scene, record)
+    boxes = np.array([person["box"] for person in record["people"]]) * reduction(scene, record)
     shared = overlaps(np.array([labelled["bbox"]]), boxes)[0]
     return record["people"][shared.argmax()] if shared.any() else None
 
@@ -35,7 +35,7 @@ def pck(pairs: Pairs, names: Sequence[str]) -> float:
             if truth.keys() >= {"left_shoulder", "right_hip"}:
                 reach = PCK_REACH * math.dist(truth["left_shoulder"], truth["right_hip"])
                 joints = (reported_for(labelled, scene, record) or {}).get("joints", {})
-                found = {name: np.multiply(at[:2], _reduction(scene, record)) for name, at in joints.items()}
+                found = {name: np.multiply(at[:2], reduction(scene, record)) for name, at in joints.items()}
                 hits += [
                     name in found and math.dist(found[name], truth[name]) <= reach
                     for name in LIMB_JOINTS
@@ -49,9 +49,9 @@ def outline_iou(pairs: Pairs) -> float:
     best = []
     for scene, record in pairs:
         labelled = [each for each in scene.people if each.get("segmentation") and not each["iscrowd"]]
+        scale = reduction(scene, record)
         outlines = [
             annotation_mask(scene, {"segmentation": [np.multiply(ring, scale).tolist() for ring in rings]})
-            for scale in [_reduction(scene, record)]
             for rings in (person["outline"] for person in record["people"])
             if rings and labelled
         ]
@@ -70,8 +70,3 @@ def skin_error(pairs: Pairs) -> float:
         share = (reported_for(scene.people[0], scene, record) or {}).get("skin_share") or 0
         errors.append(abs(share - (category_mask(scene, SKIN) & person).sum() / person.sum()))
     return 100 * float(np.mean(errors))
-
-
-def _reduction(scene: Labelled, record: Record) -> float:
-    """The record may be of an enlarged copy."""
-    return scene.entry["width"] / record["width"]

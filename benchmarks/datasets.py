@@ -38,7 +38,7 @@ class Labelled:
 
 def load(folder: Path) -> list[Labelled]:
     """The pictures of one set, such as `data/scenes-test`."""
-    labels = json.loads((folder / "annotations.json").read_bytes())
+    labels = _labels(folder)
     by_picture = defaultdict(list)
     for annotation in labels["annotations"]:
         by_picture[annotation["image_id"]].append(annotation)
@@ -46,13 +46,11 @@ def load(folder: Path) -> list[Labelled]:
 
 
 def categories(folder: Path) -> dict[int, str]:
-    labels = json.loads((folder / "annotations.json").read_bytes())
-    return {category["id"]: category["name"] for category in labels["categories"]}
+    return {category["id"]: category["name"] for category in _labels(folder)["categories"]}
 
 
 def keypoint_names(folder: Path) -> list[str]:
-    labels = json.loads((folder / "annotations.json").read_bytes())
-    return next(each.get("keypoints", []) for each in labels["categories"] if each["id"] == PERSON)
+    return next(each.get("keypoints", []) for each in _labels(folder)["categories"] if each["id"] == PERSON)
 
 
 def keypoints(person: dict[str, Any], names: Sequence[str]) -> dict[str, tuple[float, float]]:
@@ -60,3 +58,7 @@ def keypoints(person: dict[str, Any], names: Sequence[str]) -> dict[str, tuple[f
     values = person.get("keypoints") or [0, 0, 0] * len(names)
     rows = zip(names, values[::3], values[1::3], values[2::3], strict=True)
     return {name: (x, y) for name, x, y, flag in rows if flag}
+
+
+def _labels(folder: Path) -> dict[str, Any]:
+    return json.loads((folder / "annotations.json").read_bytes())

@@ -21,6 +21,11 @@ def percent(outcomes: Iterable[bool]) -> float:
     return 100 * float(np.mean(list(outcomes)))
 
 
+def reduction(scene: Labelled, record: Record) -> float:
+    """From the record's pixels to the labels': the record may be of an enlarged copy."""
+    return scene.entry["width"] / record["width"]
+
+
 def presence_figures(pairs: Pairs) -> dict[str, float]:
     empty = [record["presence"] for scene, record in pairs if not scene.people]
     return {
@@ -71,8 +76,7 @@ def _box_ap(
         {
             "image_id": scene.entry["id"],
             "category_id": label,
-            # The record may be of an enlarged copy.
-            "bbox": [value * scene.entry["width"] / record["width"] for value in found["box"]],
+            "bbox": [value * reduction(scene, record) for value in found["box"]],
             "score": found["score"],
         }
         for scene, record, label, found in boxes
