@@ -1,6 +1,7 @@
 """`indexer serve`: the site."""
 
 import ctypes
+import os
 import platform
 from pathlib import Path
 
@@ -34,6 +35,17 @@ def announce(url: str) -> None:
     click.echo(url)
 
 
+def tune_for_serving() -> None:
+    """Fit this process to many short requests. The numeric libraries read their settings as they load."""
+    # Their idle threads spin for a while after each call, on the cores that the next request needs.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    if "OMP_NUM_THREADS" not in os.environ:  # OpenBLAS follows that one too.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if platform.libc_ver()[0] == "glibc" and "MALLOC_ARENA_MAX" not in os.environ:
+        # Otherwise each of the site's threads keeps as much memory as its largest search has needed.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
 @click.command("serve")
 @index_option
 @models_option
@@ -41,7 +53,5 @@ def announce(url: str) -> None:
 @port_option
 def command(index: Path | None, models: Path | None, host: str, port: int) -> None:
     """Search, review and export in a browser."""
-    if platform.libc_ver()[0] == "glibc":
-        # Otherwise each of the site's threads keeps as much memory as its largest search has needed.
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+    tune_for_serving()
     serve(index, models=models, host=host, port=port, announce=announce)

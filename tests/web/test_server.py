@@ -1,10 +1,12 @@
 import json
+import os
 import signal
 import subprocess
 import sys
 from http.client import HTTPConnection
 from urllib.parse import parse_qs, urlsplit
 
+import pytest
 from click.testing import CliRunner
 
 from indexer.cli import main
@@ -28,6 +30,34 @@ def test_serve_prints_a_link_that_works_and_ends_on_ctrl_c(tmp_path):
             server.send_signal(signal.SIGINT)
         assert "Traceback" not in server.communicate()[1]
     assert (link.hostname, server.returncode) == ("127.0.0.1", 0)
+
+
+_TELL_BLAS_THREADS = """
+import os, sys
+from indexer.cli import main
+
+def tell(event, details):
+    if event == "import" and details[0] == "numpy":
+        print(os.environ.get("OPENBLAS_NUM_THREADS"), os.environ.get("OMP_WAIT_POLICY"), flush=True)
+        os._exit(0)
+
+sys.addaudithook(tell)
+main()
+"""
+
+
+@pytest.mark.parametrize(
+    ("command", "own", "expected"),
+    [
+        ("serve", {}, "1 PASSIVE"),
+        ("serve", {"OMP_NUM_THREADS": "4", "OMP_WAIT_POLICY": "ACTIVE"}, "None ACTIVE"),
+        ("scan --serve", {"OPENBLAS_NUM_THREADS": "3"}, "3 PASSIVE"),
+    ],
+)
+def test_idle_threads_do_not_spin_unless_the_user_has_set_them_up(folder, command, own, expected):
+    others = {name: value for name, value in os.environ.items() if not name.startswith(("OMP_", "OPENBLAS_"))}
+    call = [sys.executable, "-c", _TELL_BLAS_THREADS, *command.split(), "--index", folder, "--port", "0"]
+    assert subprocess.check_output(call, env=others | own, text=True, timeout=60).strip() == expected
 
 
 def test_a_bookmark_survives_a_restart(folder):
