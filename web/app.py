@@ -20,7 +20,7 @@ MAX_UPLOAD_BYTES = 64_000_000
 
 class _Json(DefaultJSONProvider):
     def dumps(self, obj: Any, **_: Any) -> str:
-        """A page of outlines is mostly floats, which the standard library writes three times slower."""
+        """Unlike the standard library, ujson lets a value bring its own JSON."""
         return ujson.dumps(obj, escape_forward_slashes=False, default=self.default)
 
 

@@ -65,21 +65,17 @@ def original(picture_id: int) -> Response:
 def decoded(
     picture: Picture, side: int = _THUMBNAIL_SIDE, *, or_thumbnail: bool = False
 ) -> Iterator["Image"]:
-    """From the first of its files that can be read."""
+    """Never another picture that has taken its file's place, since findings are drawn on it."""
     from detector.decoding import decode
 
-    paths = list(picture.files)
-    if or_thumbnail and picture.thumbnail:
-        paths.append(str(picture.thumbnail))
     with _decoders:
-        for path in paths:
-            try:
-                image = decode(path, side).image
-            except UnreadablePicture:
-                continue
-            yield image
-            return
-    raise NotFound("The picture's file is out of reach, or cannot be read.")
+        try:
+            image = decode(picture.read(), side).image
+        except UnreadablePicture as error:
+            if not (or_thumbnail and picture.thumbnail and picture.thumbnail.exists()):
+                raise NotFound(f"The picture cannot be shown: {error}.") from error
+            image = decode(picture.thumbnail, side).image
+        yield image
 
 
 def as_jpeg(image: "Image") -> bytes:

@@ -46,7 +46,14 @@ def _beach(taken, **others):
 ENTRIES = [
     Made(
         "beach/tide.jpg",
-        _beach("2019-07-14T16:02:11", caption="Low tide", camera="Nikon D750"),
+        _beach(
+            "2019-07-14T16:02:11",
+            caption="Low tide",
+            camera="Nikon D750",
+            creator=("Studio, North",),
+            city="St Ives",
+            country="England",
+        ),
         found(2, objects=["dog"], width=1800, height=1200, embedding=_direction(0)),
     ),
     Made("beach/dunes.heic", _beach("2020"), found(width=480, height=640, embedding=_direction(0))),

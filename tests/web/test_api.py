@@ -125,6 +125,25 @@ def test_each_facet_value_leads_to_its_count_and_back(client, query):
         assert ids(client, q=again["query"]) == ids(client, q=query)
 
 
+def test_a_facet_is_active_when_plain_english_has_asked_for_it(client):
+    facets = client.get("/api/facets?q=keyword:beach without people").json["facets"]
+    active = {value["term"]: value["query"] for each in facets for value in each["values"] if value["active"]}
+    assert active["people:none"] == "keyword:beach"
+
+
+def test_each_of_a_pictures_tags_leads_to_the_pictures_that_share_it(client):
+    tags = client.get(f"/api/pictures/{TIDE}").json["tags"]
+    found = {field: [sorted(ids(client, q=link["query"])) for link in links] for field, links in tags.items()}
+    beach = [TIDE, DUNES, SWIM, FOG]
+    assert found == {
+        "keyword": [beach],
+        "folder": [beach],
+        "name": [],
+        "place": [[TIDE], [TIDE]],
+        **{field: [[TIDE]] for field in ("has", "creator", "camera", "taken")},
+    }
+
+
 def test_the_review_keeps_the_query_but_for_its_people(client):
     assert ids(client, q="keyword:beach without people", unsure=1) == [FOG]
     assert len(ids(client, unsure=1)) == UNSURE

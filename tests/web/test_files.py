@@ -10,7 +10,8 @@ from PIL import Image
 from werkzeug.http import parse_options_header
 
 from search.export import FORMATS
-from tests.web.collection import BOAT, DUNES, FIRST_ODD, ODD_NAMES, TIDE
+from tests.building import Made, build_index, found
+from tests.web.collection import BOAT, DUNES, ENTRIES, FIRST_ODD, ODD_NAMES, TIDE
 from web.zipping import stream_zip
 
 
@@ -37,6 +38,15 @@ def test_an_offline_picture_has_its_thumbnail_and_nothing_else(client):
     assert picture(client.get(f"/pictures/{BOAT}/thumbnail")).width == 400
     for kind in ("preview", "original"):
         assert "out of reach" in client.get(f"/pictures/{BOAT}/{kind}").json["error"]
+
+
+def test_findings_are_never_shown_on_another_picture_that_has_taken_the_files_name(client, folder, tmp_path):
+    Image.new("RGB", (640, 480), "red").save(path := tmp_path / "IMG_0001.jpg")
+    build_index(folder, [Made(path.name, findings=found(1))], root=tmp_path).close()
+    preview = f"/pictures/{len(ENTRIES) + 1}/preview"
+    assert picture(client.get(preview)).size == (640, 480)
+    Image.new("RGB", (640, 480), "blue").save(path)
+    assert "has changed" in client.get(preview).json["error"]
 
 
 @pytest.mark.parametrize("unknown", [0, 999, 10**30, "tide.jpg"])

@@ -1,6 +1,5 @@
 """Taking results away: originals as a ZIP, and the exports of `indexer export`."""
 
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -12,6 +11,7 @@ from werkzeug.wsgi import FileWrapper
 
 from search import Results
 from search.export import FORMATS, Names, export
+from search.picture import OutOfReach
 from web.arguments import choice, requested_snapshot
 from web.zipping import portable_name, stream_zip
 
@@ -44,7 +44,10 @@ def export_results() -> Response:
 def _originals(results: Results) -> Iterator[tuple[Path, str]]:
     names = Names()
     for picture in results:
-        path = Path(next(filter(os.path.isfile, picture.files), picture.path))
+        try:
+            path = Path(picture.reachable_file())
+        except OutOfReach:
+            path = Path(picture.path)  # The archive's note will name it.
         yield path, names.take(portable_name(path.name))
 
 

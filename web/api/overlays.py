@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from flask import Blueprint
-from numpy.typing import NDArray
 
 from detector.record import Json
 from detector.scaling import scaled
@@ -20,8 +19,6 @@ from web.state import state
 if TYPE_CHECKING:
     from detector.boxes import Floats
     from detector.networks.body.network import BodyNetwork
-
-_FINER = 4
 
 routes = Blueprint("overlays", __name__)
 
@@ -43,24 +40,27 @@ def _parts(picture: Picture) -> Iterator[Json]:
 
 def _bare_skin(picture: Picture) -> Iterator[Json]:
     """What `body-skin:` measures."""
+    from detector.tracing import trace
+
     with decoded(picture, or_thumbnail=True) as image:
         rgb, enlargement = np.asarray(image), np.divide((picture.width, picture.height), image.size)
         for number, person in enumerate(scaled(picture.findings, *image.size).people, 1):
             if person.skin_share is not None:
                 sight = _body_network().sight(rgb, person.box)
-                borders = _borders(sight.skin_mask)
+                borders = trace(sight.skin_mask)
                 yield _region(number, "skin", (sight.grid_to_picture(each) * enlargement for each in borders))
 
 
 def _skin_colours(picture: Picture) -> Iterator[Json]:
     """What `skin:` measures."""
     from detector.colour import read_colour
+    from detector.tracing import trace
 
     with decoded(picture, or_thumbnail=True) as image:
         mask = read_colour(np.asarray(image)).skin_mask
     if mask is not None:
         enlargement = np.divide((picture.width, picture.height), mask.shape[::-1])
-        yield _region(None, "skin-like", ((each + 0.5) * enlargement for each in _borders(mask)))
+        yield _region(None, "skin-like", ((each + 0.5) * enlargement for each in trace(mask)))
 
 
 _LAYERS: dict[str, Callable[[Picture], Iterator[Json]]] = {
@@ -68,17 +68,6 @@ _LAYERS: dict[str, Callable[[Picture], Iterator[Json]]] = {
     "skin": _bare_skin,
     "skin-like": _skin_colours,
 }
-
-
-def _borders(mask: NDArray[np.bool_]) -> Iterator[Floats]:
-    """Of the regions and their holes, as columns and rows that are whole at a cell's centre."""
-    import cv2
-
-    # A contour runs through the centres of its cells, which on the mask's own grid would thin every region.
-    fine = cv2.resize(mask.astype(np.float32), None, fx=_FINER, fy=_FINER) >= 0.5
-    for border in cv2.findContours(fine.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
-        if len(corners := cv2.approxPolyDP(border, 1, closed=True)[:, 0]) > 2:
-            yield (corners.astype(float) + 0.5) / _FINER - 0.5
 
 
 def _region(person: int | None, label: str, polygons: Iterable[Floats | Sequence[float]]) -> Json:

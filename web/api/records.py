@@ -1,5 +1,7 @@
 """One picture, with the searches that start from it."""
 
+import os
+
 from flask import Blueprint
 
 from detector.findings import Person
@@ -16,16 +18,11 @@ _SHOT_LABELS = {"half": "half length", "full": "full length"}
 @routes.get("/pictures/<int:picture_id>")
 def picture(picture_id: int) -> Json:
     found = state().index.picture(picture_id)
-    tags = {
-        "keyword": found.keywords,
-        "name": found.description.names,
-        "has": dict.fromkeys(thing.name for thing in found.objects),
-    }
     return {
         "picture": found.record(),
         "key": cache_key(found),
         "like": term_for("like", str(found.id)),
-        "tags": {field: [_link(field, label) for label in labels] for field, labels in tags.items()},
+        "tags": _tags(found),
         "people": [_person(f"{found.id}#{number}", each) for number, each in enumerate(found.people, 1)],
     }
 
@@ -33,6 +30,24 @@ def picture(picture_id: int) -> Json:
 def cache_key(picture: Picture) -> str:
     """Tells a browser's cache one picture from another that had its id in another index."""
     return picture.hash[:6].hex()
+
+
+def _tags(picture: Picture) -> Json:
+    """By field, its values, each with the query for the pictures that share it."""
+    described = picture.description
+    values = {
+        "keyword": described.keywords,
+        "name": described.names,
+        "has": [thing.name for thing in picture.objects],
+        "creator": described.creator,
+        "place": [described.city, described.state, described.country],
+        "camera": [described.camera],
+        "taken": [described.taken and described.taken.partition("T")[0]],
+        "folder": [os.path.dirname(path) for path in picture.files],
+    }
+    return {
+        field: [_link(field, each) for each in dict.fromkeys(own) if each] for field, own in values.items()
+    }
 
 
 def _person(name: str, person: Person) -> Json:

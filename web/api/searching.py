@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
+from dataclasses import dataclass
 from functools import wraps
 
 from flask import Blueprint, request
@@ -21,6 +22,16 @@ routes = Blueprint("searching", __name__)
 
 # A search of a large index needs tens of megabytes, which the allocator then keeps for that thread.
 _searchers = ThreadPoolExecutor(2, "search")
+
+
+@dataclass(frozen=True)
+class _Written:
+    """JSON that ujson takes as it is. Reading and writing its floats would be most of a page's time."""
+
+    text: str
+
+    def __json__(self) -> str:
+        return self.text
 
 
 def _in_turn(view: Callable[[], Json]) -> Callable[[], Json]:
@@ -44,7 +55,7 @@ def search() -> Json:
         "explanation": results.explanation,
         "parts": [vars(part) for part in results.parts],
         "notes": [vars(note) for note in results.notes],
-        "pictures": [picture.record() for picture in pictures],
+        "pictures": [_Written(picture.record_text()) for picture in pictures],
         "keys": [cache_key(picture) for picture in pictures],
         "matched": [_matched(picture) for picture in pictures],
     }
@@ -106,6 +117,9 @@ def _matched(picture: Picture) -> list[int]:
 
 def _facet_value(results: Results, value: FacetValue) -> Json:
     """With the query that a click leads to: the term is added, or if it is there, taken away."""
-    part = next((part for part in results.parts if part.term == value.term), None)
+    parts = {part.term: part for part in results.parts}
+    if value.count == len(results):  # Plain English gives a wider term, with the facet's as its label.
+        parts |= {part.label: part for part in results.parts}
+    part = parts.get(value.term)
     query = part.without if part else results.narrowed(value.term)
     return {**vars(value), "active": part is not None, "query": query}

@@ -61,7 +61,7 @@ def test_no_page_has_a_serious_accessibility_fault_or_scrolls_sideways(
     check(page)
 
 
-def test_a_phone_has_filters_in_a_drawer_and_swipes_between_pictures(visit, site):
+def test_a_phone_filters_in_a_drawer_swipes_between_pictures_and_selects_by_taps(visit, site):
     page = visit(site, "/?sort=newest", device="phone")
     expect(page.locator("#sidebar")).to_be_hidden()
     press(page, "Filters")
@@ -71,6 +71,10 @@ def test_a_phone_has_filters_in_a_drawer_and_swipes_between_pictures(visit, site
     expect(page.locator("#viewer-place")).to_have_text("1 of 4")
     swipe(page, (300, 300), (100, 300))
     expect(page.locator("#viewer-place")).to_have_text("2 of 4")
+    press(page, "Close")
+    press(page, "Select pictures")
+    tile(page, DUNES).tap()
+    expect(page.locator("#selected")).to_have_text("1 selected")
 
 
 def test_the_theme_follows_the_system_until_it_is_switched(visit, site):

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from db import progress
 from indexer import scan
 from tests.building import Made, build_index, found
-from tests.web.browser.acting import expect_total, follow, press, tile
+from tests.web.browser.acting import expect_total, follow, press, search, tile
 from tests.web.collection import DUNES, FOG, SWIM, TIDE, UNSURE
 from web.server import Site
 
@@ -22,7 +22,7 @@ def card_ids(page):
 def test_without_people_offers_the_unsure_ones_within_the_query(visit, site):
     page = visit(site, "/?q=keyword:beach without people")
     expect(page.locator("#notes")).to_contain_text("1 more picture is unsure")
-    follow(page, "Review them")
+    follow(page, "Review it")
     expect_total(page, "1 unsure picture within “keyword:beach without people”")
     spot = page.locator(".spots").bounding_box()
     assert page.locator(".spots rect").bounding_box()["height"] > spot["height"] / 2
@@ -30,6 +30,15 @@ def test_without_people_offers_the_unsure_ones_within_the_query(visit, site):
     expect(page.get_by_text("Nothing is left to review")).to_be_visible()
     follow(page, "Back to the results")
     expect(tile(page, FOG)).to_be_visible()
+
+
+def test_a_loose_search_says_so_and_its_review_is_as_loose(visit, site):
+    page = visit(site, f"/?q=like:{TIDE}")
+    follow(page, "More, less certain")
+    expect(page.get_by_role("link", name="Remove less certain too")).to_be_visible()
+    expect(tile(page, FOG)).to_be_visible()
+    follow(page, "Review")
+    expect(page.locator(f".card[data-id='{FOG}']")).to_be_visible()
 
 
 def test_marking_the_exceptions_accepts_the_rest_of_those_seen_and_can_be_undone(visit, site):
@@ -75,6 +84,26 @@ def test_a_selection_is_kept_as_a_set_and_pictures_can_leave_it(visit, site):
     press(page, "Remove from the set")
     expect_total(page, "1 picture")
     assert [picture.id for picture in site.index.search('set:"client a"')] == [SWIM]
+
+
+def test_pictures_are_gathered_from_several_searches_but_all_results_end_with_theirs(visit, site):
+    page = visit(site, "/?q=people:2")
+    tile(page, TIDE).get_by_role("checkbox").click()
+    search(page, "taken:2020")
+    tile(page, DUNES).click()
+    press(page, "View dunes.heic")
+    press(page, "Close")
+    expect(page.locator("#viewer")).to_be_hidden()
+    page.keyboard.press("Escape")
+    press(page, "Undo")
+    follow(page, "2 selected")
+    expect_total(page, "2 pictures")
+    expect(page.locator(".tile.selected")).to_have_count(2)
+
+    press(page, "Select all")
+    search(page, "keyword:beach")
+    expect_total(page, "4 pictures")
+    expect(page.locator("#selection-bar")).to_be_hidden()
 
 
 def test_all_results_but_one_are_downloaded_and_exported(visit, site, photos):

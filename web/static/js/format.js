@@ -10,6 +10,17 @@ export const spaced = (name) => name.replaceAll("_", " ");
 
 export const fileName = (path) => path.slice(path.lastIndexOf("/") + 1).toWellFormed();
 
+/** Folders differ at the end of their paths, which is the part that a narrow place would cut off. */
+export const pathEnd = (path) => path.split("/").slice(-2).join("/").toWellFormed();
+
+export const folderName = (path) => pathEnd(path.slice(0, path.lastIndexOf("/")));
+
+/** "July 2019", or as much as is known of a record's `taken`. */
+export function month(taken) {
+  if (!/^\d{4}-\d\d/.test(taken)) return taken.replace("..", " to ");
+  return new Date(taken.slice(0, 7)).toLocaleDateString("en", { month: "long", year: "numeric", timeZone: "UTC" });
+}
+
 export const pictureLabel = (picture) => picture.title || picture.caption || fileName(picture.path);
 
 export const peopleText = (count) => (count ? counted(count, "person", "people") : "No people");

@@ -9,7 +9,8 @@ export function attachGridControls(node, grid, { open, pick, selecting, total })
     const onCheckbox = event.target.closest(".pick");
     if (position === null || (hasModifier(event) && !onCheckbox)) return;
     event.preventDefault();
-    if (onCheckbox || event.shiftKey || selecting()) pick(position, event.shiftKey);
+    const picks = onCheckbox || event.shiftKey || selecting();
+    if (picks && !event.target.closest(".peek")) pick(position, event.shiftKey);
     else open(position);
   });
 

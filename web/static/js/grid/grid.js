@@ -18,7 +18,10 @@ export class Grid {
   #held = null;
   #timer;
 
-  /** Options: `href(entry)`, `layer()` to draw on the people who matched, `isSelected(id)`, `onError(error)`. */
+  /**
+   * Options: `href(entry)`, `layer()` to draw on the people who matched, `isSelected(id)`, `onError(error)`, and
+   * `onScroll(picture)`, which hears of the first picture on the screen once the top of the grid has left it.
+   */
   constructor(node, options) {
     this.#node = node;
     this.#options = options;
@@ -108,6 +111,7 @@ export class Grid {
     if (Math.abs(top - this.#screenTop()) >= 1) scrollBy(0, top - this.#screenTop());
     this.#held = place && { place, scrollY };
     this.#arrange(tiles);
+    this.#options.onScroll(top > 0 && tiles.find(({ box }) => box.top >= top)?.entry.picture);
 
     // Dragging the scroll bar passes many pages that nobody waits for.
     clearTimeout(this.#timer);

@@ -24,6 +24,7 @@ export function tileElement(entry, position, { href, image, layer }) {
       el("span", { class: "name" }, label),
     ),
     button({ class: "pick", role: "checkbox", "aria-label": `Select ${label}`, tabindex: -1 }, icon("check")),
+    button({ class: "peek", "aria-label": `View ${label}`, tabindex: -1 }, icon("zoom")),
     el("div", { class: "badges" }, badges(entry.picture)),
   );
   return tile;

@@ -7,6 +7,7 @@ import { fileName } from "../format.js";
 
 const MAX_SPOTS = 4;
 const CONTEXT = 1.8;
+const SMALL_SPOT = 1 / 6; // Of the picture. The medium preview has fewer pixels for such a spot than its card.
 
 export class Card {
   marked = false;
@@ -38,9 +39,11 @@ export class Card {
 
 function spots(entry) {
   const { candidates, width, height } = entry.picture;
-  const likeliest = candidates.toSorted((a, b) => b.score - a.score).slice(0, MAX_SPOTS);
-  if (!likeliest.length) return spot(entry, [0, 0, width, height], []);
-  return likeliest.map(({ box }) => spot(entry, around(box, width, height), [box]));
+  const boxes = candidates.toSorted((a, b) => b.score - a.score).slice(0, MAX_SPOTS).map(({ box }) => box);
+  if (!boxes.length) return spot(entry, "medium", [0, 0, width, height], []);
+  const views = boxes.map((box) => around(box, width, height));
+  const size = views.some(([, , side]) => side < SMALL_SPOT * Math.max(width, height)) ? "large" : "medium";
+  return boxes.map((box, place) => spot(entry, size, views[place], [box]));
 }
 
 /** A square around a box, with enough of its surroundings to judge by, moved to lie within the picture. */
@@ -54,7 +57,7 @@ function around([x, y, boxWidth, boxHeight], width, height) {
 }
 
 /** The thumbnail lies under the sharper picture, and is all there is of an offline one. */
-function spot(entry, view, boxes) {
+function spot(entry, size, view, boxes) {
   const { width, height, offline } = entry.picture;
   const layer = (href) =>
     svg("image", { href, width, height, preserveAspectRatio: "none", onerror: ({ target }) => target.remove() });
@@ -62,7 +65,7 @@ function spot(entry, view, boxes) {
     "svg",
     { viewBox: view.join(" ") },
     layer(thumbnailUrl(entry)),
-    !offline && layer(previewUrl(entry, "medium")),
+    !offline && layer(previewUrl(entry, size)),
     svg("g", { "data-layer": "candidates" }, boxes.map(boxShape)),
   );
 }

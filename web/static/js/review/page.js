@@ -12,7 +12,7 @@ import { Card } from "./card.js";
 
 const BATCH = 24;
 const SEEN = 0.7;
-const query = new URLSearchParams(location.search).get("q") ?? "";
+const { q: query = "", loose = "" } = Object.fromEntries(new URLSearchParams(location.search));
 
 // Keys can come faster than answers. Each acts on the page as the one before left it.
 const inTurn = queue();
@@ -20,7 +20,7 @@ const undoable = [];
 let cards = [];
 let remaining = 0;
 
-const viewer = new Viewer({
+const viewer = new Viewer(["people", "candidates"], {
   onCorrect: (position, previous) => undoable.push({ previous, cards, remaining, focus: position }),
   onClose: () => {
     const { position } = viewer;
@@ -58,7 +58,7 @@ function newCard(entry) {
 
 async function loadBatch() {
   try {
-    const results = await Results.open({ q: query, unsure: 1 }, BATCH);
+    const results = await Results.open({ q: query, loose, unsure: 1 }, BATCH);
     cards = results.pages.get(0).map(newCard);
     remaining = results.total;
     scrollTo(0, 0);

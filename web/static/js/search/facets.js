@@ -1,7 +1,7 @@
 // Counts beside the results. Each value links to the query with its term added, or taken away again.
 
 import { button, byId, el, fill } from "../dom.js";
-import { counted, number } from "../format.js";
+import { counted, number, pathEnd } from "../format.js";
 import { latestWins, sleep } from "../tasks.js";
 import { addressWith } from "./address.js";
 
@@ -39,8 +39,7 @@ function facetSection({ field, heading, values }) {
   return sidebarSection(heading, values.length > 1 && histogram(values), list(values.toReversed(), 3));
 }
 
-/** Folders differ at the end of their paths, which is the part that a narrow column would cut off. */
-const byItsEnd = (value) => ({ ...value, title: value.label, label: value.label.split("/").slice(-2).join("/") });
+const byItsEnd = (value) => ({ ...value, title: value.label, label: pathEnd(value.label) });
 
 function list(values, shown) {
   const items = values.map((value) => el("li", {}, sidebarLink(value)));

@@ -1,7 +1,7 @@
 // The search page: whatever the address says, it shows.
 
 import { url } from "../api.js";
-import { byId, hasModifier, isShortcut, isTyping } from "../dom.js";
+import { byId, hasModifier, isShortcut } from "../dom.js";
 import { attachGridControls } from "../grid/controls.js";
 import { Grid } from "../grid/grid.js";
 import { toast } from "../messages.js";
@@ -13,6 +13,7 @@ import { Viewer } from "../viewer/viewer.js";
 import { addressWith, readAddress, remember, withEditor } from "./address.js";
 import { showExample } from "./example.js";
 import { showFacets } from "./facets.js";
+import { showLandmark } from "./landmark.js";
 import { saveSearch, showLibrary } from "./library.js";
 import { attachPoseEditor } from "./posing.js";
 import { attachSelectionActions, showSelectionBar } from "./selection-bar.js";
@@ -35,10 +36,11 @@ const grid = new Grid(byId("grid"), {
   href: (entry) => addressWith({ picture: entry.picture.id }),
   layer: () => LAYERS[/\b(pose|shape)-like:/.exec(results.summary.explanation)?.[1]],
   isSelected: (id) => selection.has(id),
+  onScroll: showLandmark,
   onError: (error) => (error.details?.outdated ? (byId("refresh").hidden = false) : toast(error.message)),
 });
 
-const viewer = new Viewer({
+const viewer = new Viewer(["people"], {
   onShow: (entry) => remember({ position: viewer.position }, addressWith({ picture: entry.picture.id })),
   onClose: () => (history.state?.fromGrid ? history.back() : go(addressWith({}))),
   onCorrect: (position) => grid.redraw(position),
@@ -69,13 +71,13 @@ const render = latestWins(async (isLatest, { again = false, posing = false } = {
   await showPicture(picture);
 });
 
-function showQuery({ q, sort }) {
+function showQuery({ q, sort, loose }) {
   byId("q").value = q;
   byId("sort").value = sort || "best";
   byId("examples").hidden = Boolean(q);
   showExample(q);
   byId("save-search").hidden = !q;
-  byId("review-link").href = url("/review", { q });
+  byId("review-link").href = url("/review", { q, loose });
   openSidebar(false);
 }
 
@@ -86,8 +88,8 @@ function showOutcome(outcome, posing) {
   document.title = [results?.summary.parts.map(({ label }) => label).join(" "), "People Indexer"].filter(Boolean).join(" – ");
   byId("main").setAttribute("aria-busy", false);
   byId("refresh").hidden = true;
-  byId("select-all").disabled = !results?.total;
-  selection.reset(results);
+  byId("begin-selection").disabled = !results?.total;
+  selection.moveTo(results);
   grid.show(results, history.state?.place);
   showFacets(results, posing && DRAG_PAUSE_MS);
   if (results && !posing) showLibrary();
@@ -140,18 +142,14 @@ attachGridControls(byId("grid"), grid, {
     go(addressWith({ picture: picture.id }), { fromGrid: true, position, place: grid.place() });
   },
   pick: (position, extend) => selection.pick(position, extend),
-  selecting: () => selection.size > 0,
+  selecting: () => selection.isActive,
   total: () => results.total,
 });
 attachSelectionActions(selection, { results: () => results, refresh });
 
-const selectAll = () => selection.reset(results, true);
 const clicks = {
   refresh,
   "save-search": saveSearch,
-  "select-all": selectAll,
-  "select-rest": selectAll,
-  "select-none": () => selection.reset(),
   "open-editor": () => openEditor(!readAddress().editor),
   "close-editor": () => openEditor(false),
   "open-sidebar": () => openSidebar(true),
@@ -164,19 +162,14 @@ addEventListener("click", (event) => {
   const link = event.target.closest("a[href^='/']");
   if (link?.pathname === "/" && !event.defaultPrevented && !hasModifier(event) && !event.shiftKey) {
     event.preventDefault();
-    go(link.href);
+    go(link.href, "stay" in link.dataset ? { place: grid.place() } : {});
   } else if (event.target.isConnected && !event.target.closest("#sidebar, #open-sidebar, dialog")) openSidebar(false);
 });
 
 addEventListener("keydown", (event) => {
-  if (event.key === "Escape" && event.target.closest("#pose-editor")) openEditor(false);
-  else if (event.key === "Escape" && isShortcut(event)) {
-    openSidebar(false);
-    selection.reset();
-  } else if (event.key === "a" && (event.ctrlKey || event.metaKey) && !isTyping(event) && !event.target.closest("dialog")) {
-    event.preventDefault();
-    selectAll();
-  }
+  if (event.key !== "Escape") return;
+  if (event.target.closest("#pose-editor")) openEditor(false);
+  else if (isShortcut(event)) openSidebar(false);
 });
 
 let timer;
@@ -198,7 +191,7 @@ render();
 
 // A scan's pictures flow in while the screen has room for them. After that, nothing moves unasked.
 watchProgress(({ revision }) => {
-  if (!results || isBusy() || revision === results.summary.revision || viewer.isOpen || selection.size) return;
+  if (!results || isBusy() || revision === results.summary.revision || viewer.isOpen || selection.isOfAll) return;
   const hasRoom = byId("grid").getBoundingClientRect().bottom < innerHeight && scrollY === 0;
   if (hasRoom && !byId("grid").contains(document.activeElement)) refresh();
   else byId("refresh").hidden = false;

@@ -1,4 +1,4 @@
-// Which results are selected: some ids, or all results but some ids.
+// What is selected: pictures picked from any number of searches, or all of one search's results but some.
 
 import { send } from "../api.js";
 
@@ -8,6 +8,7 @@ export class Selection {
   #all = false;
   #ids = new Set();
   #last = null;
+  #begun = false;
 
   constructor(onChange) {
     this.#onChange = onChange;
@@ -17,15 +18,37 @@ export class Selection {
     return this.#all ? this.#results.total - this.#ids.size : this.#ids.size;
   }
 
+  /** The ids that were picked one by one, or as ranges. */
+  get picked() {
+    return this.#all ? [] : [...this.#ids];
+  }
+
+  get isOfAll() {
+    return this.#all;
+  }
+
+  /** Whether a click on a picture selects it. */
+  get isActive() {
+    return this.#begun || this.size > 0;
+  }
+
   has(id) {
     return this.#all !== this.#ids.has(id);
   }
 
-  /** Starts afresh, with nothing or with `all` of `results`. */
-  reset(results = this.#results, all = false) {
+  /** Pictures that were picked stay. "All" means the results that it was said of, and ends with them. */
+  moveTo(results) {
     this.#results = results;
-    this.#all = all && results !== null;
-    this.#ids.clear();
+    this.#last = null;
+    if (this.#all) this.reset();
+    else this.#onChange();
+  }
+
+  /** Starts afresh, with `ids` or with `all` the results. One that has `begun` is active while it is empty. */
+  reset({ ids = [], all = false, begun = false } = {}) {
+    this.#all = all && this.#results !== null;
+    this.#begun = begun;
+    this.#ids = new Set(ids);
     this.#last = null;
     this.#onChange();
   }

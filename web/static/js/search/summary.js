@@ -1,17 +1,17 @@
 // What stands above the grid: the total, the query as understood, and notes.
 
-import { url } from "../api.js";
 import { byId, el, fill, icon } from "../dom.js";
 import { counted } from "../format.js";
 import { emptyState, problem } from "../messages.js";
-import { addressWith } from "./address.js";
+import { addressWith, readAddress } from "./address.js";
 
 export function showSummary({ query, total, parts, notes }) {
   const canLoosen = notes.some(({ kind }) => kind === "loose");
-  const loosen = canLoosen && el("a", { class: "button", href: addressWith({ loose: 1 }) }, "More, less certain");
+  const loosen = canLoosen && el("a", { class: "button", href: addressWith({ loose: 1 }), "data-stay": "" }, "More, less certain");
   byId("total").textContent = counted(total, "picture");
-  fill(byId("chips"), parts.map(chip));
-  fill(byId("notes"), notes.filter(({ kind }) => kind !== "loose").map((each) => note(each, query)));
+  const loose = readAddress().search.loose && chip("less certain too", { loose: "" });
+  fill(byId("chips"), parts.map(({ label, without }) => chip(label, { q: without })), loose);
+  fill(byId("notes"), notes.filter(({ kind }) => kind !== "loose").map(note));
   fill(byId("message"), total === 0 && nothing(query, loosen));
   fill(byId("ending"), total > 0 && loosen);
   byId("q").setAttribute("aria-invalid", false);
@@ -24,14 +24,15 @@ export function showFailure(error, retry) {
   byId("q").setAttribute("aria-invalid", error.details?.query !== undefined);
 }
 
-function chip({ label, without }) {
-  const remove = el("a", { href: addressWith({ q: without }), "aria-label": `Remove ${label}` }, icon("close"));
-  return el("li", { class: "chip" }, label, remove);
+function chip(label, removal) {
+  const remove = el("a", { href: addressWith(removal), "aria-label": `Remove ${label}` }, icon("close"));
+  return el("li", { class: "chip", title: label }, el("span", {}, label), remove);
 }
 
-function note({ kind, text, query }, current) {
-  const show = query && el("a", { href: addressWith({ q: query }) }, kind === "spelling" ? "Search for that" : "Show them");
-  const judge = kind === "unsure" && el("a", { href: url("/review", { q: current }) }, "Review them");
+function note({ kind, text, count, query }) {
+  const them = count === 1 ? "it" : "them";
+  const show = query && el("a", { href: addressWith({ q: query }) }, kind === "spelling" ? "Search for that" : `Show ${them}`);
+  const judge = kind === "unsure" && el("a", { href: byId("review-link").href }, `Review ${them}`);
   return el("li", {}, icon("info"), el("p", {}, text, show, judge));
 }
 

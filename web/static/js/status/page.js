@@ -55,17 +55,17 @@ function showScan(scan) {
 function showFigures(status) {
   const figure = (count, label, href) =>
     el("li", {}, el(href ? "a" : "div", { href }, el("strong", {}, number(count)), label));
-  const ifAny = (count, label) => count > 0 && figure(count, label);
+  const ifAny = (count, label, query) => count > 0 && figure(count, label, query && searchUrl(query));
   fill(
     byId("figures"),
     figure(status.pictures, "pictures", "/"),
     figure(status.presence.person, "with people", searchUrl("people:any")),
     figure(status.presence.clear, "without people", searchUrl("people:none")),
     figure(status.presence.unsure, "unsure", "/review"),
-    ifAny(status.not_analysed, "not yet analysed"),
+    ifAny(status.not_analysed, "not yet analysed", "people:unanalysed"),
     ifAny(status.stale, "stale"),
-    ifAny(status.corrected, "corrected"),
-    ifAny(status.offline, "offline"),
+    ifAny(status.corrected, "corrected", "is:corrected"),
+    ifAny(status.offline, "offline", "is:offline"),
     ifAny(status.missing, "vanished files"),
   );
 }

@@ -2,12 +2,14 @@
 
 import { searchUrl } from "../api.js";
 import { el } from "../dom.js";
-import { counted, number, percent } from "../format.js";
+import { counted, fileName, number, percent } from "../format.js";
 import { correctionControl } from "./correction.js";
 
 const section = (heading, ...content) => el("section", {}, el("h3", {}, heading), ...content);
 
-const joined = (...parts) => parts.flat().filter(Boolean).join(", ");
+const link = ({ label, query }, attributes = {}) => el("a", { href: searchUrl(query), ...attributes }, label.toWellFormed());
+
+const listed = (links) => links.length > 0 && links.flatMap((each) => [", ", link(each)]).slice(1);
 
 export function detailElements(picture, links, people, saveCount) {
   const { why } = picture;
@@ -25,29 +27,35 @@ export function detailElements(picture, links, people, saveCount) {
     tags("Keywords", links.keyword),
     tags("Names", links.name),
     tags("Objects", links.has),
-    section("Details", facts(picture)),
+    section("Details", facts(picture, links)),
     section(
       counted(picture.files.length, "file") + (picture.offline ? ", offline" : ""),
-      picture.files.map((path) => el("p", { class: "path" }, path.toWellFormed())),
+      picture.files.map((path) => file(path, links.folder)),
     ),
   ];
 }
 
 function tags(heading, links) {
-  const chips = links.map(({ label, query }) => el("a", { class: "chip", href: searchUrl(query) }, label));
+  const chips = links.map((each) => link(each, { class: "chip" }));
   return chips.length > 0 && section(heading, el("div", { class: "tags" }, chips));
 }
 
-function facts(picture) {
-  const { rating } = picture;
+function file(path, folders) {
+  const folder = folders.find(({ label }) => label === path.slice(0, path.lastIndexOf("/")));
+  return el("p", { class: "path" }, folder && link(folder), "/", fileName(path));
+}
+
+function facts(picture, links) {
+  const { rating, taken, gps } = picture;
+  const position = gps?.map((degrees) => degrees.toFixed(5));
   const rows = [
-    ["Taken", picture.taken?.replace("T", " ").replace("..", " to ")],
+    ["Taken", taken && link({ ...links.taken[0], label: taken.replace("T", " ").replace("..", " to ") })],
     ["Size", picture.width && `${number(picture.width)} × ${number(picture.height)}`],
-    ["Camera", picture.camera],
-    ["Place", joined(picture.city, picture.state, picture.country)],
-    ["Position", joined(picture.gps?.map((degrees) => degrees.toFixed(5)))],
+    ["Camera", listed(links.camera)],
+    ["Place", listed(links.place)],
+    ["Position", gps && link({ label: position.join(", "), query: `near:${position.join(",")}` })],
     ["Rating", rating < 0 ? "Rejected" : "★".repeat(rating ?? 0)],
-    ["Creator", joined(picture.creator)],
+    ["Creator", listed(links.creator)],
     ["Credit", picture.credit],
     ["Copyright", picture.copyright],
     ["Terms of use", picture.usage_terms],

@@ -62,7 +62,7 @@ const LAYERS = [
 function elements(picture, name, marks) {
   const about = ({ person, part }) => ({ "data-person": person, "data-part": part });
   const tag = ({ label: { at: [x, y], text, room = 1 }, ...mark }) => {
-    const style = { left: `${(100 * x) / picture.width}%`, top: `${(100 * y) / picture.height}%`, "--room": `${100 * room}cqw` };
+    const style = { left: `${(100 * x) / picture.width}%`, "--top": `${(100 * y) / picture.height}%`, "--room": `${100 * room}cqw` };
     return el("span", { class: "overlay-label", "data-layer": name, ...about(mark), style }, text);
   };
   const groups = marks.map((mark) => svg("g", about(mark), mark.shapes));

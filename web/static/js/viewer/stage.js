@@ -6,21 +6,30 @@ import { pictureLabel } from "../format.js";
 import { sleep } from "../tasks.js";
 import { overlays } from "./overlays.js";
 
-export const BOX_LAYERS = ["people", "candidates"];
 const LINGER_MS = 80;
+const DRAG_PIXELS = 5;
+const STORED = `overlays of ${location.pathname}`;
 
 export class Stage {
   #node = byId("stage");
-  #shown = new Set(JSON.parse(localStorage.getItem("overlays")) ?? BOX_LAYERS);
+  #shown;
   #entry;
   #frame;
   #layers = [];
   #timer;
   #onPerson;
+  #dragged = 0;
 
-  /** `onPerson(number)` hears of a click on a person's number. */
-  constructor(onPerson) {
+  /** `layers` are shown until the user switches. `onPerson(number)` hears of a click on a person's number. */
+  constructor(layers, onPerson) {
+    this.#shown = new Set(JSON.parse(localStorage.getItem(STORED)) ?? layers);
     this.#onPerson = onPerson;
+    this.#node.addEventListener("pointerdown", () => (this.#dragged = 0));
+    this.#node.addEventListener("pointermove", ({ pointerType, buttons, movementX, movementY }) => {
+      if (!this.zoomed || pointerType !== "mouse" || buttons !== 1) return;
+      this.#dragged += Math.hypot(movementX, movementY);
+      this.#node.scrollBy(-movementX, -movementY);
+    });
   }
 
   get zoomed() {
@@ -37,6 +46,7 @@ export class Stage {
         class: "frame",
         style: { "--ratio": picture.width / picture.height || 1, "--full-width": `${picture.width / devicePixelRatio}px` },
         onclick: (event) => {
+          if (this.#dragged > DRAG_PIXELS) return;
           if (event.target.matches(".overlay-label[data-layer=people]")) this.#onPerson(event.target.dataset.person);
           else this.zoom(!this.zoomed, event);
         },
@@ -79,7 +89,7 @@ export class Stage {
   toggle(names) {
     const drawn = this.#layers.some(({ name }) => names.includes(name) && this.#shown.has(name));
     for (const name of names) this.#shown[drawn ? "delete" : "add"](name);
-    localStorage.setItem("overlays", JSON.stringify([...this.#shown]));
+    localStorage.setItem(STORED, JSON.stringify([...this.#shown]));
     this.#drawLayers();
   }
 
@@ -98,7 +108,7 @@ export class Stage {
     const loaded = await image.decode().then(() => true, () => false);
     if (frame !== this.#frame || frame.querySelector(`.${size}, .full`)) return false;
     if (loaded) [...frame.querySelectorAll("img")].at(-1).after(image);
-    else fill(this.#node, frame, el("p", { class: "stage-note" }, "The original is out of reach. This is its thumbnail."));
+    else fill(this.#node, frame, el("p", { class: "stage-note" }, "The original is out of reach, or has changed."));
     return loaded;
   }
 

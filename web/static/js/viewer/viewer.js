@@ -6,14 +6,14 @@ import { fileName, number } from "../format.js";
 import { latestWins, queue } from "../tasks.js";
 import { detailElements } from "./details.js";
 import { peopleList } from "./people.js";
-import { BOX_LAYERS, Stage } from "./stage.js";
+import { Stage } from "./stage.js";
 
 const SWIPE_PIXELS = 60;
-const LAYER_KEYS = { b: BOX_LAYERS, s: ["skeleton"], l: ["limbs"], o: ["outline"], k: ["skin"] };
+const LAYER_KEYS = { b: ["people", "candidates"], s: ["skeleton"], l: ["limbs"], o: ["outline"], k: ["skin"] };
 
 export class Viewer {
   #dialog = byId("viewer");
-  #stage = new Stage((number) => this.#showPerson(number));
+  #stage;
   #hooks;
   #results;
   #entry;
@@ -22,8 +22,12 @@ export class Viewer {
   /** Where the picture is among the results; null for one that is shown alone. */
   position = null;
 
-  /** Hooks: `onShow(entry)`, `onClose()`, `onCorrect(position, previous)`; to select, `isSelected(id)` and `toggle(id)`. */
-  constructor(hooks) {
+  /**
+   * `layers` are the overlays to start with. Hooks: `onShow(entry)`, `onClose()`, `onCorrect(position, previous)`;
+   * to select, `isSelected(id)` and `toggle(id)`.
+   */
+  constructor(layers, hooks) {
+    this.#stage = new Stage(layers, (number) => this.#showPerson(number));
     this.#hooks = hooks;
     const actions = {
       close: () => hooks.onClose(),
