@@ -47,6 +47,16 @@ def precision_and_recall(cutoff: Cutoff, questions: Sequence[Question], cosines:
     return np.mean(figures, axis=0)
 
 
+def broad_floor(questions: Sequence[Question], cosines: Vector) -> float:
+    """Where as large a share of the right pictures is missed as of the wrong ones passes."""
+
+    def imbalance(floor: float) -> float:
+        pairs = zip(questions, cosines >= floor, strict=True)
+        return abs(np.mean([(~found[each.right]).mean() - found[each.wrong].mean() for each, found in pairs]))
+
+    return round(min(np.arange(0, 0.1, 0.001).tolist(), key=imbalance), 3)
+
+
 def picture_floor(pictures: Vector, things: Sequence[Question]) -> float:
     agreed = np.array([question.right for question in things], np.float32)
     named = np.array([~question.wrong for question in things], np.float32)
@@ -82,7 +92,15 @@ def fit(folder: Path, work: Path) -> dict[str, Cutoff]:
     precision, recall = precision_and_recall(best, questions, cosines)
     print(f"{len(pictures)} pictures, {len(questions)} queries, {len(absent)} absent things")
     print(f"{best}: precision {precision:.1%}, recall {recall:.1%}, by what the captions name")
-    return {"text": best, "picture": Cutoff(picture_floor(pictures, things))}
+    fitted = {"text": best, "picture": Cutoff(picture_floor(pictures, things))}
+
+    for kind, asked in cutoff_queries.broad(scenes, datasets.categories(folder)).items():
+        cosines = embeddings.of_texts([question.text for question in asked], work) @ pictures.T
+        fitted[kind] = Cutoff(broad_floor(asked, cosines))
+        for cutoff in (best, fitted[kind]):
+            precision, recall = precision_and_recall(cutoff, asked, cosines)
+            print(f"{kind}, floor {cutoff.floor}: precision {precision:.1%}, recall {recall:.1%}")
+    return fitted
 
 
 if __name__ == "__main__":

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from benchmarks.datasets import Labelled
 from db.tokens import stem, words
 from search.arrays import Mask
 from search.query.meaning import SMALL_WORDS
@@ -20,6 +21,11 @@ _ACTIVITY = re.compile(
     r"\b(?!during)([a-z]{2,}ing) (?:(?:on|with|in|at) )?(?:an? |the |his |her )?([a-z]+)"
     r"(?= *[.,]| (?:on|in|at|with|and|while|to|near|next|down|by|as)\b)"
 )
+
+_ADULTS = {"man": "man men guy male", "woman": "woman women lady female"}
+_PEOPLE = "man men woman women boy girl child"
+_INDOORS = "bed couch toilet oven sink refrigerator tv microwave keyboard"
+_OUTDOORS = "car bus truck boat airplane kite skis surfboard cow sheep horse giraffe"
 
 # Model-written. One that any caption names is passed over.
 _ELSEWHERE = """
@@ -70,6 +76,32 @@ def activities(captions: Sequence[Sequence[str]]) -> list[Question]:
             if _usable(right):
                 questions.append(Question(wordings.most_common(1)[0][0], right, mentions[noun] == 0))
     return questions
+
+
+def broad(scenes: Sequence[Labelled], categories: Mapping[int, str]) -> dict[str, list[Question]]:
+    """For each of `BROAD`. Only pictures that clearly show it, or clearly something else, are judged."""
+    mentions = _mentions([scene.entry["captions"] for scene in scenes])
+
+    def said(nouns: str) -> np.ndarray:
+        return sum(mentions.get(stem(noun), 0) for noun in nouns.split())
+
+    def labelled(names: str) -> Mask:
+        wanted = {number for number, name in categories.items() if name in names.split()}
+        return np.array(
+            [any(each["category_id"] in wanted for each in scene.annotations) for scene in scenes]
+        )
+
+    someone = np.array([bool(scene.noticeable) for scene in scenes]) & (said(_PEOPLE) >= 2)
+    inside, outside = labelled(_INDOORS), labelled(_OUTDOORS)
+    return {
+        "adult": [
+            Question(text, someone & (said(nouns) >= 2), someone & (said(nouns) == 0))
+            for noun, nouns in _ADULTS.items()
+            for text in (noun, f"a {noun}")
+        ],
+        "outdoors": [Question("outdoors", outside & ~inside, inside & ~outside)],
+        "indoors": [Question("indoors", inside & ~outside, outside & ~inside)],
+    }
 
 
 def without_doubtful(questions: Sequence[Question], labels: Sequence[set[str]]) -> list[Question]:

@@ -12,7 +12,7 @@ from db.tokens import fold, stem, words
 from db.words import COLUMNS, Phrase
 from detector.networks.labels import OBJECT_NAMES
 from search.arrays import Mask, Scores, Vector
-from search.content.cutoff import Cutoff, cutoffs
+from search.content.cutoff import Cutoff, cutoffs, kind_of
 from search.picture import Picture
 from search.query.filters import Has, Term
 from search.query.nodes import NOT_KNOWN, Ask, Or, Reasons, Verdict
@@ -92,7 +92,14 @@ class Looks(_Resembles):
     text: str
 
     def _example(self, scope: Scope) -> tuple[Vector, Cutoff, str]:
-        return scope.examples.of_text(self.text), cutoffs()["text"], f"“{self.text}”"
+        return scope.examples.of_text(self.text), cutoffs()[kind_of(self.text)], f"“{self.text}”"
+
+    def select(self, scope: Scope, ask: Ask) -> Verdict:
+        verdict = super().select(scope, ask)
+        if ask.loose or kind_of(self.text) != "adult":
+            return verdict
+        # So low a floor tells people apart, but not people from other things.
+        return replace(verdict, matched=verdict.matched & (scope.columns["count"] > 0))
 
 
 @dataclass(frozen=True)

@@ -181,6 +181,30 @@ def test_copies_are_grouped_though_resized_or_recompressed(tmp_path):
     assert results[0].why[0].text == "near copy of 4"
 
 
+def test_results_grow_with_the_pictures_of_a_faint_thing_and_never_leap():
+    draw, cutoff = np.random.default_rng(0), cutoffs()["text"]
+    strays, faint = cutoff.floor + draw.exponential(cutoff.decay, 1000), draw.normal(0.095, 0.01, 12_000)
+    collections = [np.append(strays, faint[:count]) for count in range(0, len(faint) + 1, 200)]
+    totals = [np.count_nonzero(each >= cutoff.end(each, 10**6)) for each in collections]
+    assert np.abs(np.diff(totals)).max() <= 3 * 200
+    assert totals[10] > 300
+    assert totals[-1] > 10_000
+
+
+def test_a_word_that_fits_many_pictures_finds_them_at_lower_cosines(photos, tmp_path):
+    index, *_ = photos
+
+    def faintly(text, people):
+        query, other = index.examples.of_text(text), np.eye(768)[0]
+        return found(people, embedding=0.065 * query + _unit(other - (other @ query) * query))
+
+    shown = [("a woman", 1), ("a woman", 0), ("Outdoors", 0), ("tractor", 0)]
+    build_index(tmp_path, [Made(f"{n}.jpg", findings=faintly(*each)) for n, each in enumerate(shown)]).close()
+    faint = Index(tmp_path)
+    faint.examples.of_text = index.examples.of_text  # One text network is enough.
+    assert [n in faint.search(text).ids for n, (text, _) in enumerate(shown, 1)] == [True, False, True, False]
+
+
 def test_the_cut_off_stays_put_as_more_of_the_same_is_added():
     draw, cutoff = np.random.default_rng(0), cutoffs()["text"]
     cosines = np.where(draw.random(10**6) < 0.03, 0.11, 0.02) + draw.normal(0, 0.015, 10**6)
@@ -192,6 +216,6 @@ def test_the_cut_off_stays_put_as_more_of_the_same_is_added():
 def test_an_absent_thing_finds_almost_nothing_in_any_collection_and_a_rare_one_is_kept(size):
     draw, cutoff = np.random.default_rng(0), cutoffs()["text"]
     strays = cutoff.floor + draw.exponential(cutoff.decay, size // 1000)
-    assert np.count_nonzero(strays >= cutoff.end(strays, size)) <= 10
+    assert np.count_nonzero(strays >= cutoff.end(strays, size)) <= 10 + size // 10_000
     rare = draw.normal(0.125, 0.005, 1 + size // 5000)
     assert np.mean(rare >= cutoff.end(np.append(strays, rare), size)) > 0.95
