@@ -61,6 +61,15 @@ def test_back_and_reload_return_to_the_same_place(visit, large_site):
     assert top_tile(page)["id"] == pytest.approx(before["id"], abs=5)
 
 
+@pytest.mark.parametrize(("sort", "place"), [("oldest", "No date"), ("path", "/doubts")])
+def test_a_label_names_the_date_or_folder_that_the_screen_has_reached(visit, site, sort, place):
+    page = visit(site, f"/?sort={sort}")
+    expect(page.locator(".tile").first).to_be_visible()
+    expect(page.locator("#landmark")).to_be_hidden()
+    page.evaluate("scrollTo(0, 600)")
+    expect(page.locator("#landmark")).to_contain_text(place)
+
+
 def test_the_keyboard_reaches_and_opens_any_result(visit, large_site):
     page = visit(large_site, "/?sort=path")
     expect_total(page, "3,000 pictures")
