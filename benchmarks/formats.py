@@ -40,7 +40,10 @@ def _heic(image: Image.Image) -> bytes:
 
 WRITERS: Mapping[str, Callable[[Image.Image], bytes]] = {
     "JPEG": partial(save, quality=92),
+    "JPEG, progressive": partial(save, quality=92, progressive=True),
     "PNG": partial(save, format="PNG", compress_level=1),
+    "WebP": partial(save, format="WEBP", method=0),
+    "AVIF": partial(save, format="AVIF", speed=10),
     "HEIC": _heic,
     "TIFF": partial(save, format="TIFF"),
     "TIFF, LZW": partial(save, format="TIFF", compression="tiff_lzw"),

@@ -11,6 +11,7 @@ from io import BytesIO
 from PIL import Image
 
 from detector.decoding.containers import Container
+from detector.decoding.containers.jpeg import without_detail
 from detector.decoding.formats import RAW_FORMATS, check_size
 from detector.decoding.reduction import reduce_buffer, reduction
 from detector.errors import UnreadablePicture
@@ -76,7 +77,10 @@ def _whole(data: bytes, container: Container) -> Image.Image:
 def _jpeg(container: Container, side: int) -> Image.Image:
     from PIL.JpegImagePlugin import JpegImageFile
 
-    image = JpegImageFile(BytesIO(b"".join(container.stream)))
+    stream = b"".join(container.stream)
+    if reduction(container.size, side) >= 8:
+        stream = without_detail(stream)
+    image = JpegImageFile(BytesIO(stream))
     check_size(*image.size)
     image.draft(None, _draft_size(image.size, side))
     image.decodermaxblock = 2**20

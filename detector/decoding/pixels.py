@@ -71,8 +71,8 @@ def _finish(
     image = to_srgb(reduce(loaded, reduction(loaded.size, side), ground), container)
     if container.orientation in _TURNS and not container.turned_by_decoder:
         image = image.transpose(_TURNS[container.orientation])
-    if image is loaded and (borrowed or type(image) is not Image.Image):
-        image = image.copy()  # Neither the caller's own image, nor one that keeps the file's bytes alive.
+    if image is loaded:  # Neither the caller's own image, nor one that keeps the file's bytes alive.
+        image = image.copy() if borrowed else image._new(image.im)
     image.info = {}
     return Decoded(image, *container.upright_size, container.format)
 

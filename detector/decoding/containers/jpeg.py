@@ -11,6 +11,7 @@ from detector.decoding.containers.directories import Exif
 from detector.errors import UnreadablePicture
 
 _END, _SCAN, _APP0, _APP1, _APP2, _APP13 = 0xD9, 0xDA, 0xE0, 0xE1, 0xE2, 0xED
+_PROGRESSIVE = 0xC2
 _FRAMES = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _MARKER = re.compile(rb"\xff[^\x00\x01\xd0-\xd8\xff]")
 
@@ -43,6 +44,37 @@ def read(data: memoryview, container: Container) -> None:
     container.coded = chain(tables, _scans(data, start))
     # A second end marker does no harm, and stands in for one that was lost.
     container.stream = [data[:2], *colour_hints, *tables, data[start:], b"\xff\xd9"]
+
+
+def without_detail(stream: bytes) -> bytes:
+    """A stream that decodes to the same pixels at an eighth of its size, and if it is progressive far faster.
+
+    Such pixels are the blocks' means, so the scans of the other coefficients can be emptied. Their headers
+    stay, or libjpeg would blur the picture to make up for them. Subsampled colour needs its scans.
+    """
+    data = memoryview(stream)[:-2]  # Up to our own end marker. A file that is cut short stays as it is.
+    kept: list[Bytes] = []
+    full_size: list[int] = []
+    position, emptied = 0, False
+    for marker, start, end in _segments(data, 2):
+        if marker == _PROGRESSIVE:
+            full_size = _not_subsampled(data[start + 10 : end])
+        elif marker in _FRAMES:
+            return stream
+        kept.append(data[start if emptied else position : end])
+        if marker == _END:
+            return b"".join(kept)
+        # A scan's header names its component, and ends with the range of coefficients and their precision.
+        emptied = marker == _SCAN and end < len(data) and data[end - 3] > 0 and data[start + 5] in full_size
+        position = end
+    return stream
+
+
+def _not_subsampled(components: memoryview) -> list[int]:
+    """From a frame's list of them: each one's number, its sampling across and down, and its table."""
+    sampling = {number: divmod(factors, 16) for number, factors, _ in struct.iter_unpack("3B", components)}
+    finest = tuple(map(max, zip(*sampling.values(), strict=True)))
+    return [number for number, factors in sampling.items() if factors == finest]
 
 
 def _segments(data: memoryview, position: int) -> Iterator[tuple[int, int, int]]:

@@ -1,3 +1,4 @@
+import random
 import struct
 import subprocess
 import sys
@@ -197,3 +198,22 @@ def test_a_damaged_file_gives_a_picture_or_the_detectors_own_error(format, posit
             assert decode(data)[1:] == (identity.width, identity.height, identity.format)
     except UnreadablePicture:
         pass
+
+
+@pytest.mark.parametrize("share", [1, 0.5])
+@pytest.mark.parametrize(
+    ("mode", "options"),
+    [
+        ("RGB", {"subsampling": "4:2:0"}),
+        ("RGB", {"subsampling": "4:2:2"}),
+        ("RGB", {"subsampling": "4:4:4", "restart_marker_rows": 1}),
+        ("L", {}),
+    ],
+)
+def test_a_progressive_jpeg_is_reduced_to_the_pixels_that_all_its_scans_give(mode, options, share):
+    picture = Image.frombytes("RGB", (203, 150), random.Random(0).randbytes(203 * 150 * 3)).convert(mode)
+    file = save(picture, "JPEG", progressive=True, **options)
+    file = file[: int(share * len(file))]
+    plain = Image.open(BytesIO(file + b"\xff\xd9"))
+    plain.draft(None, (25, 18))
+    assert decode(file, 24).image.tobytes() == plain.convert("RGB").tobytes()
