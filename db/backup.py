@@ -123,7 +123,7 @@ def _restore_pictures(
     for name, members in sets.items():
         userdata.add_to_set(connection, name, members)
     for source, rows in values.items():
-        catalogue.record_values(connection, source, rows, replace=overwrite)
+        changed -= catalogue.record_values(connection, source, rows, replace=overwrite)
     picture_writes.refresh(connection, changed)
     hidden = select(func.count()).where(pictures.c.id.in_(ids.values()), pictures.c.file_count == 0)
     restored.waiting += connection.execute(hidden).scalar_one()

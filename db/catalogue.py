@@ -25,8 +25,8 @@ def named_pictures(connection: Connection, place: Place) -> Iterator[tuple[str, 
 
 def record_values(
     connection: Connection, source: str, values: Mapping[int, Description], *, replace: bool
-) -> int:
-    """Store a catalogue's rows by picture; returns how many pictures changed.
+) -> set[int]:
+    """Store a catalogue's rows by picture; returns the pictures that changed, which it has refreshed.
 
     Without `replace`, a picture that has values from this catalogue keeps them.
     """
@@ -46,4 +46,4 @@ def record_values(
         ]
         connection.execute(insert(catalogue_values).prefix_with("OR REPLACE"), rows)
         pictures.refresh(connection, news)
-    return len(news)
+    return set(news)

@@ -2,7 +2,7 @@
 
 import calendar
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
@@ -29,11 +29,10 @@ class Description:
     gps: tuple[float, float] | None = None
     rating: int | None = None
     """1 to 5, 0 for unrated, -1 for rejected."""
-    custom: Mapping[str, str] = field(default_factory=dict)
+    custom: dict[str, str] = field(default_factory=dict)
     """A catalogue's further columns, by field name."""
 
 
-_FIELDS = tuple(each.name for each in fields(Description))
 _LISTS = ("keywords", "keyword_paths", "creator", "names")
 _UNITED = ("keywords", "keyword_paths", "names")
 _FIRST_SECOND = "0000-01-01T00:00:00"
@@ -41,8 +40,7 @@ _FIRST_SECOND = "0000-01-01T00:00:00"
 
 def to_json(description: Description) -> dict[str, Any]:
     """The fields that have a value."""
-    values = ((name, getattr(description, name)) for name in _FIELDS)
-    return {name: dict(value) if name == "custom" else value for name, value in values if _is_given(value)}
+    return {name: value for name, value in vars(description).items() if value or value == 0}
 
 
 def from_json(stored: Mapping[str, Any]) -> Description:
@@ -96,10 +94,6 @@ def taken_span(taken: str) -> tuple[str, str]:
     year, month = int(last[:4]), int(last[5:7] or 12)
     last_second = f"{year:04}-{month:02}-{calendar.monthrange(year, month)[1]}T23:59:59"
     return first + _FIRST_SECOND[len(first) :], last + last_second[len(last) :]
-
-
-def _is_given(value: object) -> bool:
-    return bool(value) or value == 0
 
 
 def _distinct(words: Iterable[str]) -> tuple[str, ...]:

@@ -102,9 +102,8 @@ def _join(
     for batch in pictures.batches(values):
         with store.write() as connection:
             merged = {each: merge(values[each]) for each in batch}
-            summary.catalogued += catalogue.record_values(
-                connection, os.path.basename(source.path), merged, replace=replace
-            )
+            name = os.path.basename(source.path)
+            summary.catalogued += len(catalogue.record_values(connection, name, merged, replace=replace))
     pictures.settle(store)
     with store.write() as connection:
         for place in places:

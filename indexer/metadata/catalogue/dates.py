@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
+from functools import lru_cache
 
 from db.description import taken_span
 from indexer.metadata.values import timestamp
@@ -29,6 +30,7 @@ def day_comes_first(column: Iterable[str]) -> bool | None:
     return orders.pop() if len(orders) == 1 else None
 
 
+@lru_cache(maxsize=2**16)  # Most rows repeat another's date.
 def read_date(typed: str, day_first: bool | None = None) -> str | None:
     """Raises ValueError with the rest of a sentence that begins with the date."""
     text = " ".join(_HEDGES.sub(" ", typed.casefold()).split())
