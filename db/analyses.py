@@ -23,8 +23,6 @@ class Waiting(NamedTuple):
 
     picture_id: int
     picture_hash: bytes
-    width: int
-    height: int
     path: str
     stamp: str
     file_hash: bytes
@@ -55,8 +53,7 @@ def waiting(
 
     They are those `among` the given ids, or else all with an id `after` the given one.
     """
-    columns = (pictures.c.id, pictures.c.hash, pictures.c.width, pictures.c.height)
-    details = select(*columns, files.c.path, files.c.stamp, files.c.hash)
+    details = select(pictures.c.id, pictures.c.hash, files.c.path, files.c.stamp, files.c.hash)
     details = details.where(_carrying(versions), _usable(place))
     details = details.order_by(pictures.c.id, files.c.hash != pictures.c.hash, files.c.id)
     for ids in _pages(store, versions, after) if among is None else batches(among):

@@ -6,6 +6,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from db.folders import Place
 from db.roots import relative
@@ -14,16 +15,8 @@ from detector.decoding import HEAD, holds_picture, is_picture_name
 from indexer.metadata import METADATA_VERSION
 from indexer.metadata.sidecars import is_sidecar
 from indexer.scanning.disk import file_stamp, read_head
+from indexer.scanning.leftovers import is_leftover, is_skipped
 
-SKIPPED = {
-    "@eadir",
-    "#recycle",
-    "#snapshot",
-    "$recycle.bin",
-    "@recycle",
-    "system volume information",
-    "lost+found",
-}
 _OUT_OF_REACH = "?"
 
 
@@ -81,7 +74,7 @@ def walk(
                 covered.append(real_child)
             elif real_child in covered:
                 continue
-            if _is_skipped(name) or (wanted and not wanted(child)):
+            if is_skipped(os.path.basename(real), name) or (wanted and not wanted(child)):
                 listing.passed_over.append(child)
             else:
                 inner.append((child, real_child, device))
@@ -117,6 +110,8 @@ def _list(folder: str, listing: Listing, excluded: re.Pattern[str] | None) -> se
 
 def holds_a_picture(folder: str, name: str) -> bool:
     """By its name, or failing that by its first bytes."""
+    if is_leftover(name):
+        return False
     if is_picture_name(name):
         return True
     try:
@@ -138,11 +133,10 @@ def why_away(place: Place, roots: Sequence[str]) -> str | None:
 def reaches(outer: Place, inner: Place) -> bool:
     """Whether a walk of one place takes in the other."""
     way = relative(inner.absolute(), outer.absolute())
-    return way is not None and not any(map(_is_skipped, way.split("/")))
-
-
-def _is_skipped(folder_name: str) -> bool:
-    return folder_name.startswith(".") or folder_name.lower() in SKIPPED
+    if way is None:
+        return False
+    names = [os.path.basename(outer.absolute()), *filter(None, way.split("/"))]
+    return not any(is_skipped(*step) for step in pairwise(names))
 
 
 def _device(folder: str) -> int | None:

@@ -21,6 +21,28 @@ def test_system_folders_hidden_ones_pipes_and_the_index_are_skipped(photos):
     assert list(photos.shown()) == ["a.jpg"]
 
 
+def test_a_photo_programs_previews_are_not_taken_for_pictures(photos):
+    originals = ["Old.photolibrary/Masters/b.jpg", "P.photoslibrary/originals/4/a.jpeg", "Previews/c.jpg"]
+    photos.add(
+        *originals,
+        "P.photoslibrary/resources/derivatives/4/a_1_105_c.jpeg",
+        "Old.photolibrary/Thumbnails/b_face0.jpg",
+        "Lightroom/Catalog Previews.lrdata/4/4A1F/4A1F-9c2e_1920",
+        "Shoot/CaptureOne/Cache/Thumbnails/d.cot",
+        "Previews/c.jpg_original",
+        "DCIM/MVI_0001.THM",
+        "DCIM/.trashed-1700000000-IMG_1.jpg",
+    )
+    photos.scan()
+    assert sorted(photos.shown()) == originals
+
+
+def test_a_skipped_folder_is_scanned_when_named_beside_the_one_around_it(photos):
+    photos.add("a.jpg", "P.photoslibrary/resources/b.jpg")
+    photos.scan(photos.root, photos.root / "P.photoslibrary/resources")
+    assert len(photos.shown()) == 2
+
+
 def test_content_decides_what_is_a_picture(photos):
     photos.add("no extension", "wrong.png", "scan.dat")
     photos.put("notes.txt", b"no picture")

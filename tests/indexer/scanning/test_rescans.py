@@ -137,6 +137,29 @@ def test_a_library_moved_elsewhere_leaves_no_ghosts(photos, tmp_path):
     assert shown["a.jpg"].correction == 2
 
 
+@pytest.mark.parametrize("noticed", [False, True])
+def test_a_copy_of_a_picture_on_an_unplugged_drive_takes_nothing_from_it(photos, tmp_path, noticed):
+    photos.put("../drive/2019/a.jpg", jpeg(1, "beach"))
+    photos.add("other.jpg")
+    photos.scan(photos.root, tmp_path / "drive")
+    (tmp_path / "drive").rename(tmp_path / "away")
+    if noticed:
+        photos.scan(tmp_path / "drive")
+    copy = photos.put("sent/a.jpg", jpeg(1))
+    assert photos.scan().vanished == 0
+    copy.unlink()
+    photos.scan()
+    assert photos.shown()["../drive/2019/a.jpg"].description.keywords == ("beach",)
+
+
+def test_files_that_are_sorted_out_of_another_root_leave_it(photos, tmp_path):
+    file = photos.put("../inbox/new/IMG_1.jpg")
+    photos.scan(tmp_path / "inbox")
+    file.rename(photos.root / "beach.jpg")
+    photos.scan(tmp_path / "inbox", photos.root)
+    assert [each.files for each in photos.shown().values()] == [["beach.jpg"]]
+
+
 def test_a_deleted_file_leaves_and_returns_with_its_correction(photos):
     photos.add("x/a.jpg", "b.jpg")
     photos.scan()
