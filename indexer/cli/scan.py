@@ -9,13 +9,11 @@ import click
 from db.status import Problem
 from detector.steps import VERSIONS
 from indexer.cli.options import device_option, index_option, models_option, thorough_option
-from indexer.cli.querying import BadQuery
 from indexer.cli.reporting import ProgressDisplay, counted, harmless, problem_lines
-from indexer.cli.serve import announce, host_option, port_option
+from indexer.cli.serve import announce, host_option, port_option, tune_for_serving
 from indexer.scanning.errors import ScanError, SettingsError
 from indexer.scanning.scanner import DEFAULT_TIMEOUT, Scanner
 from indexer.scanning.summary import Summary
-from search import QueryError
 
 _LISTED = 10
 
@@ -80,6 +78,8 @@ def command(watch: bool, serve: bool, host: str, port: int, models: Path | None,
     Only what is new, changed or stale is read, and no file is ever altered. The engine, --thorough, the
     patterns and the catalogue are remembered for each folder.
     """
+    if serve:
+        tune_for_serving()
     finished = False
     try:
         with ExitStack() as stack:
@@ -100,11 +100,10 @@ def command(watch: bool, serve: bool, host: str, port: int, models: Path | None,
                 finished, listed = True, summary.unreadable + summary.offline
             scanner.close()
             if serve:
+                site.warm()
                 site.wait()
     except SettingsError as error:
         raise click.UsageError(str(error)) from error
-    except QueryError as error:
-        raise BadQuery(str(error)) from error
     except ScanError as error:
         raise click.ClickException(harmless(str(error))) from error
     except KeyboardInterrupt:
@@ -123,7 +122,7 @@ def _summary_lines(summary: Summary) -> list[str]:
         f"{counted(summary.analysed, 'picture')} analysed",
     ]
     if summary.vanished:
-        done.append(f"{counted(summary.vanished, 'file')} gone")
+        done.append(f"{counted(summary.vanished, 'file')} gone or moved")
     if summary.catalogued:
         done.append(f"{counted(summary.catalogued, 'picture')} catalogued")
     return [
