@@ -1,5 +1,6 @@
 """The only deletion of pictures: `indexer forget`."""
 
+import os
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from db import pictures as picture_writes
 from db.files import doubt_folders, pictures_of
 from db.folders import Place
 from db.pictures import CARED_FOR
-from db.roots import all_roots
+from db.roots import all_roots, locate, relative
 from db.schema import files, folders, pictures, roots
 from db.store import CACHES, Store
 from db.words import remove_words
@@ -26,6 +27,17 @@ def is_known(connection: Connection, place: Place) -> bool:
     """Whether the index has this root, or a folder or a file at this place."""
     rows = (exists().where(place.holds(table.c.path)) for table in (folders, files))
     return not place.path or bool(connection.scalar(select(or_(*rows))))
+
+
+def places_of(connection: Connection, absolute: str) -> list[Place]:
+    """The roots under a path, or else its place in a root: as it is, or with its links resolved."""
+    folder, name = os.path.split(absolute)
+    for path in (absolute, os.path.join(os.path.realpath(folder), name), os.path.realpath(absolute)):
+        if under := [each for each in all_roots(connection) if relative(each.root, path) is not None]:
+            return under
+        if (place := locate(connection, path)) and is_known(connection, place):
+            return [place]
+    return []
 
 
 def count_at_stake(connection: Connection, places: Sequence[Place] | None, *, only_missing: bool) -> int:

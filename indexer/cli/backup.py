@@ -7,8 +7,6 @@ from pathlib import Path
 
 import click
 
-from db.backup import dump
-from db.store import Store
 from indexer.cli.options import index_option
 from indexer.cli.reporting import counted
 
@@ -19,6 +17,9 @@ from indexer.cli.reporting import counted
 @index_option
 def command(file: Path, overwrite: bool, index: Path | None) -> None:
     """Save corrections, sets, saved searches and catalogue values to FILE, or with - to standard output."""
+    from db.backup import dump
+    from db.store import Store
+
     with Store(index) as store, store.read() as connection:
         content = dump(connection)
     text = json.dumps(content) + "\n"

@@ -5,11 +5,7 @@ import sys
 from pathlib import Path
 
 import click
-from sqlalchemy import Connection
 
-from db import progress, purge, roots
-from db.folders import Place
-from db.store import Store
 from indexer.cli.options import index_option
 from indexer.cli.reporting import counted, harmless
 
@@ -23,11 +19,19 @@ from indexer.cli.reporting import counted, harmless
 @index_option
 def command(paths: tuple[str, ...], missing: bool, yes: bool, index: Path | None) -> None:
     """Delete what the index knows of folders or files. The files themselves are not touched."""
+    from db import progress, purge
+    from db.store import Store
+
     if not (paths or missing) or not all(paths):
         raise click.UsageError("Name a folder or a file to forget, or give --missing.")
     with Store(index) as store, progress.hold(store, "forgetting"):
         with store.read() as connection:
-            places = [each for path in paths for each in _places(connection, path)] if paths else None
+            found = {path: purge.places_of(connection, path) for path in map(_absolute, paths)}
+            if unknown := [path for path, each in found.items() if not each]:
+                raise click.ClickException(
+                    harmless(f"The index knows nothing of {unknown[0]}. `indexer status` lists its roots.")
+                )
+            places = [place for each in found.values() for place in each] or None
             at_stake = 0 if yes else purge.count_at_stake(connection, places, only_missing=missing)
         if at_stake:
             loss = f"Corrections, set entries or catalogue values of {counted(at_stake, 'picture')} would go."
@@ -38,17 +42,5 @@ def command(paths: tuple[str, ...], missing: bool, yes: bool, index: Path | None
     click.echo(f"Forgot {counted(purged.files, 'file')} and {counted(purged.pictures, 'picture')}.", err=True)
 
 
-def _places(connection: Connection, typed: str) -> list[Place]:
-    """The roots under a path, or else its place in a root: as typed, or with its links resolved."""
-    absolute = os.path.abspath(os.path.expanduser(typed))
-    folder, name = os.path.split(absolute)
-    for path in (absolute, os.path.join(os.path.realpath(folder), name), os.path.realpath(absolute)):
-        if under := [
-            each for each in roots.all_roots(connection) if roots.relative(each.root, path) is not None
-        ]:
-            return under
-        if (place := roots.locate(connection, path)) and purge.is_known(connection, place):
-            return [place]
-    raise click.ClickException(
-        harmless(f"The index knows nothing of {absolute}. `indexer status` lists its roots.")
-    )
+def _absolute(typed: str) -> str:
+    return os.path.abspath(os.path.expanduser(typed))

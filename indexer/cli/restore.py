@@ -5,9 +5,7 @@ from typing import BinaryIO
 
 import click
 
-from db.backup import parse, restore
 from db.errors import BadBackup
-from db.store import Store
 from indexer.cli.options import index_option
 from indexer.cli.reporting import counted
 
@@ -20,6 +18,9 @@ from indexer.cli.reporting import counted
 @index_option
 def command(file: BinaryIO, overwrite: bool, index: Path | None) -> None:
     """Add a backup's corrections, sets, saved searches and catalogue values, before or after scanning."""
+    from db.backup import parse, restore
+    from db.store import Store
+
     try:
         backup = parse(file.read())
     except BadBackup as error:

@@ -1,19 +1,23 @@
 """`indexer scan`: bring the index up to date with folders of pictures."""
 
+from __future__ import annotations
+
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from db.status import Problem
 from detector.steps import VERSIONS
 from indexer.cli.options import device_option, index_option, models_option, thorough_option
 from indexer.cli.reporting import ProgressDisplay, counted, harmless, problem_lines
 from indexer.cli.serve import announce, host_option, port_option, tune_for_serving
 from indexer.scanning.errors import ScanError, SettingsError
-from indexer.scanning.scanner import DEFAULT_TIMEOUT, Scanner
-from indexer.scanning.summary import Summary
+from indexer.scanning.executor import DEFAULT_TIMEOUT
+
+if TYPE_CHECKING:
+    from db.status import Problem
+    from indexer.scanning.summary import Summary
 
 _LISTED = 10
 
@@ -78,6 +82,8 @@ def command(watch: bool, serve: bool, host: str, port: int, models: Path | None,
     Only what is new, changed or stale is read, and no file is ever altered. The engine, --thorough, the
     patterns and the catalogue are remembered for each folder.
     """
+    from indexer.scanning.scanner import Scanner
+
     if serve:
         tune_for_serving()
     finished = False

@@ -1,16 +1,20 @@
 """`indexer status`: what the index holds and what is left to do."""
 
+from __future__ import annotations
+
 import json
 from dataclasses import asdict
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from db.status import RootStatus, Status, read_status
-from db.store import Store
 from detector.steps import CURRENT_VERSIONS
 from indexer.cli.options import index_option
 from indexer.cli.reporting import counted, describe_progress, harmless, problem_lines
+
+if TYPE_CHECKING:
+    from db.status import RootStatus, Status
 
 _LISTED = 50
 
@@ -20,6 +24,9 @@ _LISTED = 50
 @index_option
 def command(form: str, index: Path | None) -> None:
     """Count the pictures, and list what is offline or unreadable."""
+    from db.status import read_status
+    from db.store import Store
+
     with Store(index) as store:
         status = read_status(store, CURRENT_VERSIONS, limit=_LISTED if form == "table" else None)
     click.echo("\n".join(_table(status)) if form == "table" else json.dumps(asdict(status)))

@@ -4,6 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
+DEFAULT_TIMEOUT = 120.0
+"""The seconds that a worker may spend on one task."""
+
 Result = TypeVar("Result", covariant=True)
 Tell = Callable[[str], None]
 

@@ -19,7 +19,7 @@ from indexer.scanning import options
 from indexer.scanning.analysing import Analyser
 from indexer.scanning.capacity import default_workers
 from indexer.scanning.comparing import narrowed_to
-from indexer.scanning.executor import Executor
+from indexer.scanning.executor import DEFAULT_TIMEOUT, Executor
 from indexer.scanning.head_start import HeadStart
 from indexer.scanning.joining import NOT_JOINED, Catalogue, join_catalogues
 from indexer.scanning.meter import Meter
@@ -31,7 +31,6 @@ from indexer.scanning.watching import changes
 
 StrPath = str | os.PathLike[str]
 
-DEFAULT_TIMEOUT = 120.0
 _ROUNDS = 3
 _IDLE_SECONDS = 60
 
