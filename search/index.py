@@ -9,6 +9,7 @@ import numpy as np
 
 from db.store import Store
 from search.caches.shelf import Shelf
+from search.caches.vectors import EXACT_LIMIT
 from search.content.examples import Examples
 from search.errors import PictureNotFound
 from search.loading import load_pictures
@@ -17,6 +18,7 @@ from search.ordering import SORTS, Order, ordered
 from search.picture import Picture
 from search.query.bodies import bind
 from search.query.joints import pose_term
+from search.query.meaning import About, Looks
 from search.query.nodes import Ask, Node, as_query
 from search.query.parser import parse
 from search.results import Results, Search
@@ -66,6 +68,8 @@ class Index:
             raise ValueError("mirror goes with pose. In a query, pose-like:=41 is not mirrored.")
         node = self._parse(query)
         scope = self._scope(query)
+        if scope.size > EXACT_LIMIT:  # In a smaller index, the rest takes too little time to gain by it.
+            self.examples.begin([each.text for each in node.walk() if isinstance(each, About | Looks)])
         verdict = bind(node).select(scope, Ask(scope.visible, loose))
         order = ordered(scope, np.flatnonzero(verdict.matched & scope.visible), verdict.scores, sort)
         notes = write_notes(scope, node, verdict)

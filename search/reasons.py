@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from db.description import Description
@@ -28,8 +29,7 @@ def found_words(
     """A reason for each of a picture's values that holds one of the phrases."""
     reasons = []
     for label, value in _values(phrases[0], description, paths):
-        runs = readings(value)
-        stems = {stem(word) for run in runs for word in run}
+        runs, stems = _words_of(value)
         possible = [phrase for phrase in phrases if phrase.prefix or stem(phrase.words[0]) in stems]
         held = [phrase for phrase in possible if any(_starts(phrase, run) for run in runs)]
         if held:
@@ -42,6 +42,13 @@ def found_words(
             }
             reasons.append(Reason(term, "words", text, tuple(sorted(spans))))
     return reasons
+
+
+@lru_cache(1 << 12)
+def _words_of(value: str) -> tuple[list[list[str]], set[str]]:
+    """Its readings and stems. The pictures of a page share many keywords, folders and cameras."""
+    runs = readings(value)
+    return runs, {stem(word) for run in runs for word in run}
 
 
 def _values(phrase: Phrase, description: Description, paths: Sequence[str]) -> Iterator[tuple[str, str]]:

@@ -52,7 +52,10 @@ def unsure_query(node: Node) -> str:
 
 def _label(node: Node) -> str:
     if isinstance(node, Inferred):
-        return str(node.meaning)
+        meaning = node.meaning
+        if isinstance(meaning, Bodies) and meaning.span.low > 1:
+            return f"{meaning.span.low:g} × {meaning.each}"
+        return str(meaning)
     if isinstance(node, PoseLike) and node.drawn:
         return "drawn pose"
     return node.text if isinstance(node, About) else str(node)

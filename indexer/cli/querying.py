@@ -11,7 +11,7 @@ from indexer.cli.reporting import harmless
 if TYPE_CHECKING:
     from search import Index
 
-_UNQUOTED = re.compile(r"(-?[^\W\d][\w.-]*:=?)([^\s:]+(?: +[^\s:-][^\s:]*)+)")
+_UNQUOTED = re.compile(r"(-?[^\W\d][\w.-]*:=?)([^\s:]+(?: +(?!-\S)[^\s:]+)+)")
 _SYNTAX = re.compile(r"[\"“”„«]|^['‘(]|\b(?:AND|OR|NOT)\b")
 
 

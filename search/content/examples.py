@@ -4,14 +4,14 @@ import hashlib
 import os
 import re
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from cachetools import LRUCache
+from cachetools import LRUCache, cached
 from sqlalchemy import exists, select
 
 from db.roots import locate
@@ -49,14 +49,24 @@ class Examples:
 
     def __init__(self, store: Store, models: Path | None, outside_files: bool) -> None:
         self.outside_files = outside_files
-        self.of_text = lru_cache(1024)(self._encode)
+        # With a condition, whoever asks for a text that is being encoded waits for that answer.
+        self.of_text = cached(LRUCache(1024), condition=threading.Condition())(self._encode)
         self._store = store
         self._models = models
         self._detector = cache(self._new_detector)
         self._outside: LRUCache[object, Outside] = LRUCache(_OUTSIDE_KEPT)
         self._outside_lock = threading.Lock()
         self._text_lock = threading.Lock()  # Two threads must not each load a network.
+        self._text_loaded = False
         self._picture_lock = threading.Lock()
+
+    def begin(self, texts: Sequence[str]) -> None:
+        """Encodes on another thread, while the caller looks up words and tests filters.
+
+        The network is never loaded there: that may mean a download, which must show and be interruptible.
+        """
+        if texts and self._text_loaded:
+            threading.Thread(target=lambda: list(map(self.of_text, texts))).start()
 
     def add(self, data: bytes) -> str:
         name = _UPLOAD + hashlib.blake2b(data, digest_size=6).hexdigest()
@@ -171,6 +181,7 @@ class Examples:
             return stored
         with self._text_lock:
             vector: Vector = self._text_encoder.encode([text])[0]
+        self._text_loaded = True
         return vector
 
     def _embed(self, source: "Source") -> Vector:

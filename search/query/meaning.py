@@ -124,17 +124,18 @@ class About(Term):
         return 1
 
     def select(self, scope: Scope, ask: Ask) -> Verdict:
-        looks = Looks(self.term, self.text).select(scope, ask)
-        name = object_name(self._core)
-        ways = [has(name).select(scope, ask)] if name else []
-        shown = Or.combine(scope, [*ways, replace(looks, scores=None)])
         chunks = [tuple(found) for chunk in self.text.split() if (found := words(chunk))]
-        if not chunks:
-            return replace(shown, scores=looks.scores)
-
         telling = [chunk for chunk in chunks if not _OPTIONAL.issuperset(chunk)] or chunks
         phrases = [Phrase(chunk) for chunk in dict.fromkeys(telling)]
-        mentioned, scores = self._in_metadata(scope, phrases)
+        name = object_name(self._core)
+        ways = [has(name).select(scope, ask)] if name else []
+        in_metadata = self._in_metadata(scope, phrases) if phrases else None
+        looks = Looks(self.term, self.text).select(scope, ask)  # Last, since its text is still being encoded.
+        shown = Or.combine(scope, [*ways, replace(looks, scores=None)])
+        if not in_metadata:
+            return replace(shown, scores=looks.scores)
+
+        mentioned, scores = in_metadata
         written = _words_in(self.term, *phrases)
         return Verdict(
             mentioned | shown.matched,

@@ -1,20 +1,20 @@
 """Telling the operators from the English words: "NOT dog" and "not people", "a OR b" and "3 or more"."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from lark import Token
 
 from search.query.english.phrases import find_phrases
 
 _TYPES = {"or": "_OR", "and": "AND", "not": "NOT"}
+_EXCLUDING = ("without", "except", "excluding")
 _SIGNS = {"|": "_OR", "||": "_OR", "&&": "AND"}
 
 
 def mark_operators(tokens: list[Token]) -> list[Token]:
     """Gives each WORD that is an operator or a prefix its own type."""
     in_field = [False]
-    plain = []
     for token in tokens:
         if token.type in ("OPEN", "FIELD_OPEN"):
             in_field.append(in_field[-1] or token.type == "FIELD_OPEN")
@@ -27,8 +27,11 @@ def mark_operators(tokens: list[Token]) -> list[Token]:
                 token.type = _SIGNS[token]
             elif in_field[-1]:
                 token.type = _TYPES.get(token.lower(), "WORD")
-        plain.append(token.type == "WORD")
 
+    for token, following in pairwise(tokens):  # As in `beach without keyword:dog`.
+        if token.lower() in _EXCLUDING and following.type in ("FIELD", "FIELD_OPEN", "PHRASE", "OPEN"):
+            token.type = "NOT"
+    plain = [token.type == "WORD" for token in tokens]
     for is_plain, places in groupby(range(len(tokens)), plain.__getitem__):
         run = list(places)
         if is_plain and any(tokens[place].lower() in _TYPES for place in run):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from functools import cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import cast
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
@@ -130,9 +130,14 @@ class _Reader:
         return Bodies(self._node(inside, None))
 
     def _side_by_side(self, tree: Tree[Token], field: Field | None) -> Iterator[Node]:
-        for kind, run in groupby(tree.children, lambda child: getattr(child, "type", None)):
+        runs = [
+            (kind, list(run))
+            for kind, run in groupby(tree.children, lambda each: getattr(each, "type", None))
+        ]
+        for (kind, run), (following, _) in pairwise([*runs, ("AND", [])]):
             if kind == "WORD" and field is None:
-                yield sentence.read([self._bare(word) for word in run if isinstance(word, Token)])
+                words = [self._bare(cast(Token, word)) for word in run]
+                yield sentence.read(words, before_term=following in ("PHRASE", "FIELD", "PREFIX"))
             elif kind != "AND":
                 yield from (self._node(child, field) for child in run if child not in (",", ";"))
 

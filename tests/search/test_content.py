@@ -41,6 +41,16 @@ def test_words_find_what_a_picture_shows_and_results_end(photos):
     assert list(index.search("one person in a space suit").ids) == [1]
 
 
+def test_a_text_that_is_encoded_ahead_is_the_same_and_encoded_once(photos):
+    examples = photos[0].examples
+    first = examples.of_text("a red tractor")
+    examples.of_text.cache_clear()
+    examples.begin(["a red tractor"])
+    again = examples.of_text("a red tractor")
+    assert np.array_equal(again, first)
+    assert examples.of_text("a red tractor") is again
+
+
 def test_a_keyword_hit_comes_before_a_look_alike(photos):
     rocket, cat = photos[0].search("cat")
     assert (rocket.id, cat.id) == (4, 2)

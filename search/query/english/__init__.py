@@ -1,5 +1,5 @@
 """Plain English: the phrases that name filters become those filters, and the rest is free text.
 
 `counts` and `dates` hold rules, and `phrases` the other rules and the search for them all. `subjects` decides
-whom a pose describes, and `sentence` puts the pieces together.
+whom a pose describes, `pieces` what is excluded or an alternative, and `sentence` makes the nodes.
 """

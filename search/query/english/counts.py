@@ -89,10 +89,10 @@ def _says_more(found: re.Match[str]) -> bool:
 RULES: list[Rule] = [
     (
         rf"(?:(?:with )?(?:no ?body|no[ -]?one)|unpeopled|people-free"
-        rf"|(?:without|with no|no|not|not with) (?:any |an? )?{_ANYONE})(?: around)?{_IN_IT}",
+        rf"|(?:without|with no|no|not|not with|minus) (?:any |an? )?{_ANYONE})(?: around)?{_IN_IT}",
         means("people", "none"),
     ),
-    (rf"(?:with )?(?:any |some |an? |the )?{_ANYONE}{_IN_IT}", means("people", "any")),
+    (rf"(?:with )?(?:any |some |an? |the )?{_ANYONE}(?: only)?{_IN_IT}", means("people", "any")),
     (
         r"(?:with )?(?:an? (?:group|crowd) of |(?:group|crowd) of )?"
         rf"(?:(?P<between>between )|(?P<about>about |around |roughly )|(?P<bound>{'|'.join(_BOUNDS)}) ?)?"

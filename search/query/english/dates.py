@@ -26,10 +26,20 @@ _ERA = (
     # A "19th century church" may have been photographed last week.
     rf"|(?:the )?{_PART}(?:{'|'.join(_CENTURIES)})[ -]century(?! (?!{PHOTOS} |portraits? )[a-z])"
 )
+# Not "USA Today front page", nor "the last year of the war".
+_RECENT = (
+    "(?<!the )(?:today|yesterday|(?:this|last) (?:year|month|week))"
+    "(?= (?:$|(?:,|to|until|or|in|at|on|with) ))"
+)
+# Before a day of a month it says nothing more, but "Easter Sunday 1916" needs it.
+_WEEKDAY = (
+    "(?:(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tue|wed|thu|fri|sat)(?: ,)? "
+    r"(?=(?:[a-z]+ )?\d\d?\D))?"
+)
 _DATE = (
     rf"(?:{_ERA}|{_YEAR}[-/:.]\d\d?(?:[-/:.]\d\d?)?|\d\d?[-/.]\d\d?[-/.]{_YEAR}"
     rf"|(?:(?:the )?{_DAY} (?:of )?{_MONTH} |{_MONTH} (?:{_DAY} )?(?:, |of )?)?"
-    rf"(?<!\d x ){_YEAR}(?! (?:x \d+|px|pixels) )|today|yesterday|(?:this|last) (?:year|month|week))"
+    rf"(?<!\d x )(?<!iso ){_YEAR}(?! (?:x \d+|px|pixels|k?m|ft|feet) )|{_RECENT})"
 )
 _TAKEN = "(?:(?:taken|shot|made|dated) )?"
 _BOUNDS = {
@@ -138,7 +148,7 @@ def _listed(found: re.Match[str]) -> Meaning:
 
 def _months(found: re.Match[str]) -> Meaning:
     first, last = MONTHS.index(found["first"]), MONTHS.index(found["last"] or found["first"])
-    both = found["link"] == " and " and not found["between"]
+    both = found["link"] in (" and ", " or ") and not found["between"]
     months = [first, last] if both else [(first + n) % 12 for n in range((last - first) % 12 + 1)]
     return "month", "|".join(MONTHS[each] for each in months)
 
@@ -146,14 +156,14 @@ def _months(found: re.Match[str]) -> Meaning:
 _NAMED = "|".join(MONTHS)
 RULES: list[Rule] = [
     (
-        rf"{_TAKEN}(?:(?P<bound>{_BEFORE})[ -]|in |on |from |during )?"
+        rf"{_TAKEN}(?:(?P<bound>{_BEFORE})[ -]|in |on |from |during )?{_WEEKDAY}"
         rf"(?P<date>{_DATE})(?: (?:(?:or|and) )?(?P<onwards>earlier|later|onwards?))?",
         _dated,
     ),
     (
         rf"{_TAKEN}(?:(?P<between>between )|from |in )?"
         rf"(?:(?P<first>{_DATE})|(?P<short>(?:{_DAY} )?{_MONTH}|{_DAY}))"
-        rf"(?P<link>{_TO}| and )(?P<last>{_DATE})",
+        rf"(?P<link>{_TO}| and |(?<=\d{{4}})/)(?P<last>{_DATE}|now)",
         _period,
     ),
     (
@@ -167,7 +177,7 @@ RULES: list[Rule] = [
     (
         rf"{_TAKEN}(?:(?P<between>between )|in |during |from |(?<!\d )(?<!th )(?<!th of )"
         rf"(?!(?:march|april|may|june|august) (?!(?:to|until|and|-) (?:{_NAMED}) )))"
-        rf"(?P<first>{_NAMED})(?:(?P<link>{_TO}| and )(?P<last>{_NAMED}))?(?! \d\d?(?:st|nd|rd|th) )",
+        rf"(?P<first>{_NAMED})(?:(?P<link>{_TO}| and | or )(?P<last>{_NAMED}))?(?! \d\d?(?:st|nd|rd|th) )",
         _months,
     ),
 ]

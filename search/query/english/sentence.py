@@ -1,15 +1,16 @@
-"""A run of bare words as filters, exclusions, alternatives and free text."""
+"""A run of bare words as a query."""
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from search.content.prompts import PROMPTS
 from search.query import readers
 from search.query.bodies import Bodies
-from search.query.english.counts import KINDS, least_of
+from search.query.english.counts import least_of
 from search.query.english.phrases import Found, find_phrases
-from search.query.english.subjects import attach, runs_on
+from search.query.english.pieces import Piece, cut
+from search.query.english.subjects import runs_on
 from search.query.english.words import ALTERNATIVES, ARTICLES, EXCLUDING, LINKS, PHOTOS, PLACES, plain, split
 from search.query.fields import FIELDS
 from search.query.filters import Span
@@ -17,33 +18,14 @@ from search.query.meaning import PEOPLE_NOUNS
 from search.query.nodes import EVERYTHING, Inferred, Node, all_of, any_of, conjuncts, negated
 from search.query.values import Value
 
-_REQUEST = re.compile(
-    r"(?:please |(?:can|could) you )*(?:(?:(?:show|find|get|give) (?:me|us)|search for|id like"
-    r"|(?:im |i am )?looking for|i (?:want|need)|(?:are|is) there|do (?:we|you|i) have) "
-    r"(?:(?:all|any|some|the|my) )*)?"
-    rf"(?:(?:(?:show|find|get|all|any|some|an?|the|my|only) )+(?=(?:{PHOTOS}|people) ))?"
-)
-_COLOURS = {"red", "orange", "yellow", "green", "blue", "purple", "pink", "brown", "black", "white", "grey"}
-_LIST_GOES_ON = re.compile(
-    r"(?:, (?:(?!(?:on|in|at|by|with|no|not|without|n?or|and) )[a-z-]+ ){1,2})+(?:, )?(\w+) "
-)
+_OPENERS = EXCLUDING | ALTERNATIVES
 
 
-@dataclass(frozen=True)
-class _Piece:
-    """A range of words: a phrase that names a filter, or else free text."""
-
-    start: int
-    end: int
-    phrase: Found | None = None
-    excluded: bool = False
-    alternative: bool = False
-    """Whether "or" joins it to the piece before."""
-
-
-def read(typed: Sequence[str]) -> Node:
-    """A run of bare words as a query."""
+def read(typed: Sequence[str], *, before_term: bool = False) -> Node:
+    """A run of bare words as a query. A term may follow it, as in `two people in "New York"`."""
     words = list(split(typed))
+    while before_term and words and plain(words[-1]) in LINKS | ARTICLES | PLACES:
+        words.pop()
     return _Sentence(words).node() if words else EVERYTHING
 
 
@@ -74,25 +56,14 @@ class _Sentence:
     def __init__(self, typed: Sequence[str]) -> None:
         self._typed = typed
         self._words = [plain(word) for word in typed]
-        phrases = {found.start: found for found in find_phrases(typed)}
-        request = _REQUEST.match(" ".join(self._words) + " ")
-        self._first = min([request[0].count(" ") if request else 0, *phrases])
-        self._phrases = attach(self._words, self._first, phrases)
 
     def node(self) -> Node:
-        pieces = [piece for each in self._pieces() if (piece := self._trimmed(each))]
-        if not pieces:
+        groups = cut(self._typed)
+        if not groups:
             only_filler = any(re.fullmatch(f"{PHOTOS}|and|,", word) for word in self._words)
             return EVERYTHING if only_filler else _about(self._typed)
-        groups: list[list[_Piece]] = []
-        for piece in self._with_counts_joined(pieces):
-            if piece.alternative and groups:
-                groups[-1].append(piece)
-            else:
-                groups.append([piece])
-
         nodes: list[Node] = []
-        free: list[_Piece] = []
+        free: list[Piece] = []
         adjoining = False
         for group in groups:
             [first, *others] = group
@@ -112,99 +83,7 @@ class _Sentence:
         words = [word for piece in free for word in self._free_words(piece)]
         return all_of([*nodes, _about(words)] if words else nodes)
 
-    def _pieces(self) -> Iterator[_Piece]:
-        words, place = self._words, self._first
-        opener: str | None = None  # The word that began the exclusion under way.
-        alternative = False
-        while place < len(words):
-            start, phrase = place, self._phrases.get(place)
-            if not phrase and self._is_joint(place):
-                alternative = words[place] in ALTERNATIVES and not opener
-                opener = words[place] if words[place] in EXCLUDING else opener
-                place += 1
-                continue
-            place = phrase.end if phrase else self._end_of_text(start, opener, alternative)
-            nobody = phrase is not None and phrase.value == "none"
-            yield _Piece(start, place, phrase, bool(opener) and not nobody, alternative)
-            opener, alternative = opener or (words[start] if nobody else None), False
-            if opener and self._excludes_more(place, opener):
-                place += 1
-            else:
-                opener = None
-
-    def _end_of_text(self, start: int, opener: str | None, alternative: bool) -> int:
-        """An exclusion ends at a link or preposition, and so do the cats in "dogs or cats on a beach"."""
-        words = self._words
-        doing = opener == "not" and words[start].endswith("ing")  # "Not looking at the camera"
-        ends: set[str] = set()
-        if opener:
-            ends = {",", "and", "but"} if doing else (LINKS | PLACES) - {"of"}
-        elif alternative and not (LINKS | PLACES) & {*words[max(self._first + 1, start - 3) : start - 1]}:
-            ends = (LINKS | PLACES) - {"of"}
-        for place in range(start + 1, len(words)):
-            if place in self._phrases or self._is_joint(place) or words[place] in ends:
-                return place
-        return len(words)
-
-    def _excludes_more(self, place: int, opener: str) -> bool:
-        """As after "no people" in "no people or cars", and in "without people, cars and dogs"."""
-        joint, following, *_ = [*self._words[place : place + 2], "", ""]
-        last_joints = ALTERNATIVES | {"and"} if opener == "without" else ALTERNATIVES
-        if joint == "," and following not in last_joints:
-            listed = _LIST_GOES_ON.match(" ".join(self._words[place : place + 40]) + " ")
-            return bool(listed and listed[1] in last_joints)
-        if joint == "and" and (place + 1 in self._phrases or following in LINKS | ARTICLES | EXCLUDING):
-            return False
-        return bool(following) and joint in {*last_joints, ","} and following != "and"
-
-    def _is_joint(self, place: int) -> bool:
-        word, following = self._words[place], "".join(self._words[place + 1 : place + 2])
-        if word in ALTERNATIVES:  # A "red or blue car" is a car either way.
-            return bool(place and following) and not {self._words[place - 1], following} <= _COLOURS
-        numbered = word == "no" and following.isdigit() and place + 1 not in self._phrases  # "No. 10"
-        return word in EXCLUDING and bool(following) and not numbered
-
-    def _trimmed(self, piece: _Piece) -> _Piece | None:
-        """Without the words that only tied free text to what has become a filter."""
-        if piece.phrase:
-            return piece
-        words, start, end = self._words, piece.start, piece.end
-        if re.fullmatch(PHOTOS, words[start]) and (end == start + 1 or start or words[start + 1] in LINKS):
-            start += 1
-        ties = LINKS | ARTICLES if start else {"and", ","}
-        # "On a beach" finds people on beaches better than "beach" does.
-        while start < end and words[start] in ties and words[start] not in ("on", "in", "at"):
-            start += 1
-        ties = LINKS | ARTICLES | {"taken"} if end < len(words) else {"please", "and", ","}
-        while start < end and words[end - 1] in ties:
-            end -= 1
-        return replace(piece, start=start, end=end) if start < end else None
-
-    def _with_counts_joined(self, pieces: list[_Piece]) -> Iterator[_Piece]:
-        """In "two men and a child" no number is the count, which is only known to reach each of them."""
-        wanted = [piece for piece in pieces if not piece.excluded]
-        nouns = sum(
-            piece.phrase.field == "people" and piece.phrase.value not in ("any", "none")
-            if piece.phrase
-            else any(re.fullmatch(f"{KINDS}|family", word) for word in self._words[piece.start : piece.end])
-            for piece in wanted
-            if not piece.alternative
-        )
-        for piece in pieces:
-            phrase = piece.phrase
-            beside = self._words[max(0, piece.start - 1) : piece.end + 2]
-            joined = nouns > 1 and phrase and (phrase.kept or "and" in beside or "with" in beside[1:])
-            if (
-                phrase
-                and joined
-                and not piece.excluded
-                and phrase.field == "people"
-                and phrase.value[0].isdigit()
-            ):
-                piece = replace(piece, phrase=replace(phrase, value=">=" + phrase.value.partition("..")[0]))
-            yield piece
-
-    def _free_words(self, piece: _Piece) -> Sequence[str]:
+    def _free_words(self, piece: Piece) -> Sequence[str]:
         return self._typed[
             piece.start + (bool(piece.phrase) and self._words[piece.start] == "with") : piece.end
         ]
@@ -215,9 +94,9 @@ class _Sentence:
             for pose in find_phrases([self._typed[place]]):
                 if pose.field == "pose":
                     pose = replace(pose, start=place, end=place + 1, least=least_of(count.value))
-                    yield self._inferred([_Piece(place, place + 1, pose)], alone=False)
+                    yield self._inferred([Piece(place, place + 1, pose)], alone=False)
 
-    def _meaning(self, piece: _Piece) -> Node:
+    def _meaning(self, piece: Piece) -> Node:
         nodes = []
         if piece.phrase:
             nodes.append(_filter(piece.phrase))
@@ -225,7 +104,7 @@ class _Sentence:
             nodes.append(_about(self._free_words(piece)))
         return negated(all_of(nodes)) if piece.excluded else all_of(nodes)
 
-    def _inferred(self, group: Sequence[_Piece], *, alone: bool) -> Node:
+    def _inferred(self, group: Sequence[Piece], *, alone: bool) -> Node:
         meaning = any_of(map(self._meaning, group))
         phrases = [piece.phrase for piece in group if piece.phrase and not piece.excluded]
         least = phrases[0].least if len(phrases) == len(group) else None
@@ -236,7 +115,7 @@ class _Sentence:
             return meaning
         start, end = group[0].start, group[-1].end
         if group[0].excluded:
-            start = max(place for place in range(start) if self._words[place] in EXCLUDING | ALTERNATIVES)
+            start = next((place for place in reversed(range(start)) if self._words[place] in _OPENERS), start)
         wording = _joined(self._typed[start:end])
         # One word, such as "2016" or "people", is too common to stand for what was typed.
         if alone:
@@ -258,7 +137,7 @@ def _filter(phrase: Found) -> Node:
     return any_of(map(one, phrase.value.split("|")))
 
 
-def _filter_only(piece: _Piece) -> _Piece:
+def _filter_only(piece: Piece) -> Piece:
     return replace(piece, phrase=piece.phrase and replace(piece.phrase, kept=False))
 
 

@@ -17,6 +17,8 @@ _AFTER = _BEFORE | {
     "around", "against", "among", "inside", "outside", "indoors", "outdoors", "together", "alone",
 }  # fmt: skip
 _PERSON = re.compile(f"{KINDS}|figures?|another|other")
+_ALSO_NOUNS = {"sat", "stands", "lies"}
+"""These are poses only straight after their subject, and not in "men in the stands"."""
 _OTHER = {"one", "another", "the"}
 _ONE_AT_A_TIME = ({"standing", "sitting", "lying", "crouching"}, {"front", "back", "side"})
 _REACH = 4
@@ -41,6 +43,8 @@ def attach(words: Sequence[str], first: int, phrases: Mapping[int, Found]) -> di
     described: list[tuple[Found, _Subject | None]] = []
     for phrase in (each for each in phrases.values() if each.field in BODY_FIELDS):
         subject = _subject_of(phrase, words, subjects, kept)
+        if words[phrase.start] in _ALSO_NOUNS and not (subject and subject.end == phrase.start):
+            continue
         if subject and subject.value == "none":
             if subject.end == phrase.start:  # "Nobody sitting"
                 kept[subject.start] = replace(phrase, start=subject.start, least=0)

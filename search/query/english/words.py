@@ -21,12 +21,12 @@ LINKS = {
 }  # fmt: skip
 PLACES = {"near", "under", "behind", "beside", "from", "during"}
 
-_DO_NOT = "(?:i )?(?:dont|doesnt|do not|does not)"
+_DO_NOT = "(?:i |who )?(?:dont|doesnt|do not|does not)"
 _SYNONYMS = {
     "without": rf"{_DO_NOT} (?:show me|show|have|contain|include|feature|want to see|want)"
     r"|not (?:showing|containing|including)|(?:any|every)thing (?:but|except)|except(?: for)?|other than"
     r"|apart from|(?:free|empty|devoid) of|exclud(?:e|ing)|leave out|neither|w/o|w/out",
-    "not": "isnt|arent",
+    "not": "isnt|arent|who (?:dont|doesnt)",
     "with": "w/",
     "people": "ppl|peple|pople|poeple|peopel|pepole|peolpe|peopl",
     "-": "[–—]",
