@@ -21,6 +21,9 @@ COLUMNS = (
 SPELLINGS = sql.table("spellings", *map(sql.column, ("rowid", *COLUMNS)))
 """Each cell holds folded words with spaces between them."""
 
+PERSON_SHOWN = "Person shown"
+"""IPTC's field for names with no region, among a description's custom values."""
+
 _TABLES = ("stems", "spellings")
 _GAP = " ¦ "  # A token of its own between two values, so that no phrase runs from one into the next.
 _OF = "§"  # Joins a catalogue column's name to each of its words, in the tables' last column.
@@ -45,7 +48,7 @@ def searchable_texts(description: Description, paths: Sequence[str]) -> dict[str
         "title": [description.title],
         "caption": [description.caption],
         "headline": [description.headline],
-        "name": description.names,
+        "name": [*description.names, description.custom.get(PERSON_SHOWN)],
         "place": [description.city, description.state, description.country],
         "catalogue": description.custom.values(),
         "file": [path.rpartition("/")[2] for path in paths],

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -110,6 +111,7 @@ class Results(Sequence[Picture]):
     def __getitem__(self, place: int | slice) -> Picture | Results:
         if isinstance(place, slice):
             return Results(self._search, self._places[place])
+        place = operator.index(place)
         if not -len(self) <= place < len(self):
             raise IndexError(f"There are {len(self)} results.")
         for picture in self[place : place + 1 or None]:
