@@ -14,7 +14,9 @@ from benchmarks.accuracy import paired, report, scanned
 from benchmarks.bodies import reported_for
 from benchmarks.command import run
 from benchmarks.figures import Record, percent
+from benchmarks.portraits import Portrait, portraits
 from benchmarks.posture_labels import LABELS, SEATED_UNSEEN, Sitter, labelled
+from detector import Detector
 from detector.posture import is_distant
 from detector.posture.words import POSES, SHOTS, VIEWS
 
@@ -57,6 +59,14 @@ def report_words(outcomes: Sequence[Outcome], margin: float) -> bool:
     return passed
 
 
+def report_portraits(cut: Sequence[Portrait], margin: float) -> bool:
+    """By the shot of each one's most prominent person."""
+    detector = Detector()
+    outcomes = [(each.words, [p.shot for p in detector.detect(each.rgb).people[:1]]) for each in cut]
+    title = f"close-up: {sum('close-up' in each.words for each in cut)} of {len(cut)} cut-out portraits"
+    return report(title, word_figures("close-up", outcomes), {"precision": PRECISION_GOAL}, {}, margin)
+
+
 def main(data: Path, work: Path, margin: float) -> bool:
     people, outcomes = labelled(data, LABELS["test"]), []
     for name in sorted({sitter.key[0] for sitter, _ in people}):
@@ -64,7 +74,7 @@ def main(data: Path, work: Path, margin: float) -> bool:
         index = scanned(data / name / "images", work / f"{name}.index")
         pairs = paired([sitter.picture for sitter, _ in some], index)
         outcomes += [outcome(*person, record) for person, (_, record) in zip(some, pairs, strict=True)]
-    return report_words(outcomes, margin)
+    return report_words(outcomes, margin) & report_portraits(list(portraits(people)), margin)
 
 
 if __name__ == "__main__":

@@ -1,23 +1,36 @@
-"""The labelled people of the training sets, as the posture classifier sees them."""
+"""The labelled people of the training sets, and portraits cut from them, as the classifier sees them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from PIL import Image
 
-from benchmarks.pictures import read_rgb
-from benchmarks.posture_labels import SEATED_UNSEEN, Sitter
-from detector.decoding import decode
+from benchmarks import datasets
+from benchmarks.pictures import Rgb, read_rgb
+from benchmarks.portraits import portraits
+from benchmarks.posture_labels import LABELS, SEATED_UNSEEN, Sitter, labelled
+from detector.boxes import overlaps
+from detector.findings import Box
 from detector.networks.body.network import BodyNetwork
 from detector.networks.body.sight import BodySight
 from detector.networks.engine import Networks
+from detector.networks.learned import Learned
 from detector.networks.models import prepare
+from detector.networks.rescoring import rescored
+from detector.posture import is_distant
 from detector.posture.classifier import WORDS, has_evidence
 from detector.posture.features import appearance, geometry
+from detector.posture.words import SHOTS
 from detector.skeleton import MIRRORED
+from training.presence import kept_examples, original, patch_features
+
+_SAME_PERSON = 0.5
+"""The overlap of a detected box with a labelled one."""
+_IS_SHOT = np.isin(WORDS, SHOTS)
 
 
 class Examples(NamedTuple):
@@ -27,12 +40,24 @@ class Examples(NamedTuple):
     geometries: np.ndarray
     """As photographed and mirrored, along the second axis."""
     evidence: np.ndarray
+    """Whether a scan could give each word. It gives none to someone whom it misses."""
     truths: np.ndarray
     """For each of `WORDS`, and last for being seated with the legs unseen."""
+    is_asked: np.ndarray
+    """Whether each word is the classifier's to decide. A distant person's shot is not."""
+    is_portrait: np.ndarray
     folds: np.ndarray
 
     def only(self, rows: np.ndarray) -> "Examples":
         return Examples(*(each[rows] for each in self))
+
+
+class _Case(NamedTuple):
+    sitter: Sitter
+    words: set[str]
+    box: Box
+    is_found: bool = True
+    portrait: Rgb | None = None
 
 
 def mirrored(sight: BodySight) -> BodySight:
@@ -48,29 +73,61 @@ def mirrored(sight: BodySight) -> BodySight:
     )
 
 
-def _appearances(people: Sequence[Sitter], kept: Path) -> np.ndarray:
-    """Kept between runs, since they are slow and do not depend on the body network."""
-    if not kept.exists() or len(np.load(kept)) != len(people):
-        networks = Networks(prepare())
-        patches = lru_cache(1)(lambda path: networks.look(decode(path).image).features)
-        kept.parent.mkdir(parents=True, exist_ok=True)
-        np.save(
-            kept, [appearance(each.box, each.picture_size, patches(each.picture.path)) for each in people]
+def _counted_boxes(data: Path, cache: Path) -> dict[Path, list[Box]]:
+    """In the pictures that DETR has not learned from."""
+    learned, boxes = Learned.load(), {}
+    for scene, seen, gate in kept_examples(data, cache):
+        size = scene.entry["width"], scene.entry["height"]
+        found = learned.rules.apply(rescored(seen, gate, learned.rescorer), seen.evidence(gate), size)
+        boxes[scene.path] = [person.box for person in found.people]
+    return boxes
+
+
+def _as_detected(sitter: Sitter, words: set[str], counted: Mapping[Path, list[Box]]) -> _Case:
+    """In the scan's box where it has one, and else in the labelled box."""
+    boxes = counted.get(sitter.picture.path, [sitter.box])
+    shared = overlaps(np.array([sitter.box]), np.reshape(boxes, (-1, 4)))[0]
+    if shared.max(initial=0) < _SAME_PERSON:
+        return _Case(sitter, words, sitter.box, is_found=False)
+    return _Case(sitter, words, boxes[shared.argmax()])
+
+
+def _appearances(cases: Sequence[_Case], data: Path, cache: Path) -> Iterator[np.ndarray]:
+    """The cache has the patches of scenes-train already."""
+    scenes, networks = datasets.load(data / "scenes-train"), Networks(prepare())
+    kept = patch_features(map(original, scenes), len(scenes), cache / "features.npy")
+    rows = {scene.path: row for row, scene in enumerate(scenes)}
+    for sitter, _, box, _, portrait in cases:
+        if portrait is not None:
+            image = Image.fromarray(portrait)
+            yield appearance(box, image.size, networks.look(image).features)
+        elif sitter.picture.path in rows:
+            yield appearance(box, sitter.picture_size, kept[rows[sitter.picture.path]])
+        else:
+            yield appearance(box, sitter.picture_size, networks.look(original(sitter.picture)).features)
+
+
+def examples(data: Path, cache: Path) -> Examples:
+    people, counted = labelled(data, LABELS["train"]), _counted_boxes(data, cache)
+    cases = [_as_detected(*person, counted) for person in people]
+    cases += [_Case(each.sitter, each.words, each.box, portrait=each.rgb) for each in portraits(people)]
+
+    kept = cache / "appearances.npy"
+    if not kept.exists() or len(np.load(kept)) != len(cases):
+        np.save(kept, list(_appearances(cases, data, cache)))
+
+    network, pixels, rows = BodyNetwork(), lru_cache(1)(read_rgb), []
+    for (sitter, words, box, is_found, portrait), looks in zip(cases, np.load(kept), strict=True):
+        sight = network.sight(pixels(sitter.picture.path) if portrait is None else portrait, box)
+        rows.append(
+            Examples(
+                appearances=looks,
+                geometries=[geometry(sight), geometry(mirrored(sight))],
+                evidence=has_evidence(sight.absent) & is_found,
+                truths=[word in words for word in (*WORDS, SEATED_UNSEEN)],
+                is_asked=~(_IS_SHOT & is_distant(box.height, sight.picture_size[1])),
+                is_portrait=portrait is not None,
+                folds=sitter.picture.fold,
+            )
         )
-    return np.load(kept)
-
-
-def examples(people: Sequence[tuple[Sitter, set[str]]], work: Path) -> Examples:
-    network, pixels = BodyNetwork(), lru_cache(1)(read_rgb)
-    geometries, evidence = [], []
-    for sitter, _ in people:
-        sight = network.sight(pixels(sitter.picture.path), sitter.box)
-        geometries.append([geometry(sight), geometry(mirrored(sight))])
-        evidence.append(has_evidence(sight.absent))
-    return Examples(
-        _appearances([sitter for sitter, _ in people], work / "appearances.npy"),
-        np.array(geometries),
-        np.array(evidence),
-        np.array([[word in words for word in (*WORDS, SEATED_UNSEEN)] for _, words in people]),
-        np.array([sitter.picture.fold for sitter, _ in people]),
-    )
+    return Examples(*map(np.array, zip(*rows, strict=True)))

@@ -1,8 +1,8 @@
 """Fit the posture classifier to the model-labelled people of the training sets.
 
-    python -m training.posture.fit DATA WORK
+    python -m training.posture.fit DATA CACHE
 
-Run it whenever the body network changes. WORK keeps what the picture tower saw.
+Run it whenever a network changes, after training.presence, whose CACHE it reads and adds to.
 The figures that it prints are cross-validated.
 """
 
@@ -15,7 +15,6 @@ from sklearn.metrics import average_precision_score, precision_recall_curve
 
 from benchmarks.datasets import FOLDS
 from benchmarks.posture import POSE_GOALS, PRECISION_GOAL
-from benchmarks.posture_labels import LABELS, labelled
 from detector.perceptron import Perceptron
 from detector.posture.classifier import WORDS, Classifier, chosen_words
 from detector.posture.words import POSES
@@ -60,13 +59,16 @@ def threshold(word: str, truths: np.ndarray, odds: np.ndarray) -> float:
     return max(0, levels[is_precise.argmax()])
 
 
-def report(truths: np.ndarray, margins: np.ndarray) -> None:
+def report(title: str, people: Examples, margins: np.ndarray) -> None:
     given = [chosen_words(each) for each in margins]
-    print(f"{'':12}  AP  precision  recall")
-    for word, truth, margin in zip(WORDS, truths.T, margins.T, strict=False):
-        said = np.array([word in words for words in given])
-        figures = average_precision_score(truth, margin), truth[said].mean(), said[truth].mean()
-        print("{:12}{:4.0f}{:11.0f}{:8.0f}".format(word, *(100 * each for each in figures)))
+    print(f"{title:12}  AP  precision  recall")
+    for column, word in enumerate(WORDS):
+        asked = people.is_asked[:, column]
+        truth, said = people.truths[asked, column], np.array([word in words for words in given])[asked]
+        if truth.any():
+            average = average_precision_score(truth, margins[asked, column])
+            figures = 100 * np.array([average, truth[said].mean(), said[truth].mean()])
+            print("{:12}{:4.0f}{:11.0f}{:8.0f}".format(word, *figures))
 
 
 def fit(people: Examples) -> Classifier:
@@ -79,14 +81,17 @@ def fit(people: Examples) -> Classifier:
         inputs = np.hstack([people.geometries[held, 0], hints[held]])
         odds[held] = fit_verdict(people.only(~held), hints[~held]).outputs(inputs)
     odds[~people.evidence] = _NEVER
-    thresholds = np.array(list(map(threshold, WORDS, people.truths.T, odds.T)))
-    report(people.truths, odds - thresholds)
+    # Portraits have no debatable shots, and would flatter a threshold's precision.
+    judged = people.is_asked & ~people.is_portrait[:, None]
+    columns = zip(WORDS, people.truths.T, odds.T, judged.T, strict=False)
+    thresholds = np.array([threshold(word, truths[rows], odds[rows]) for word, truths, odds, rows in columns])
+    for title, rows in ("people", ~people.is_portrait), ("portraits", people.is_portrait):
+        report(title, people.only(rows), odds[rows] - thresholds)
     return Classifier(fit_hints(people), fit_verdict(people, hints).shifted(thresholds))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("work", type=Path)
-    given = parser.parse_args()
-    fit(examples(labelled(given.data, LABELS["train"]), given.work)).save()
+    parser.add_argument("cache", type=Path)
+    fit(examples(**vars(parser.parse_args()))).save()

@@ -37,9 +37,17 @@ def test_a_portrait_to_the_waist_is_a_half_shot_from_the_front_with_no_word_on_l
     assert (person.shot, person.view, person.poses) == ("half", "front", ())
 
 
-def test_head_and_shoulders_are_a_close_up(evidence):
-    rgb = np.ascontiguousarray(ASTRONAUT[0][:270, 70:370])
-    person = described(*evidence(rgb, Box(0, 15, 285, 255)))
+@pytest.mark.parametrize(
+    ("rgb", "box"),
+    [
+        (ASTRONAUT[0][30:190, 150:300], Box(5, 0, 140, 160)),
+        (ASTRONAUT[0][:270, 70:370], Box(0, 15, 285, 255)),
+        (ASTRONAUT[0][:320], Box(20, 15, 345, 305)),
+    ],
+    ids=["a face", "head and shoulders", "down to the chest"],
+)
+def test_a_portrait_with_nothing_below_the_chest_is_a_close_up(evidence, rgb, box):
+    person = described(*evidence(np.ascontiguousarray(rgb), box))
     assert (person.shot, person.poses) == ("close-up", ())
 
 
