@@ -33,6 +33,30 @@ def test_a_tight_crop_a_frame_or_a_poor_jpeg_changes_nothing(colours):
     assert all(map(is_two_colour, (rgb, framed, jpeg)))
 
 
+@pytest.mark.parametrize(
+    "frame",
+    [
+        lambda rgb: cv2.rectangle(rgb, (8, 8), (451, 451), BLACK, 3),
+        lambda rgb: cv2.circle(rgb, (230, 230), 220, BLACK, 2),
+    ],
+    ids=["with a margin", "round"],
+)
+def test_a_person_inside_a_drawn_frame_is_found(frame):
+    [person] = judge_silhouette(frame(figures.painted(np.pad(figures.person(), 30), BLACK, WHITE))).people
+    assert person.box == pytest.approx((133, 52, 185, 360), abs=4)
+
+
+@pytest.mark.parametrize("width", [1, 4])
+def test_a_sketch_with_a_gap_in_its_line_is_read_as_the_shape_that_it_goes_round(width):
+    [border], _ = cv2.findContours(
+        figures.person().astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE
+    )
+    sketch = np.full((400, 400, 3), 255, np.uint8)
+    cv2.polylines(sketch, [border[: -width - 3]], False, BLACK, width, cv2.LINE_AA)
+    assert is_two_colour(sketch)
+    assert judge_silhouette(sketch).count == 1
+
+
 def test_a_photograph_is_not_two_colour_even_in_grey_or_cut_out():
     grey = np.dstack([data.camera()] * 3)
     cut_out = np.where(figures.person()[..., None], data.astronaut()[:400, :400], np.uint8(255))
