@@ -31,7 +31,7 @@ def read_boxes(
         for sight, chosen in zip(sights, choose(sights), strict=True)
     ]
     start = time.process_time()
-    people = [read_person(rgb, sight, person) for sight, person in zip(sights, people, strict=True)]
+    people = [read_person(rgb, person) for person in people]
     seconds["model"] += time.process_time() - start
     return people
 

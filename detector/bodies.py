@@ -39,7 +39,7 @@ def describe_people(
     for (number, sight), (joints, segments) in zip(sights.items(), choose([*sights.values()]), strict=True):
         person = replace(people[number], joints=joints, segments=segments)
         person = replace(person, outline=sight.outline(), skin_share=sight.skin_share())
-        described[number] = read_person(rgb, sight, person)
+        described[number] = read_person(rgb, person)
     size = rgb.shape[1], rgb.shape[0]
     return tuple(
         with_posture(person, size, sights.get(number), patches) for number, person in enumerate(described)

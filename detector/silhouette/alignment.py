@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from detector.silhouette.contour import Complexes, Contour, Floats, Indices, Mask, fill
+from detector.silhouette.contour import Complexes, Contour, Floats, Indices, Mask, as_complex, as_points, fill
 from detector.silhouette.prediction import Predicted
 
 _ORIENTATIONS = 8
@@ -32,6 +32,20 @@ def find_edges(rgb: NDArray[np.uint8]) -> Mask:
     return edges
 
 
+def edges_around(rgb: NDArray[np.uint8], contour: Contour) -> Mask:
+    """`find_edges` only where a part that the contour lacks could lie."""
+    edges, window = np.zeros(rgb.shape[:2], bool), _surroundings(contour)
+    edges[window] = find_edges(rgb[window])
+    return edges
+
+
+def _surroundings(contour: Contour) -> tuple[slice, slice]:
+    outline, margin = contour.in_pixels(contour.points), _SURROUNDINGS * contour.unit
+    left, top = np.maximum(outline.min(axis=0) - margin, 0).astype(int)
+    right, bottom = (outline.max(axis=0) + margin).astype(int)
+    return slice(top, bottom), slice(left, right)
+
+
 @dataclass(frozen=True)
 class Aligned:
     """A part's outline where most edges lie on it, in the picture's pixels."""
@@ -46,8 +60,7 @@ class Aligned:
 
 def outline_of(part: Predicted) -> Floats:
     """The outline as predicted, in the contour's coordinates."""
-    points = complex(*part.joint.point) + complex(*part.axis) * _template(part)
-    return np.column_stack([points.real, points.imag])
+    return as_points(complex(*part.joint.point) + complex(*part.axis) * _template(part))
 
 
 def _template(part: Predicted) -> Complexes:
@@ -64,10 +77,9 @@ class EdgeMap:
     """The edges around a shape that nothing has explained yet, by orientation."""
 
     def __init__(self, edges: Mask, contour: Contour) -> None:
-        outline, margin = contour.in_pixels(contour.points), _SURROUNDINGS * contour.unit
-        self._corner = np.maximum(outline.min(axis=0) - margin, 0).astype(int)
-        (left, top), (right, bottom) = self._corner, (outline.max(axis=0) + margin).astype(int)
-        window = edges[top:bottom, left:right].astype(np.float32)
+        outline, (rows, columns) = contour.in_pixels(contour.points), _surroundings(contour)
+        self._corner = np.array([columns.start, rows.start])
+        window = edges[rows, columns].astype(np.float32)
         self._scale = min(1.0, _LARGEST_UNIT / contour.unit)
         size = [max(1, round(side * self._scale)) for side in window.shape[::-1]]
         window = np.asarray(cv2.resize(window, size, interpolation=cv2.INTER_AREA), np.float32)
@@ -86,7 +98,7 @@ class EdgeMap:
 
         # Where a part was lost, the contour runs across the body, and so along no edge.
         self._sort_by_orientation()
-        self._contour = outline @ (1, 1j)
+        self._contour = as_complex(outline)
         x, y, framed = self._pixels(self._contour)
         bare = ~self._near[_orientation(np.gradient(self._contour)), y, x] & framed
         self._bare = np.mean([np.roll(bare, step) for step in range(-_STUMP, _STUMP + 1)], axis=0)
@@ -126,10 +138,8 @@ class EdgeMap:
         else:
             steps = np.linspace(-1.5, 1.5, 7) if head else np.linspace(-1, 1, 3)
             spread = np.linalg.cholesky(part.joint.covariance + 1e-9 * np.eye(2))
-            joints = contour.in_pixels(part.joint.point + np.array([*product(steps, steps)]) @ spread.T) @ (
-                1,
-                1j,
-            )
+            offsets = np.array([*product(steps, steps)]) @ spread.T
+            joints = as_complex(contour.in_pixels(part.joint.point + offsets))
             axis = complex(*part.axis)
         limit = 0.4 if head else 2.8 if "arm" in part.name else 1.4
         turns = axis / abs(axis) * np.exp(1j * np.linspace(-limit, limit, 3 if head else int(14 * limit)))
@@ -153,6 +163,6 @@ class EdgeMap:
         place, pose = np.unravel_index(((shares + _PULL * bare + 1) * possible).argmax(), shares.shape)
         chance = shares[free].mean()
         joint, end = joints[place], joints[place] + poses[pose] * part.length
-        points = np.append(outlines[place, pose], [joint, end]).view(float).reshape(-1, 2)
+        points = as_points(np.append(outlines[place, pose], [joint, end]))
         support = float((shares[place, pose] - chance) / (1 - chance + 1e-9))
         return Aligned(part.name, points[:-2], points[-2], points[-1], support)

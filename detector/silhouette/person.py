@@ -2,13 +2,12 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from detector.findings import Joint, Person
-from detector.silhouette.alignment import find_edges
+from detector.silhouette.alignment import edges_around
 from detector.silhouette.assembly import Match, identify, unsided
 from detector.silhouette.context import reason_in_context
 from detector.silhouette.contour import Floats, Outline, outline_contour
@@ -17,9 +16,6 @@ from detector.silhouette.joints import place_joints
 from detector.silhouette.model import LIMB_JOINTS, SUBPARTS, Model, learned_model
 from detector.silhouette.reading import decide, part_polygons
 from detector.skeleton import JOINTS, SIDES
-
-if TYPE_CHECKING:
-    from detector.networks.body.sight import BodySight
 
 _BORDER = 0.01  # An outline within this share of the picture's long side from its edge is cut off there.
 _LIKELY = 0.35  # From this confidence, hidden joints of the training people are right more often than wrong.
@@ -31,19 +27,19 @@ _LOSABLE = (
 """The joints that go with the head, or with a whole limb."""
 
 
-def read_person(rgb: NDArray[np.uint8], sight: "BodySight", person: Person) -> Person:
+def read_person(rgb: NDArray[np.uint8], person: Person) -> Person:
     """The person with parts, similarity and the model's view, and with the joints that it can infer.
 
     An outline that is no whole person's, such as a portrait's, gives no view and no joints.
     """
     model, seen = learned_model(), _seen(person.joints)
-    contour = outline_contour(person.outline or sight.outline())
+    contour = outline_contour(person.outline)
     if contour is None:
         return person
     match = identify(contour, model, seen)
     parts = tuple(_own_parts(match, seen))
     if decide(match.similarity, model) == "undecided" and _may_lack_a_part(match, person, rgb.shape):
-        match, _ = reason_in_context(match, find_edges(rgb), model)
+        match, _ = reason_in_context(match, edges_around(rgb, contour), model)
     person = replace(person, parts=parts, similarity=match.similarity)
     if decide(match.similarity, model) == "not_person":
         return person

@@ -29,9 +29,8 @@ def similarities(scene: Labelled, shares: Box, network: BodyNetwork) -> list[flo
     image = original(scene)
     rgb, box = np.asarray(image), Box(*np.multiply(shares, image.size * 2))
     sight = network.sight(rgb, box)
-    return [
-        read_person(rgb, sight, Person(box, 0, joints)).similarity or 0 for joints in (sight.top_joints(), {})
-    ]
+    people = (Person(box, 0, joints, outline=sight.outline()) for joints in (sight.top_joints(), {}))
+    return [read_person(rgb, person).similarity or 0 for person in people]
 
 
 def main(data: Path, cache: Path) -> None:

@@ -22,7 +22,7 @@ def sighted(mask, joints, *, photo=None):
     grid = mask[::2, ::2].astype(np.float32)
     sight = BodySight(box, Frame(size, 1, np.zeros(2)), size, np.zeros((14, 3, 3)), np.zeros(14), grid, grid)
     person = Person(box, 1, {name: Joint(*at, 0.9) for name, at in joints.items()}, outline=sight.outline())
-    return figures.painted(mask if photo is None else photo), sight, person
+    return figures.painted(mask if photo is None else photo), person
 
 
 def without(joints, *endings):
@@ -30,8 +30,8 @@ def without(joints, *endings):
 
 
 def test_someone_seen_whole_keeps_their_joints_and_gains_parts_a_similarity_and_a_view():
-    *evidence, seen = sighted(figures.person(), DRAWN)
-    person = read_person(*evidence, seen)
+    rgb, seen = sighted(figures.person(), DRAWN)
+    person = read_person(rgb, seen)
     assert (person.joints, person.inferred, person.view) == (seen.joints, (), "front")
     assert person.similarity > 0.8
     assert person.parts[:2] == ("head", "torso")
@@ -95,8 +95,8 @@ def test_a_head_that_the_network_missed_is_found_among_the_edges():
 
 
 def test_a_person_without_an_outline_is_left_as_they_were():
-    *evidence, seen = sighted(np.zeros((400, 400), bool), DRAWN)
-    assert read_person(*evidence, seen) == seen
+    rgb, seen = sighted(np.zeros((400, 400), bool), DRAWN)
+    assert read_person(rgb, seen) == seen
 
 
 points = st.tuples(st.integers(0, 400), st.integers(0, 400))
@@ -105,8 +105,8 @@ points = st.tuples(st.integers(0, 400), st.integers(0, 400))
 @pytest.mark.filterwarnings("error")
 @given(st.lists(st.lists(points, max_size=12), max_size=3), st.dictionaries(st.sampled_from(JOINTS), points))
 def test_any_outline_with_any_joints_gives_a_result(polygons, joints):
-    *evidence, seen = sighted(np.zeros((400, 400), bool), joints)
-    person = read_person(*evidence, replace(seen, outline=tuple(sum(polygon, ()) for polygon in polygons)))
+    rgb, seen = sighted(np.zeros((400, 400), bool), joints)
+    person = read_person(rgb, replace(seen, outline=tuple(sum(polygon, ()) for polygon in polygons)))
     assert 0 <= (person.similarity or 0) <= 1
     assert person.joints.keys() == {*joints, *person.inferred}
     assert tuple(labelled_parts(person.outline, person.joints, person.inferred)) == person.parts
