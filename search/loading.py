@@ -11,7 +11,6 @@ from typing import Any
 from sqlalchemy import (
     ColumnElement,
     Connection,
-    Row,
     Select,
     Table,
     Text,
@@ -29,6 +28,9 @@ from db.schema import candidates, corrections, descriptions, files, objects, peo
 from db.store import Store
 from search.arrays import Ids
 from search.picture import Picture
+
+Row = Sequence[Any]
+"""Read by position: SQLAlchemy's look-up by name is slow."""
 
 _BATCH = 200
 
@@ -49,7 +51,7 @@ def _in_order(table: Table, *columns: ColumnElement[Any]) -> Select[Any]:
 _CORRECTION = corrections.c["count"]
 _PICTURES = (
     select(
-        *pictures.c["id", "hash", "file_id", "offline", "width", "height", "presence", "count"],
+        *pictures.c["id", "hash", "offline", "width", "height", "presence", "count"],
         *(_CORRECTION, pictures.c.thumbnail_version, _text(descriptions.c.description)),
         *pictures.c["space", "monochrome", "skin_share", "skin_regions", "skin_largest_region"],
     )
@@ -57,9 +59,10 @@ _PICTURES = (
     .where(pictures.c.id.in_(_LISTED))
 )
 _FILES = (
-    select(files.c.picture_id, roots.c.path, files.c.path, files.c.id, files.c.root_id, files.c.hash)
-    .join_from(files, roots)
+    select(files.c.picture_id, roots.c.path, files.c.path, files.c.root_id, files.c.hash)
+    .select_from(files.join(roots).join(pictures))
     .where(files.c.picture_id.in_(_LISTED), files.c.state != "missing")
+    .order_by(files.c.id != pictures.c.file_id, roots.c.path, files.c.path)
 )
 _FOUND = (
     _in_order(people, people.c.number, _text(people.c.body)),
@@ -136,7 +139,7 @@ def _batches(ids: Ids) -> Iterator[list[int]]:
     return (ids[start : start + _BATCH].tolist() for start in range(0, len(ids), _BATCH))
 
 
-def _rows(store: Store, statement: Select[Any], ids: Ids) -> Iterator[Row[Any]]:
+def _rows(store: Store, statement: Select[Any], ids: Ids) -> Iterator[Row]:
     for batch in _batches(ids):
         with store.read() as connection:
             rows = _grouped(connection, statement, batch)
@@ -144,20 +147,19 @@ def _rows(store: Store, statement: Select[Any], ids: Ids) -> Iterator[Row[Any]]:
             yield from rows[id_]
 
 
-def _grouped(connection: Connection, statement: Select[Any], ids: Sequence[int]) -> dict[int, list[Row[Any]]]:
+def _grouped(connection: Connection, statement: Select[Any], ids: Sequence[int]) -> dict[int, list[Row]]:
     """By picture, which is the first column."""
-    rows = defaultdict(list)
+    rows: dict[int, list[Row]] = defaultdict(list)
     for row in connection.execute(statement, {"ids": json.dumps(list(ids))}).all():
         rows[row[0]].append(row)
     return rows
 
 
-def _picture(store: Store, row: Row[Any], own_files: list[Row[Any]], found: list[list[Row[Any]]]) -> Picture:
-    id_, hash_, file_id, offline, width, height, presence, count, correction, thumbnail, described = row[:11]
+def _picture(store: Store, row: Row, own_files: list[Row], found: list[list[Row]]) -> Picture:
+    id_, hash_, offline, width, height, presence, count, correction, thumbnail, described, *others = row
     if correction is not None:
         presence, count = "person" if correction else "clear", correction
-    own_files.sort(key=lambda file: (file[3] != file_id, file))
-    _, folders, names, _, root_ids, hashes = zip(*own_files, strict=True)
+    _, folders, names, root_ids, hashes = zip(*own_files, strict=True)
     paths = tuple(map(Place.absolute, map(Place, root_ids, folders, names)))
     return Picture(
         id=id_,
@@ -174,11 +176,11 @@ def _picture(store: Store, row: Row[Any], own_files: list[Row[Any]], found: list
         hash=hash_,
         file_hashes=hashes,
         thumbnail=store.thumbnail_path(hash_) if thumbnail else None,
-        found=_found(row[11:], *found, nobody=correction == 0),
+        found=_found(others, *found, nobody=correction == 0),
     )
 
 
-def _found(columns: Sequence[Any], *found: list[Row[Any]], nobody: bool) -> str:
+def _found(columns: Sequence[Any], *found: list[Row], nobody: bool) -> str:
     """What `findings_record` gave, put together from the JSON in the rows that it became."""
     counted, doubtful, things = found
     if nobody:
