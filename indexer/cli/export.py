@@ -8,6 +8,7 @@ import click
 
 from indexer.cli.options import index_option, models_option
 from indexer.cli.querying import loose_option, query_argument, query_text, sort_option
+from indexer.cli.reporting import counted, harmless
 from search.export import FORMATS, ExportError, export
 
 
@@ -48,12 +49,11 @@ def command(
       indexer export "two people on a beach" --format files --to for-the-client
       indexer export people:any --format coco --to people.json
     """
-    from indexer.cli.reporting import counted, harmless
     from search import Index
 
     if link and form != "files":
         raise click.UsageError("--link goes with --format files.")
-    if to == Path("-"):
+    if str(to) in ("-", "/dev/stdout"):
         raise click.UsageError("--to names a file or a folder. `indexer search --format csv` prints.")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that it clears up, as after Ctrl-C.
     with Index(index, models=models) as opened:

@@ -1,4 +1,6 @@
-"""Progress and problems in words, for the commands that scan or report on a scan."""
+"""Counts, names, progress and problems in words for a terminal."""
+
+from __future__ import annotations
 
 import sys
 import time
@@ -8,11 +10,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from db.progress import Progress
-from db.status import Problem
-
 if TYPE_CHECKING:
     import rich.progress
+
+    from db.progress import Progress
+    from db.status import Problem
 
 _LOG_SECONDS = 10
 

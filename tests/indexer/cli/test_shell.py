@@ -25,6 +25,12 @@ def test_the_version_is_the_packages():
     assert version("people-indexer") in CliRunner().invoke(main, ["--version"]).stdout
 
 
+def test_completing_a_command_does_not_wait_for_the_databases_libraries():
+    script = "import sys, indexer.cli.export, indexer.cli.inspect, indexer.cli.search; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert not {"sqlalchemy", "numpy"} & set(loaded.stdout.split())
+
+
 def test_a_query_that_starts_with_a_dash_is_refused_with_the_fix():
     result = CliRunner().invoke(main, ["search", "-people:any"])
     assert result.exit_code == 2
