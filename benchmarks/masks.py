@@ -14,7 +14,7 @@ from pycocotools import mask as coco_mask
 from benchmarks.datasets import NOTICEABLE, PERSON, Labelled, categories, load
 from benchmarks.pictures import annotation_mask, read_rgb
 from detector.silhouette import find_edges
-from detector.silhouette.contour import Floats, Indices, Mask, norm
+from detector.silhouette.geometry import Floats, Indices, Mask, norm
 from detector.skeleton import LIMB_JOINTS
 
 REGIONS = ("head", "torso", "left_arm", "right_arm", "left_leg", "right_leg")
@@ -157,9 +157,8 @@ def erased(shape: Shape, region: str) -> Shape:
     assert shape.joints is not None
     rows, columns = np.nonzero(shape.mask)
     mask = shape.mask.copy()
-    mask[rows, columns] = regions(
-        shape.joints, np.stack([columns, rows], axis=1).astype(float)
-    ) != REGIONS.index(region)
+    nearest = regions(shape.joints, np.column_stack([columns, rows]).astype(float))
+    mask[rows, columns] = nearest != REGIONS.index(region)
     return replace(shape, mask=mask)
 
 

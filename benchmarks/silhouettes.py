@@ -14,8 +14,8 @@ from benchmarks.masks import REGIONS, Shape
 from benchmarks.pictures import read_rgb
 from detector.silhouette import read_shape
 from detector.silhouette.assembly import unsided
-from detector.silhouette.contour import Floats, Mask, fill
 from detector.silhouette.figure import find_figure
+from detector.silhouette.geometry import Floats, Mask, fill
 from detector.silhouette.model import SUBPARTS
 
 _LIMBS = {part: limb for limb in ("arm", "leg") for part in (limb, *SUBPARTS[limb])} | {"lower": "leg"}

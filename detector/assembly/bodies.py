@@ -70,7 +70,5 @@ def _left_over(candidates: Candidates, body: Body) -> Candidates:
     segments = candidates.segments
     appearance = candidates.appearance.copy()
     appearance[segments.hold(body.segments.middle).any(axis=1), TORSO] = -np.inf
-    free = ~body.segments.hold(segments.middle).any(axis=0) & ~same_evidence(body.segments, segments).any(
-        axis=0
-    )
+    free = ~(body.segments.hold(segments.middle) | same_evidence(body.segments, segments)).any(axis=0)
     return Candidates(segments[free], appearance[free])

@@ -78,10 +78,11 @@ def _foreground(distance: NDArray[np.float32]) -> Mask:
 def _framed(mask: Mask) -> Figure:
     x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
     size = max(width, height)
-    # A thin figure still gets room at its sides, for the edges of its segments.
-    rows, columns = (
-        slice(max(0, start - margin), start + extent + margin)
-        for start, extent in ((y, height), (x, width))
-        for margin in [round(max(_MARGIN * size, (size / 2 - extent) / 2))]
-    )
-    return Figure((rows, columns), mask[rows, columns])
+
+    def widened(start: int, extent: int) -> slice:
+        # A thin figure still gets room at its sides, for the edges of its segments.
+        margin = round(max(_MARGIN * size, (size / 2 - extent) / 2))
+        return slice(max(0, start - margin), start + extent + margin)
+
+    window = widened(y, height), widened(x, width)
+    return Figure(window, mask[window])

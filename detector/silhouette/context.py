@@ -4,7 +4,8 @@ import numpy as np
 
 from detector.silhouette.alignment import Aligned, EdgeMap
 from detector.silhouette.assembly import Match, identify
-from detector.silhouette.contour import Contour, Mask, norm, united
+from detector.silhouette.contour import Contour, united
+from detector.silhouette.geometry import Mask, norm
 from detector.silhouette.model import Model
 from detector.silhouette.prediction import predict_missed_parts
 

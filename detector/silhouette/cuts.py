@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from detector.silhouette.contour import Complexes, Floats, Indices, Mask, as_complex, as_points, shifted
+from detector.silhouette.geometry import Complexes, Floats, Indices, Mask, as_complex, as_points, shifted
 
 SMALLEST_PART = 0.012
 """Of the shape's area."""
@@ -45,9 +45,8 @@ class Chords:
         whole = swept[-1]
         swept -= steps
         closing = (self._ring[self._starts].conj() * self.vectors).imag
-        shares: Floats = (swept[self._ends] - swept[self._starts] - closing) / whole + (
-            self._ends < self._starts
-        )
+        wraps = self._ends < self._starts
+        shares: Floats = (swept[self._ends] - swept[self._starts] - closing) / whole + wraps
         return shares
 
     def head_inwards(self) -> Mask:
@@ -100,29 +99,24 @@ def short_cuts(points: Floats, minima: Indices) -> list[Cut]:
     )
     lengths[~allowed] = np.inf
 
-    found: dict[int, tuple[float, int, int, float]] = {}
+    shortest: dict[int, tuple[float, Cut]] = {}
     for tries in _TRIES:
         rows, columns = _take_shortest(lengths, tries)
         if not len(rows):
             break
         inside = stay_inside(points, starts[rows], ends[rows, columns])
         rows, columns = rows[inside], columns[inside]
-        measures = (
-            np.abs(chords.vectors[rows, columns]),
-            starts[rows],
-            ends[rows, columns],
-            areas[rows, columns],
-        )
-        for row, length, start, end, area in zip(*(each.tolist() for each in (rows, *measures)), strict=True):
-            found.setdefault(
-                row, (length, start, end, area) if area <= 0.5 else (length, end, start, 1 - area)
-            )
+        at = rows, columns
+        measures = rows, np.abs(chords.vectors[at]), starts[rows], ends[at], areas[at]
+        for row, length, start, end, area in zip(*(each.tolist() for each in measures), strict=True):
+            cut = Cut(start, end, area) if area <= 0.5 else Cut(end, start, 1 - area)
+            shortest.setdefault(row, (length, cut))
         lengths[rows] = np.inf
 
     kept: list[Cut] = []
-    for _, start, end, area in sorted(found.values()):
-        if not _clashes(start, end, kept, count):
-            kept.append(Cut(start, end, area))
+    for _, cut in sorted(shortest.values()):
+        if not _clashes(cut, kept, count):
+            kept.append(cut)
     return kept
 
 
@@ -137,9 +131,9 @@ def _take_shortest(lengths: Floats, count: int) -> tuple[Indices, Indices]:
     return rows, columns
 
 
-def _clashes(start: int, end: int, others: list[Cut], count: int) -> bool:
+def _clashes(cut: Cut, others: list[Cut], count: int) -> bool:
     """Whether a chord crosses or repeats another."""
-    span = (end - start) % count
+    start, span = cut.start, (cut.end - cut.start) % count
     for one, other, _ in others:
         low, high = (one - start) % count, (other - start) % count
         if low > high:

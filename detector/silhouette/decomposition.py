@@ -7,8 +7,9 @@ from itertools import compress
 import cv2
 import numpy as np
 
-from detector.silhouette.contour import Contour, Floats, Indices, Mask
+from detector.silhouette.contour import Contour
 from detector.silhouette.cuts import Cut, short_cuts
+from detector.silhouette.geometry import Floats, Indices, Mask
 from detector.silhouette.grouping import cut_ends, group_parts, nesting, parents
 from detector.silhouette.minima import curvature, negative_curvature_minima
 from detector.silhouette.ribbons import Ribbons, fit_ribbons
@@ -76,7 +77,14 @@ def decompose(contour: Contour) -> Decomposition:
     minima = negative_curvature_minima(turns)
     cuts = group_parts(points, short_cuts(points, minima))
     holds = nesting(cuts, len(points))
+    samples, smallest = _sampled(points, cuts)
+    # A sample lies in every branch that holds its smallest one. The last column serves the core.
+    members = np.concatenate([holds, np.zeros((len(cuts), 1), dtype=bool)], axis=1).take(smallest, axis=1)
+    return Decomposition(contour, turns, minima, cuts, holds, samples, members)
 
+
+def _sampled(points: Floats, cuts: list[Cut]) -> tuple[Floats, Indices]:
+    """The points of a grid that lie in the shape, and the smallest branch that holds each, or -1."""
     corner = np.array([values.min() for values in points.T])
     grid = np.rint((points - corner) * _GRID).astype(np.int32)
     canvas = np.zeros(cv2.boundingRect(grid)[:1:-1], dtype=np.uint8)
@@ -85,10 +93,6 @@ def decompose(contour: Contour) -> Decomposition:
     for index, (start, end, _) in enumerate(cuts):
         cv2.fillPoly(canvas, [twice[start : end + 1 + len(grid) * (end < start)]], (index + 2,))
     (cells,) = (canvas.ravel() > 0).nonzero()
-    samples = (
-        (np.array(np.divmod(cells, canvas.shape[1])[::-1]) / _GRID + corner[:, None]).astype(np.float32).T
-    )
-    labelled = np.concatenate([np.zeros((len(cuts), 2), dtype=bool), holds], axis=1)
-    return Decomposition(
-        contour, turns, minima, cuts, holds, samples, labelled.take(canvas.take(cells), axis=1)
-    )
+    rows, columns = np.divmod(cells, canvas.shape[1])
+    samples = np.array([columns, rows]) / _GRID + corner[:, None]
+    return samples.astype(np.float32).T, canvas.take(cells).astype(np.intp) - 2

@@ -8,8 +8,8 @@ from PIL import Image, ImageDraw, ImageFont
 
 from detector.silhouette.alignment import outline_of
 from detector.silhouette.assembly import unsided
-from detector.silhouette.contour import Floats, norm
 from detector.silhouette.figure import find_figure
+from detector.silhouette.geometry import Floats, norm
 from detector.silhouette.model import learned_model
 from detector.silhouette.prediction import predict_missed_parts
 from detector.silhouette.reading import Reading, read_shape

@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from detector.silhouette.contour import Mask, Outline, mask_outline
+from detector.silhouette.contour import Outline, mask_outline
+from detector.silhouette.geometry import Mask
 
 GROUND = "#4bc08a"
 """What to lay a transparent picture on: a middle tone that is unlikely to be the figure's own."""

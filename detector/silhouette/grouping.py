@@ -4,8 +4,8 @@ from math import dist
 
 import numpy as np
 
-from detector.silhouette.contour import Floats, Indices, Mask
 from detector.silhouette.cuts import SMALLEST_PART, Cut
+from detector.silhouette.geometry import Floats, Indices, Mask
 
 _STUBBY = 0.22  # A part's area over the square of its longest cut.
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from detector.silhouette.contour import Floats, Mask, cross
 from detector.silhouette.decomposition import Decomposition
-from detector.silhouette.model import LIMB_JOINTS
+from detector.silhouette.geometry import Floats, Mask, cross
+from detector.silhouette.model import JOINTS_OF
 from detector.silhouette.ribbons import squared_distances
 from detector.skeleton import JOINTS, SIDES
 
@@ -25,7 +25,7 @@ def _columns(kinds: Mapping[str, tuple[str, ...]]) -> Mask:
 
 
 _SHOWS, _FORBIDS = _columns(_SHOWN_BY), _columns(_NEVER_HOLDS)
-_SIDED = _columns({limb: LIMB_JOINTS[limb] for limb in ("arm", "leg")}) * _SIGNS[:, None]
+_SIDED = _columns({limb: JOINTS_OF[limb] for limb in ("arm", "leg")}) * _SIGNS[:, None]
 
 
 def held_joints(shape: Decomposition, seen: Floats) -> Mask:

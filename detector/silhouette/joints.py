@@ -13,8 +13,8 @@ import numpy as np
 
 from detector.findings import Joint, View
 from detector.silhouette.assembly import Match, unsided
-from detector.silhouette.contour import Floats, as_complex, as_points, direction, norm
-from detector.silhouette.model import LIMB_JOINTS, Model
+from detector.silhouette.geometry import Floats, as_complex, as_points, direction, norm
+from detector.silhouette.model import JOINTS_OF, Model
 from detector.skeleton import JOINTS, SIDES
 
 _SIGHT_ERROR = 0.1  # Of a joint that was seen, in torso lengths.
@@ -126,7 +126,7 @@ def update_joints(
         spine, part = match.shape.ribbons.spine[branch], unsided(name)
         sides = SIDES if part == "lower" else [name.partition("_")[0]]
         if part != "head" and any(
-            f"{side}_{joint}" in known for side in sides for joint in LIMB_JOINTS[part][1:]
+            f"{side}_{joint}" in known for side in sides for joint in JOINTS_OF[part][1:]
         ):
             continue
         if part == "head":
@@ -135,8 +135,8 @@ def update_joints(
             add("head_top", spine[-1], (0.03 * scale) ** 2)
             continue
         for side in sides:
-            add(f"{side}_{LIMB_JOINTS[part][0]}", spine[0], float(model.tables[f"cut.{part}"]) * scale**2)
-        for joint in LIMB_JOINTS[part]:
+            add(f"{side}_{JOINTS_OF[part][0]}", spine[0], float(model.tables[f"cut.{part}"]) * scale**2)
+        for joint in JOINTS_OF[part]:
             from_tip, variance = model.tables[f"axis.{part}.{joint}"]
             point, beyond = along_spine(spine, from_tip * scale)
             for side in sides:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from detector.silhouette.contour import Floats, Indices, as_complex, shifted
+from detector.silhouette.geometry import Floats, Indices, as_complex, shifted
 
 _REACH = 3  # Contour points to either side.
 _SIGNIFICANT = 0.13  # Radians.

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from detector.findings import View
-from detector.silhouette.contour import Floats
+from detector.silhouette.geometry import Floats
 
 TABLES = Path(__file__).with_name("model.npz")
 
@@ -25,8 +25,8 @@ CONNECTS_TO = {
 SUBPARTS = {"arm": ("upper_arm", "forearm"), "leg": ("thigh", "calf"), "lower": ("leg", "leg")}
 """The part-of hierarchy: each merged part and the parts that it covers."""
 
-LIMB_JOINTS = {"arm": ("shoulder", "elbow", "wrist"), "leg": ("hip", "knee", "ankle")}
-LIMB_JOINTS["lower"] = LIMB_JOINTS["leg"]
+JOINTS_OF = {"arm": ("shoulder", "elbow", "wrist"), "leg": ("hip", "knee", "ankle")}
+JOINTS_OF["lower"] = JOINTS_OF["leg"]
 
 ENDS = {
     "head": ("neck", "head_top"),

@@ -10,19 +10,20 @@ from detector.findings import Joint, Person
 from detector.silhouette.alignment import edges_around
 from detector.silhouette.assembly import Match, identify, unsided
 from detector.silhouette.context import reason_in_context
-from detector.silhouette.contour import Floats, Outline, outline_contour
+from detector.silhouette.contour import Outline, outline_contour
+from detector.silhouette.geometry import Floats
 from detector.silhouette.guidance import exchanged_limbs
 from detector.silhouette.joints import place_joints
-from detector.silhouette.model import LIMB_JOINTS, SUBPARTS, Model, learned_model
+from detector.silhouette.model import JOINTS_OF, SUBPARTS, Model, learned_model
 from detector.silhouette.reading import decide, part_polygons
 from detector.skeleton import JOINTS, SIDES
 
 _BORDER = 0.01  # An outline within this share of the picture's long side from its edge is cut off there.
 _LIKELY = 0.35  # From this confidence, hidden joints of the training people are right more often than wrong.
-_MEMBERS = {limb: (limb, *SUBPARTS[limb], *LIMB_JOINTS[limb]) for limb in ("arm", "leg")}
+_MEMBERS = {limb: (limb, *SUBPARTS[limb], *JOINTS_OF[limb]) for limb in ("arm", "leg")}
 _LOSABLE = (
     {"head_top"},
-    *({f"{side}_{joint}" for joint in LIMB_JOINTS[limb][1:]} for limb in _MEMBERS for side in SIDES),
+    *({f"{side}_{joint}" for joint in JOINTS_OF[limb][1:]} for limb in _MEMBERS for side in SIDES),
 )
 """The joints that go with the head, or with a whole limb."""
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from detector.silhouette.assembly import Match, unsided
-from detector.silhouette.contour import Floats, direction
+from detector.silhouette.geometry import Floats, direction
 from detector.silhouette.joints import Estimate, fit_transform, update_joints
 from detector.silhouette.model import CONNECTS_TO, ENDS, SUBPARTS, Model
 from detector.skeleton import SIDES

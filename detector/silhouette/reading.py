@@ -10,7 +10,8 @@ from detector.findings import Box, Joint, Presence, View
 from detector.silhouette.alignment import Aligned
 from detector.silhouette.assembly import Match, identify, steadied, unsided
 from detector.silhouette.context import reason_in_context
-from detector.silhouette.contour import Floats, Mask, find_contours
+from detector.silhouette.contour import find_contours
+from detector.silhouette.geometry import Floats, Mask
 from detector.silhouette.joints import place_joints
 from detector.silhouette.model import SUBPARTS, Model, learned_model
 from detector.silhouette.several_people import separate

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from detector.silhouette.contour import Complexes, Floats, Mask, as_complex, as_points
+from detector.silhouette.geometry import Complexes, Floats, Mask, as_complex, as_points
 
 STATIONS = 4
 """The places along a ribbon at which its width and its spine are measured."""

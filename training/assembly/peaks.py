@@ -54,14 +54,12 @@ def see(folder: Path, count: int, network: BodyNetwork) -> Iterator[Seen]:
         picture = people[0].picture
         return is_held_out(picture), bool(overlapping(picture)), picture.entry["origin"].startswith("lsp/")
 
-    for people in sorted(
-        (each for each in groups if any(p.weights.any() for p in each)), key=priority, reverse=True
-    ):
+    jointed = (people for people in groups if any(each.weights.any() for each in people))
+    for people in sorted(jointed, key=priority, reverse=True):
         rgb = read_rgb(people[0].picture.path)
         sights = (network.sight(rgb, labelled_box(each.annotation)) for each in people)
-        yield Seen(
-            people[0].picture, people, [replace(each, skin=each.person) for each in sights]
-        )  # Halves the memory.
+        # The assembler never reads the skin, which would take half of the memory.
+        yield Seen(people[0].picture, people, [replace(each, skin=each.person) for each in sights])
         if (count := count - len(people)) <= 0:
             return
 

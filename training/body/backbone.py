@@ -21,9 +21,8 @@ class Convolution(nn.Conv2d):
     def forward(self, maps: torch.Tensor) -> torch.Tensor:
         if self.kernel_size != (1, 1) or torch.onnx.is_in_onnx_export():
             return super().forward(maps)
-        return functional.linear(maps.permute(0, 2, 3, 1), self.weight.flatten(1), self.bias).permute(
-            0, 3, 1, 2
-        )
+        channels_last = functional.linear(maps.permute(0, 2, 3, 1), self.weight.flatten(1), self.bias)
+        return channels_last.permute(0, 3, 1, 2)
 
 
 class _Scaled(nn.Module):

@@ -15,7 +15,8 @@ from training.body.network import BodyNetwork
 
 _SPREAD = 1.2
 """Of a joint's target, in cells."""
-_PERSON_WEIGHT, _SKIN_WEIGHT = 6, 8
+_PERSON_WEIGHT, _SKIN_WEIGHT = 6, 24
+"""Skin counts only on the person, who fills a third of a crop."""
 
 
 def batched(examples: Sequence[Example]) -> Example:
@@ -44,9 +45,7 @@ def losses(network: BodyNetwork, batch: Example) -> Tensor:
         [
             (joints * batch.joint_weights).mean(),
             _PERSON_WEIGHT * (on_person * batch.mask_weights[:, 0]).mean(),
-            _SKIN_WEIGHT
-            * 3
-            * (on_skin * batch.mask_weights[:, 1]).mean(),  # A person fills a third of a crop.
+            _SKIN_WEIGHT * (on_skin * batch.mask_weights[:, 1]).mean(),
         ]
     )
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmarks import datasets
 from benchmarks.masks import Shape, middle
-from detector.silhouette.contour import direction, norm
+from detector.silhouette.geometry import direction, norm
 from detector.skeleton import JOINTS, LIMB_JOINTS, SIDES
 from training.silhouette.clutter import limb, shaken
 

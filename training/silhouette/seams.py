@@ -3,8 +3,9 @@
 import numpy as np
 
 from benchmarks.masks import Shape, side_by_side
-from detector.silhouette.contour import fill, find_contours
+from detector.silhouette.contour import find_contours
 from detector.silhouette.decomposition import decompose
+from detector.silhouette.geometry import fill
 from detector.silhouette.model import Model
 from detector.silhouette.several_people import find_seams
 from training.silhouette.gaussians import Tables, fit_contrast

@@ -7,10 +7,10 @@ import numpy as np
 
 from benchmarks.masks import middle
 from detector.silhouette.assembly import Match, assemble, unsided
-from detector.silhouette.contour import norm
+from detector.silhouette.geometry import norm
 from detector.silhouette.joints import along_spine, landmarks
 from detector.silhouette.measurements import measure_subparts
-from detector.silhouette.model import ENDS, LIMB_JOINTS, SUBPARTS, TRUNKS, Model
+from detector.silhouette.model import ENDS, JOINTS_OF, SUBPARTS, TRUNKS, Model
 from detector.silhouette.prediction import identified_lengths
 from detector.skeleton import JOINTS, MIRRORED, SIDES
 from training.silhouette.examples import Example
@@ -30,7 +30,7 @@ def fit_subparts(people: list[Example]) -> Tables:
             if person.fits[limb].max(initial=0) > 0:
                 branch = int(person.fits[limb].argmax())
                 inner = np.flatnonzero(shape.holds[branch])[1:]
-                bends = np.array([joints[f"{side}_{LIMB_JOINTS[limb][1]}"] for side in SIDES])
+                bends = np.array([joints[f"{side}_{JOINTS_OF[limb][1]}"] for side in SIDES])
                 apart = norm(shape.ribbons.spine[inner, :1] - bends).min(axis=1)
                 measured.append(measure_subparts(shape, branch, inner))
                 wanted.append(apart < _AT_JOINT * abs(_torso(joints)[1]))
@@ -79,7 +79,7 @@ def fit_skeleton(people: list[Example], model: Model) -> Tables:
 def _as_facing(joints: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     """The joints with left and right as an outline reads them: as if the person faced the viewer."""
     up, facing = _torso(joints)[1], dict(joints)
-    for names in (LIMB_JOINTS["arm"], LIMB_JOINTS["leg"]):
+    for names in (JOINTS_OF["arm"], JOINTS_OF["leg"]):
         if sum((complex(*(joints[f"left_{n}"] - joints[f"right_{n}"])) / up).imag for n in names) < 0:
             for n in names:
                 facing[f"left_{n}"], facing[f"right_{n}"] = joints[f"right_{n}"], joints[f"left_{n}"]
@@ -117,15 +117,15 @@ def _observations(match: Match, joints: dict[str, np.ndarray]) -> Iterator[tuple
         limb, spine = unsided(name), ribbons.spine[branch]
         if limb == "head":
             continue
-        sides, tip = [f"{side}_" for side in SIDES], LIMB_JOINTS[limb][-1]
+        sides, tip = [f"{side}_" for side in SIDES], JOINTS_OF[limb][-1]
         if limb != "lower":
             sides = [min(sides, key=lambda side: float(norm(joints[side + tip] - spine[-1])))]
             for part, station in zip(SUBPARTS[limb], (0, 2), strict=True):
                 width = ribbons.width[branch] * ribbons.profile[branch, station]
                 yield f"aspect.{part}", width / (length(sides[0], part) + 1e-3)
         for side in sides:
-            chain = np.array([joints[side + joint] for joint in LIMB_JOINTS[limb]])
+            chain = np.array([joints[side + joint] for joint in JOINTS_OF[limb]])
             yield f"cut.{limb}", np.mean(((chain[0] - spine[0]) / scale) ** 2)
             from_tip = norm(np.diff(np.vstack([spine[-1], chain[::-1]]), axis=0)).cumsum()[::-1]
-            for joint, point, along in zip(LIMB_JOINTS[limb], chain, from_tip, strict=True):
+            for joint, point, along in zip(JOINTS_OF[limb], chain, from_tip, strict=True):
                 yield f"axis.{limb}.{joint}", (spine / scale, point / scale, along / scale)

@@ -6,7 +6,8 @@ from benchmarks.masks import REGIONS, Shape, beside_photograph, erased
 from detector.silhouette.alignment import EdgeMap
 from detector.silhouette.assembly import Match, identify, steadied
 from detector.silhouette.context import complete
-from detector.silhouette.contour import Mask, find_contours
+from detector.silhouette.contour import find_contours
+from detector.silhouette.geometry import Mask
 from detector.silhouette.model import Model
 from detector.silhouette.prediction import predict_missed_parts
 from detector.silhouette.reading import decide

@@ -6,9 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from detector.silhouette.contour import find_contours, signed_area
+from detector.silhouette.contour import find_contours
 from detector.silhouette.cuts import Cut
 from detector.silhouette.decomposition import decompose
+from detector.silhouette.geometry import signed_area
 from detector.silhouette.grouping import group_parts
 from tests.detector.silhouette import figures
 

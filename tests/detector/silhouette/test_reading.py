@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from detector.silhouette import find_edges, read_shape
-from detector.silhouette.contour import signed_area
+from detector.silhouette.geometry import signed_area
 from detector.silhouette.model import weight
 from tests.detector.silhouette import figures
 
