@@ -160,6 +160,12 @@ export class Viewer {
   #attachSwipe(stage) {
     let start;
     stage.addEventListener("pointerdown", (event) => (start = event));
+    // Chromium would go on with an unseen fling, and spend the next tap on stopping it.
+    stage.addEventListener("touchmove", (event) => {
+      if (!start || event.touches.length > 1 || this.#stage.zoomed || !event.cancelable) return;
+      const { clientX, clientY } = event.touches[0];
+      if (Math.abs(clientX - start.clientX) > Math.abs(clientY - start.clientY)) event.preventDefault();
+    });
     stage.addEventListener("pointerup", (event) => {
       if (!start || event.pointerType !== "touch" || this.#stage.zoomed) return;
       const moved = event.clientX - start.clientX;
