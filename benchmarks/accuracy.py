@@ -18,6 +18,7 @@ from benchmarks.copies import KINDS, make_copies
 from benchmarks.datasets import Labelled
 from indexer import scan
 from search import Index, Results
+from search.query.values import quote_always
 
 AT_LEAST = {"found": 93, "cleared": 68, "count right": 74, "AP": 38, "caption recall@1": 71, "action mAP": 91}
 AT_LEAST |= {"PCK": 84, "outline IoU": 89}
@@ -36,7 +37,7 @@ def paired(scenes: Sequence[Labelled], index: Index) -> figures.Pairs:
 
 
 def ranking(index: Index, text: str) -> Results:
-    return index.search('looks:"{}"'.format(text.replace('"', "")), loose=True)
+    return index.search(f"looks:{quote_always(text)}", loose=True)
 
 
 def scene_figures(folder: Path, index: Index) -> dict[str, float]:

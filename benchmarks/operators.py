@@ -21,7 +21,7 @@ from detector.networks.session import Session, run_batched
 
 
 def milliseconds(model: Path, inputs: dict[str, np.ndarray], runs: int, scratch: Path) -> Counter[str]:
-    run_batched(Session(model, threads=1, profile=scratch), [inputs] * runs, 1)
+    run_batched(Session(model, threads=1, profile=scratch), [inputs] * runs, 1, dict)
     [profile] = scratch.glob(f"{model.stem}*.json")
     by_node = defaultdict(list)
     for event in json.loads(profile.read_bytes()):

@@ -14,7 +14,7 @@ EMBEDDING_VERSION = "siglip2/1"
 _COLOUR_VERSION = "colour/1"
 
 VERSIONS: Mapping[Engine, Mapping[str, str]] = {
-    "neural": {"colour": _COLOUR_VERSION, "people": "neural/1", "embedding": EMBEDDING_VERSION},
+    "neural": {"colour": _COLOUR_VERSION, "people": "neural/2", "embedding": EMBEDDING_VERSION},
     "classic": {"colour": _COLOUR_VERSION, "people": "classic/1"},
 }
 

@@ -34,7 +34,7 @@ def measure(name: str, inputs: Iterable[dict[str, Array]], scratch: Path) -> dic
     session = Session(scratch / "sites.onnx")
     seen: dict[str, list[Array]] = {site: [] for site in layers.sites}
     for each in inputs:
-        for site, values in run_batched(session, [each], 1)[0].items():
+        for site, values in run_batched(session, [each], 1, dict)[0].items():
             axes = (1, 2) if values.ndim == 3 else 0
             seen[site].append(np.stack([values.mean(axes), values.min(axes), values.max(axes)]))
     ranges = {}

@@ -10,11 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from detector.boxes import Floats
 from detector.findings import Findings
 from detector.networks.gate import gate_odds
 from detector.networks.hardware import CPU, Hardware
 from detector.networks.inputs import CELLS, box_inputs, picture_inputs
 from detector.networks.learned import Learned
+from detector.networks.refining import Refiner
 from detector.networks.rescoring import rescored
 from detector.networks.session import Session, run_batched
 from detector.networks.sightings import Sightings
@@ -50,7 +52,7 @@ class Networks:
 
     def looks(self, images: Sequence[Image.Image]) -> list[Look]:
         inputs = [picture_inputs(image) for image in images]
-        return [Look(**each) for each in run_batched(self._picture_tower, inputs, self._hardware.batch)]
+        return run_batched(self._picture_tower, inputs, self._hardware.batch, Look)
 
     def sight(self, image: Image.Image, monochrome: bool) -> Sightings:
         return self.sights([_untoned(image, monochrome)])[0]
@@ -58,8 +60,7 @@ class Networks:
     def sights(self, images: Sequence[Image.Image], cells: int = CELLS) -> list[Sightings]:
         # Larger inputs go in smaller batches, so that they need no more memory.
         batch = max(1, self._hardware.batch * CELLS // max(cells, CELLS))
-        outputs = run_batched(self._detr, [box_inputs(image, cells) for image in images], batch)
-        return [Sightings.from_centres(**each) for each in outputs]
+        return run_batched(self._detr, [box_inputs(image, cells) for image in images], batch, self._refined)
 
     def find_people(
         self, images: Sequence[Image.Image], looks: Sequence[Look], monochrome: Sequence[bool], thorough: bool
@@ -77,6 +78,9 @@ class Networks:
             rules = self._learned.monochrome_rules if grey else self._learned.rules
             found.append((thorough_rules(rules) if thorough else rules).apply(*whole, image.size))
         return found
+
+    def _refined(self, boxes: Floats, probabilities: Floats, fine: Floats, coarse: Floats) -> Sightings:
+        return self._refiner(Sightings.from_centres(boxes, probabilities), fine, coarse)
 
     def _weigh(self, views: Sequence[Image.Image], gate: Sequence[float]) -> list[Weighed]:
         return [
@@ -102,6 +106,10 @@ class Networks:
     def _detr(self) -> Session:
         return Session(self._folder / "boxes.onnx", self._threads, self._hardware)
 
+    @cached_property
+    def _refiner(self) -> Refiner:
+        return Refiner(self._threads, self._hardware)
+
 
 def _untoned(image: Image.Image, monochrome: bool) -> Image.Image:
     """DETR finds more people in a toned print once it is plain grey."""
@@ -111,5 +119,5 @@ def _untoned(image: Image.Image, monochrome: bool) -> Image.Image:
 def _joined(cut: Sequence[Window], parts: Sequence[Weighed]) -> Weighed:
     placed = (window.place(part.sightings) for window, part in zip(cut, parts, strict=True))
     return Weighed(
-        Sightings(*map(np.vstack, zip(*placed, strict=True))), max(part.evidence for part in parts)
+        Sightings(*map(np.concatenate, zip(*placed, strict=True))), max(part.evidence for part in parts)
     )

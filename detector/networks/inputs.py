@@ -9,7 +9,7 @@ from PIL import Image
 
 from detector.networks.shapes import DETR_STRIDE, DETR_WIDTH, GRID, PATCH
 
-CELLS = 180
+CELLS = 140
 """DETR sees about this many 32-pixel cells whatever the picture's shape, so each costs the same."""
 
 

@@ -13,7 +13,7 @@ from detector.networks import hub
 DATA = Path(__file__).parent / "data"
 """What the scripts in training/ have learned."""
 
-_EDITION = "networks-2"
+_EDITION = "networks-3"
 """Raise this when a change alters the converted files."""
 
 Report = Callable[[str], None]

@@ -9,17 +9,16 @@ from numpy.typing import NDArray
 
 from detector.boxes import areas, intersections, overlaps
 from detector.networks.labels import PERSON
-from detector.networks.sightings import Sightings
+from detector.networks.sightings import WORTH_A_LOOK, Sightings
 from detector.perceptron import Perceptron
 
-_WORTH_A_LOOK = 0.1
 _EDGE = 0.01
 
 
 def describe_boxes(sightings: Sightings, gate_odds: float) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
     """The rows that may be people, best first, and the features of each."""
     odds, chances = sightings.person_odds, sightings.probabilities[:, PERSON]
-    rows = np.argsort(-chances, kind="stable")[: max(1, np.count_nonzero(chances >= _WORTH_A_LOOK))]
+    rows = np.argsort(-chances, kind="stable")[: max(1, np.count_nonzero(chances >= WORTH_A_LOOK))]
     boxes, odds, chances = sightings.boxes[rows], odds[rows], chances[rows]
     area, overlap = areas(boxes).clip(min=1e-6), overlaps(boxes, boxes)
     inside = intersections(boxes, boxes) / area[:, None]
@@ -27,6 +26,7 @@ def describe_boxes(sightings: Sightings, gate_odds: float) -> tuple[NDArray[np.i
     worse = better.T * chances
     columns = np.broadcast_arrays(
         odds,
+        sightings.fits[rows],
         1 - chances - sightings.probabilities[rows, -1],  # The chance of being some object.
         np.log(area),
         np.log(boxes[:, 2].clip(min=1e-3) / boxes[:, 3].clip(min=1e-3)),

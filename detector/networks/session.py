@@ -1,9 +1,9 @@
 """Running a converted network in ONNX Runtime."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from detector.errors import ModelsUnavailable
 from detector.networks.hardware import CPU, CUDA, Hardware
 
 Arrays = dict[str, NDArray[Any]]
+Reading = TypeVar("Reading")
 
 _PROVIDER_OPTIONS = {
     # Several workers share the GPU's memory, and pictures come in too many shapes to tune for each.
@@ -51,17 +52,23 @@ class Session:
         return dict(zip(self._outputs, self._session.run(None, inputs), strict=True))
 
 
-def run_batched(network: Session, inputs: Sequence[Mapping[str, NDArray[Any]]], batch: int) -> list[Arrays]:
-    """Each one's outputs, with neither having a batch axis. Up to `batch` of one shape go together."""
+def run_batched(
+    network: Session, inputs: Sequence[Mapping[str, NDArray[Any]]], batch: int, read: Callable[..., Reading]
+) -> list[Reading]:
+    """What `read` makes of each one's outputs, given by name. Up to `batch` of one shape go together.
+
+    Neither `inputs` nor what `read` gets has a batch axis.
+    """
     alike = defaultdict(list)
     for number, each in enumerate(inputs):
         alike[tuple(array.shape for array in each.values())].append(number)
-    results: dict[int, Arrays] = {}
+    results = {}
     for numbers in alike.values():
         for start in range(0, len(numbers), batch):
             some = numbers[start : start + batch]
             outputs = network(**{name: np.stack([inputs[n][name] for n in some]) for name in inputs[some[0]]})
-            results |= {n: {name: rows[row] for name, rows in outputs.items()} for row, n in enumerate(some)}
+            for row, number in enumerate(some):
+                results[number] = read(**{name: rows[row] for name, rows in outputs.items()})
     return [results[number] for number in range(len(inputs))]
 
 

@@ -4,7 +4,6 @@ import math
 from itertools import pairwise
 from typing import NamedTuple
 
-import numpy as np
 from PIL import Image
 
 from detector.networks.sightings import Sightings
@@ -37,7 +36,7 @@ class Window(NamedTuple):
         boxes[:, self.axis] += self.start
         centres = boxes[:, self.axis] + boxes[:, self.axis + 2] / 2
         is_own = (self.own[0] <= centres) & (centres < self.own[1])
-        return Sightings(boxes, seen.probabilities * is_own[:, None].astype(np.float32))
+        return seen._replace(boxes=boxes, probabilities=seen.probabilities * is_own[:, None])
 
 
 def windows(width: int, height: int) -> list[Window]:

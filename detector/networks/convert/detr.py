@@ -1,5 +1,7 @@
 """DETR with a ResNet-50 backbone (Carion and others, 2020)."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from detector.networks.convert.layers import Affine, Layers, Maps, Norm, Weights
@@ -16,13 +18,15 @@ _GREY = round(_MEAN.mean())
 
 
 def detr(g: Layers, weights: Weights) -> dict[str, str]:
-    """Bytes, and the position code of their 32-pixel cells, to 100 boxes with class probabilities."""
+    """Bytes, and the position code of their 32-pixel cells, to 100 boxes with class probabilities.
+
+    The backbone's maps at 8 and at 16 pixels come out too, for the refiner.
+    """
     pixels = g.input("pixels", np.uint8, ["height", "width", 3])
     positions = g.to_real(g.input("positions", np.float32, ["cells", DETR_WIDTH]))
-    maps = _resnet(g, weights, g.to_maps(pixels, _GREY))
-    memory = g.to_tokens(
-        g.conv(maps, Affine.read(weights, "model.input_projection"), "projection"), DETR_WIDTH
-    )
+    _, fine, coarse, last = _resnet(g, weights, g.to_maps(pixels, _GREY))
+    cells = g.to_grid(g.conv(last, Affine.read(weights, "model.input_projection"), "projection"))
+    memory = g.op("Reshape", cells, [0, -1, DETR_WIDTH])
 
     for number in range(_BLOCKS):
         block = f"model.encoder.layers.{number}"
@@ -46,10 +50,17 @@ def detr(g: Layers, weights: Weights) -> dict[str, str]:
     for number in range(3):
         x = g.exact_linear(x, Affine.read(weights, f"bbox_predictor.layers.{number}"))
         x = g.op("Relu", x) if number < 2 else g.op("Sigmoid", g.to_single(x))
-    return {"probabilities": g.op("Softmax", g.to_single(logits)), "boxes": x}
+    return {
+        "probabilities": g.op("Softmax", g.to_single(logits)),
+        "boxes": x,
+        "fine": g.to_single(g.to_grid(fine)),
+        "coarse": g.to_single(g.to_grid(coarse)),
+    }
 
 
-def _resnet(g: Layers, weights: Weights, x: Maps) -> Maps:
+def _resnet(g: Layers, weights: Weights, x: Maps) -> Iterator[Maps]:
+    """The maps after each of its four stages."""
+
     def conv(x: Maps, name: str, norm: str, stride: int = 1, relu: bool = True) -> Maps:
         return g.conv(x, _fold_batch_norm(weights, name, norm), name, stride=stride, relu=relu)
 
@@ -69,7 +80,7 @@ def _resnet(g: Layers, weights: Weights, x: Maps) -> Maps:
             if number == 0:
                 x = conv(x, f"{block}.downsample.0", f"{block}.downsample.1", stride, relu=False)
             x = g.add_relu(x, y, block)
-    return x
+        yield x
 
 
 def _fold_batch_norm(weights: Weights, conv: str, norm: str) -> Affine:

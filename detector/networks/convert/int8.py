@@ -82,8 +82,8 @@ class Int8Layers(Layers):
         y = self._maps_at(site)
         return y._replace(tensor=self.op("QLinearAdd", *_operands(a), *_operands(b), *_operands(y)[1:]))
 
-    def to_tokens(self, x: Maps, width: int) -> str:
-        return super().to_tokens(Maps(self.op("DequantizeLinear", *_operands(x))), width)
+    def to_grid(self, x: Maps) -> str:
+        return self.op("DequantizeLinear", *_operands(x._replace(tensor=super().to_grid(x))))
 
     def _maps_at(self, site: str) -> Maps:
         _, low, high = self._ranges[site]

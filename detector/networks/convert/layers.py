@@ -79,9 +79,9 @@ class Layers(Graph):
         self.sites[site] = y = self.op("Relu", self.op("Add", a.tensor, b.tensor))
         return Maps(y)
 
-    def to_tokens(self, x: Maps, width: int) -> str:
-        """Floats of shape (batch, cells, width)."""
-        return self.op("Reshape", self.op("Transpose", x.tensor, perm=[0, 2, 3, 1]), [0, -1, width])
+    def to_grid(self, x: Maps) -> str:
+        """Floats of shape (batch, rows, columns, channels)."""
+        return self.op("Transpose", x.tensor, perm=[0, 2, 3, 1])
 
 
 class HalfLayers(Layers):

@@ -45,7 +45,8 @@ def fuse(passes: Passes, gate_odds: float, rescorer: Perceptron) -> Sightings:
         people[number, PERSON] = weights.sum() / (own[members].sum() + silent.sum())
     objects = whole.probabilities.copy()
     objects[:, PERSON] = 0
-    return Sightings(np.vstack([fused, whole.boxes]), np.vstack([people, objects]))
+    fits = np.concatenate([np.zeros(len(fused)), whole.fits])
+    return Sightings(np.vstack([fused, whole.boxes]), np.vstack([people, objects]), fits)
 
 
 def _votes(boxes: Floats, tiles: tuple[Tile, ...]) -> Floats:

@@ -12,8 +12,8 @@ from detector.boxes import Floats, areas
 from detector.networks.labels import PERSON
 from detector.networks.sightings import Sightings
 
-_WHOLE_CELLS = 520
-_TILE_CELLS = 300
+_WHOLE_CELLS = 440
+_TILE_CELLS = 280
 _MOST_TILES = 3
 TILE = 0.5
 """A tile's share of the picture's width and of its height."""

@@ -11,15 +11,9 @@ from detector.networks.thorough.passes import Passes
 SHIFTS = DATA / "thorough.json"
 """How far each threshold lies from the ordinary one, so that both follow a retrained gate."""
 
-_DETR_WEIGHT = 0.5
-"""With more looks DETR has more chances to see a person in nothing."""
-
 
 def evidence(passes: Passes, gate_odds: float) -> float:
-    best = max(
-        float(seen.person_odds.max()) for seen in (passes.whole, *(tile.seen for tile in passes.tiles))
-    )
-    return _DETR_WEIGHT * best + gate_odds
+    return max(seen.evidence(gate_odds) for seen in (passes.whole, *(tile.seen for tile in passes.tiles)))
 
 
 @cache

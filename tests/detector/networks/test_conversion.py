@@ -19,7 +19,7 @@ ASTRONAUT = Image.fromarray(data.astronaut())
 
 def both_precisions(name, inputs, folder):
     write_network(folder, name, Layers())
-    return (run_batched(Session(each / f"{name}.onnx"), [inputs], 1)[0] for each in (folder, prepare()))
+    return (run_batched(Session(each / f"{name}.onnx"), [inputs], 1, dict)[0] for each in (folder, prepare()))
 
 
 def test_int8_embeds_as_float32_does_on_this_cpu(tmp_path):

@@ -52,7 +52,7 @@ def doubler(tmp_path_factory):
 @given(lengths=st.lists(st.integers(1, 3), max_size=12), batch=st.integers(1, 5))
 def test_inputs_of_mixed_shapes_each_get_their_own_result(doubler, lengths, batch):
     inputs = [{"x": np.full(length, number, np.float32)} for number, length in enumerate(lengths)]
-    results = [each["y"].tolist() for each in run_batched(doubler, inputs, batch)]
+    results = run_batched(doubler, inputs, batch, lambda y: y.tolist())
     assert results == [[2 * number] * length for number, length in enumerate(lengths)]
 
 

@@ -17,6 +17,7 @@ def judge(guesses, gate_odds):
     probabilities[:, PERSON] = [guess[4] for guess in guesses]
     probabilities[:, -1] = 1 - probabilities[:, PERSON]
     seen = Sightings.from_centres(np.float32(guesses)[:, :4], probabilities)
+    seen.fits[:] = 0.7
     return RULES.apply(rescored(seen, gate_odds, RESCORER), seen.evidence(gate_odds), (1000, 500))
 
 

@@ -16,7 +16,7 @@ def test_each_spot_of_a_panorama_is_reported_by_one_window_in_its_place(length, 
     for window in windows(*image.size):
         assert box_inputs(window.cut(image))["pixels"].size < 1e6
         if 0 <= (inside := (spot - window.start) / window.length) <= 1:
-            seen = window.place(Sightings(np.array([[inside, inside, 0, 0]]), np.ones((1, 1))))
+            seen = window.place(Sightings(np.array([[inside, inside, 0, 0]]), np.ones((1, 1)), np.ones(1)))
             reported += [seen.boxes[0, int(upright)]] * int(seen.probabilities.sum())
     assert reported == [pytest.approx(spot)]
 

@@ -1,0 +1,41 @@
+"""A second look at DETR's boxes, in its backbone's finer maps.
+
+DETR sees 32-pixel cells, so on a small input its edges are rough, and lie a little too low. Moving them
+afterwards costs far less than a larger input.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from detector.boxes import Floats
+from detector.networks.hardware import CPU, Hardware
+from detector.networks.labels import PERSON
+from detector.networks.models import DATA
+from detector.networks.session import Session
+from detector.networks.sightings import WORTH_A_LOOK, Sightings
+
+MODEL = DATA / "refiner.onnx"
+_LEAST_OBJECT = 0.4
+
+
+def worth_refining(sightings: Sightings) -> NDArray[np.intp]:
+    """The rows that may end up in a record."""
+    chances = sightings.probabilities[:, :-1]
+    wanted = (chances[:, PERSON] >= WORTH_A_LOOK) | (chances.max(axis=1) >= _LEAST_OBJECT)
+    wanted[chances[:, PERSON].argmax()] = True
+    return np.flatnonzero(wanted)
+
+
+class Refiner:
+    def __init__(self, threads: int | None = None, hardware: Hardware = CPU) -> None:
+        self._session = Session(MODEL, threads, hardware)
+
+    def __call__(self, rough: Sightings, fine: Floats, coarse: Floats) -> Sightings:
+        """The maps have their channels last."""
+        rows = worth_refining(rough)
+        said = self._session(
+            fine=fine, coarse=coarse, boxes=rough.boxes[rows], classes=rough.probabilities[rows]
+        )
+        boxes, fits = rough.boxes.copy(), rough.fits.copy()
+        boxes[rows], fits[rows] = said["refined"], said["fits"]
+        return rough._replace(boxes=boxes, fits=fits)
