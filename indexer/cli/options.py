@@ -27,7 +27,7 @@ models_option = click.option(
 thorough_option = click.option(
     "--thorough/--no-thorough",
     default=None,
-    help="Also look for distant figures, at about three times the cost.",
+    help="Also look for distant figures, at two to three times the cost.",
 )
 
 device_option = click.option(
