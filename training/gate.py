@@ -42,12 +42,15 @@ def train_gate(features: Sequence[np.ndarray], scenes: Sequence[Labelled], rows:
     return Perceptron(tuple(layers))
 
 
-def held_out_odds(features: Sequence[np.ndarray], scenes: Sequence[Labelled]) -> np.ndarray:
-    """Each picture's odds from a gate that has not seen it."""
-    folds, odds = np.array([scene.fold for scene in scenes]), np.zeros(len(features))
-    for fold in range(FOLDS):
-        gate = train_gate(features, scenes, np.flatnonzero(folds != fold))
-        odds[folds == fold] = [
-            gate_odds(features[row].astype(np.float32), gate) for row in np.flatnonzero(folds == fold)
-        ]
-    return odds
+def train_gates(features: Sequence[np.ndarray], scenes: Sequence[Labelled]) -> tuple[Perceptron, ...]:
+    """One for each fold, which has not seen that fold."""
+    folds = np.array([scene.fold for scene in scenes])
+    return tuple(train_gate(features, scenes, np.flatnonzero(folds != fold)) for fold in range(FOLDS))
+
+
+def held_out_odds(
+    gates: Sequence[Perceptron], features: Sequence[np.ndarray], scenes: Sequence[Labelled]
+) -> np.ndarray:
+    """Each picture's odds from the gate that has not seen it."""
+    pairs = zip(features, scenes, strict=True)
+    return np.array([gate_odds(patches.astype(np.float32), [gates[scene.fold]]) for patches, scene in pairs])

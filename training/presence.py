@@ -24,7 +24,7 @@ from detector.networks.rules import Rules
 from detector.networks.shapes import GATE_BLOCKS, GRID, WIDTH
 from detector.networks.sightings import Sightings
 from detector.record import findings_record
-from training.gate import held_out_odds, train_gate
+from training.gate import held_out_odds, train_gates
 from training.rescoring import Example, held_out_sightings, train_rescorer
 
 FALSE_ALARMS = 0.0075
@@ -115,14 +115,14 @@ def main(data: Path, cache: Path) -> None:
         *patch_features(map(printed, prints), len(prints), cache / "print-features.npy"),
     ]
 
-    odds = held_out_odds(features, scenes + prints)[[is_fair(scene) for scene in scenes + prints]]
+    gates = train_gates(features, scenes + prints)
+    odds = held_out_odds(gates, features, scenes + prints)[[is_fair(scene) for scene in scenes + prints]]
     np.save(cache / "odds.npy", odds[: len(fair)])
     examples = [Example(*each) for each in zip(fair + prints, sightings, odds, strict=True)]
     rescored = held_out_sightings(examples)
     rules = set_rules(examples[: len(fair)], rescored[: len(fair)], FALSE_ALARMS)
     monochrome_rules = set_rules(examples[len(fair) :], rescored[len(fair) :], MONOCHROME_FALSE_ALARMS)
-    gate = train_gate(features, scenes + prints, np.arange(len(features)))
-    Learned(gate, train_rescorer(examples), rules, monochrome_rules).save()
+    Learned(gates, train_rescorer(examples), rules, monochrome_rules).save()
 
 
 if __name__ == "__main__":

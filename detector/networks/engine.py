@@ -70,7 +70,7 @@ class Networks:
         for image, look, grey, cut in zip(images, looks, monochrome, cuts, strict=True):
             parts = [window.cut(image) for window in cut]
             views += [_untoned(part, grey) for part in parts or [image]]
-            odds += [gate_odds(each.features, self._learned.gate) for each in self.looks(parts) or [look]]
+            odds += [gate_odds(each.features, self._learned.gates) for each in self.looks(parts) or [look]]
         weighed = iter((self._weigh_thoroughly if thorough else self._weigh)(views, odds))
         found = []
         for image, grey, cut in zip(images, monochrome, cuts, strict=True):

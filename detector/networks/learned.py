@@ -1,6 +1,7 @@
 """What training/presence.py has learned, and its files."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import NamedTuple
 
@@ -12,25 +13,32 @@ from detector.perceptron import Perceptron
 
 
 class Learned(NamedTuple):
-    gate: Perceptron
+    gates: tuple[Perceptron, ...]
+    """Those of the cross-validation that set the thresholds. One trained anew would have odds of its own."""
     rescorer: Perceptron
     rules: Rules
     monochrome_rules: Rules
 
     @classmethod
     def load(cls) -> "Learned":
-        def perceptron(name: str) -> Perceptron:
-            with np.load(DATA / f"{name}.npz") as arrays:
-                return Perceptron.from_arrays({key: arrays[key].astype(np.float32) for key in arrays})
-
+        gates, [rescorer] = _load("gate"), _load("rescorer")
         rules = json.loads((DATA / "rules.json").read_bytes())
-        return cls(
-            perceptron("gate"), perceptron("rescorer"), Rules(**rules["colour"]), Rules(**rules["monochrome"])
-        )
+        return cls(gates, rescorer, Rules(**rules["colour"]), Rules(**rules["monochrome"]))
 
     def save(self) -> None:
-        for name, perceptron in (("gate", self.gate), ("rescorer", self.rescorer)):
-            halves = {key: layer.astype(np.float16) for key, layer in perceptron.arrays().items()}
-            np.savez(DATA / f"{name}.npz", allow_pickle=False, **halves)
+        _save("gate", self.gates)
+        _save("rescorer", [self.rescorer])
         rules = {"colour": asdict(self.rules), "monochrome": asdict(self.monochrome_rules)}
         (DATA / "rules.json").write_text(json.dumps(rules, indent=2) + "\n")
+
+
+def _load(name: str) -> tuple[Perceptron, ...]:
+    with np.load(DATA / f"{name}.npz") as stacks:
+        layers = [stack.astype(np.float32) for stack in stacks.values()]
+    return tuple(map(Perceptron, zip(*layers, strict=True)))
+
+
+def _save(name: str, perceptrons: Sequence[Perceptron]) -> None:
+    """An array for each layer, with a row for each perceptron."""
+    layers = zip(*(each.layers for each in perceptrons), strict=True)
+    np.savez(DATA / f"{name}.npz", *(np.array(stack, np.float16) for stack in layers), allow_pickle=False)
