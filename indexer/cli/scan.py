@@ -106,6 +106,7 @@ def command(watch: bool, serve: bool, host: str, port: int, models: Path | None,
                 finished, listed = True, summary.unreadable + summary.offline
             scanner.close()
             if serve:
+                click.echo("The site is still running. Ctrl-C stops.", err=True)
                 site.warm()
                 site.wait()
     except SettingsError as error:
