@@ -138,7 +138,7 @@ def _jxl(data: bytes, container: Container) -> Image.Image:
     try:
         from pillow_jxl.JpegXLImagePlugin import JXLImageFile
     except ImportError:
-        raise UnreadablePicture("JPEG XL needs an extra: install people-indexer[jxl]") from None
+        raise UnreadablePicture("JPEG XL needs a decoder: pip install pillow-jxl-plugin brotli") from None
 
     image = JXLImageFile(BytesIO(data))
     container.profile = image.info.get("icc_profile")

@@ -88,7 +88,7 @@ class Cluster:
         try:
             from distributed import Client
         except ImportError:
-            raise ScanError("A cluster needs an extra: install people-indexer[cluster].") from None
+            raise ScanError("A cluster needs Dask: pip install distributed") from None
         # In two steps, because a client that fails to connect must be closed too, or it delays the exit.
         client = Client.__new__(Client)
         try:
@@ -110,7 +110,7 @@ class Cluster:
             yield
         except ModuleNotFoundError as error:
             raise ScanError(
-                f"A worker lacks the module {error.name}. Install people-indexer[cluster] on every worker."
+                f"A worker lacks the module {error.name}. Install this package on every worker."
             ) from error
         except Exception as error:
             if isinstance(error, CancelledError) or self._client.status != "running":
