@@ -138,5 +138,5 @@ def test_without_a_scheduler_no_index_is_made(tmp_path, address, words):
 
 def test_without_the_extra_the_scan_says_what_to_install(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(ScanError, match=r"install people-indexer\[cluster\]"):
+    with pytest.raises(ScanError, match="pip install distributed"):
         Collection(tmp_path, None).scan(cluster="tcp://127.0.0.1:8786")
