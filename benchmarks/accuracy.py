@@ -12,10 +12,10 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import bodies, datasets, figures
 from benchmarks.command import run
-from benchmarks.copies import KINDS, make_copies
-from benchmarks.datasets import Labelled
+from devtools import body_figures, datasets, figures
+from devtools.copies import KINDS, make_copies
+from devtools.datasets import Labelled
 from indexer import scan
 from search import Index, Results
 from search.query.values import quote_always
@@ -50,18 +50,18 @@ def scene_figures(folder: Path, index: Index) -> dict[str, float]:
         **figures.presence_figures(pairs),
         "AP": figures.person_ap(pairs),
         "caption recall@1": figures.percent(own == first for own, first in firsts.items()),
-        "PCK in scenes": bodies.pck(pairs, datasets.keypoint_names(folder)),
-        "IoU in scenes": bodies.outline_iou(pairs),
+        "PCK in scenes": body_figures.pck(pairs, datasets.keypoint_names(folder)),
+        "IoU in scenes": body_figures.outline_iou(pairs),
     }
 
 
 def pose_figures(folder: Path, index: Index) -> dict[str, float]:
-    return {"PCK": bodies.pck(paired(datasets.load(folder), index), datasets.keypoint_names(folder))}
+    return {"PCK": body_figures.pck(paired(datasets.load(folder), index), datasets.keypoint_names(folder))}
 
 
 def dressed_figures(folder: Path, index: Index) -> dict[str, float]:
     pairs = paired(datasets.load(folder), index)
-    return {"outline IoU": bodies.outline_iou(pairs), "skin error": bodies.skin_error(pairs)}
+    return {"outline IoU": body_figures.outline_iou(pairs), "skin error": body_figures.skin_error(pairs)}
 
 
 def action_figures(folder: Path, index: Index) -> dict[str, float]:

@@ -13,17 +13,17 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import masks
-from benchmarks.cutouts import cut_out
-from benchmarks.datasets import load
-from benchmarks.figures import percent
-from benchmarks.pictures import read_rgb
 from detector.assembly.bodies import BEAM, SEGMENTS_A_LABEL, shortlist
 from detector.assembly.classifier import Classifier, shipped_classifier
 from detector.assembly.labelings import Builder
 from detector.assembly.labels import HEAD, LABELS, LIMBS, TORSO
 from detector.assembly.segments import Candidates
 from detector.classic.sightings import tempered
+from devtools import masks
+from devtools.cutouts import cut_out
+from devtools.datasets import load
+from devtools.figures import percent
+from devtools.pictures import read_rgb
 from training.assembly.classifier import learn, sample_candidates
 
 NEIGHBOURS = (*((label,) for label in LABELS), (TORSO, HEAD), *((TORSO, upper) for upper, _ in LIMBS), *LIMBS)

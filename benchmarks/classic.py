@@ -12,15 +12,15 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import masks
-from benchmarks.cutouts import cut_out, textured
-from benchmarks.datasets import load
-from benchmarks.figures import percent, presence_figures
-from benchmarks.pictures import Rgb, read_rgb
 from detector import Detector
 from detector.colour.planes import working_planes
 from detector.colour.skin import colour_cells, shipped_filter
 from detector.record import findings_record
+from devtools import masks
+from devtools.cutouts import cut_out, textured
+from devtools.datasets import load
+from devtools.figures import percent, presence_figures
+from devtools.pictures import Rgb, read_rgb
 
 LEAST_FOUND, MOST_ALARMS, MOST_LEAK = 75, 5, 1.5
 SKIN_LIKE = 0.3

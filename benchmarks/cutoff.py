@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import datasets
 from benchmarks.accuracy import paired, scanned
+from devtools import datasets
 from search import Index
 
 ABSENT = (

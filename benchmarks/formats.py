@@ -22,14 +22,14 @@ import pillow_heif
 import rawpy
 from PIL import Image
 
-from benchmarks import datasets
-from benchmarks.copies import KINDS
 from benchmarks.timing import timed
+from devtools import datasets
+from devtools.copies import KINDS
+from devtools.made_pictures import dng, save
 from indexer.scanning.disk import file_stamp
 from indexer.scanning.method import Method
 from indexer.scanning.pool import LocalPool
 from indexer.scanning.tasks import Analysed, AnalyseFiles, ReadFile, Subject
-from tests.pictures import dng, save
 
 
 def _heic(image: Image.Image) -> bytes:

@@ -23,7 +23,7 @@ from pathlib import Path
 import psutil
 
 from db.store import DATABASE
-from tests.collection import dng, wait_until, xmp
+from devtools.made_files import dng, wait_until, xmp
 
 INDEXER = [sys.executable, "-m", "indexer"]
 

@@ -16,15 +16,15 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
-from benchmarks import datasets
 from benchmarks.accuracy import paired, scanned
-from benchmarks.bodies import reported_for
-from benchmarks.figures import Pairs, percent
 from detector.findings import Box, Person
 from detector.skeleton import JOINTS, MIRRORED
+from devtools import datasets
+from devtools.body_figures import reported_for
+from devtools.figures import Pairs, percent
+from devtools.made_index import Made, build_index, found
 from search import Index, Picture, QueryError
-from search.content.outside import drawn_outline
-from tests.building import Made, build_index, found
+from search.content.external import drawn_outline
 
 NEAREST = 5
 _COPY_SCALE = 0.75

@@ -23,7 +23,6 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection, func, select
 
-from benchmarks import datasets
 from benchmarks.million_bodies import real_bodies, with_body
 from db import analyses, files, pictures, roots, schema
 from db.description import Description
@@ -35,9 +34,9 @@ from db.words import COLUMNS
 from detector.findings import Box, Findings, Person, Skin, Thing
 from detector.record import Json, findings_record
 from detector.steps import VERSIONS
+from devtools import datasets, embeddings
 from search.arrays import Ids, Vector
 from search.query.meaning import SMALL_WORDS
-from training import embeddings
 
 SIZES = (100_000, 1_000_000)
 

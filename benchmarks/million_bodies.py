@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.datasets import Labelled
-from benchmarks.pictures import read_rgb
 from detector.bodies import LEAST_HEIGHT, describe_people, sights_of
 from detector.findings import Box, Findings, Joint, Person, Point, Segment
 from detector.networks.body.network import BodyNetwork
 from detector.record import findings_from_record, findings_record
+from devtools.datasets import Labelled
+from devtools.pictures import read_rgb
 
 _ONE_IN = 8
 _BEND = 0.06

@@ -12,10 +12,10 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.datasets import load
-from benchmarks.pictures import KINDS, Rgb, read_rgb, toned_copy
 from detector.colour import read_colour
 from detector.colour.planes import working_planes
+from devtools.datasets import load
+from devtools.pictures import KINDS, Rgb, read_rgb, toned_copy
 
 LEAST_RECOGNISED = 97
 MOST_MISTAKEN = 2

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from PIL import Image
 
-from benchmarks import datasets, figures
 from benchmarks.accuracy import paired, report, scanned
 from benchmarks.stock import Stock
 from detector.networks.labels import OBJECTS
+from devtools import datasets, figures
 
 ALLOWED_LOSS = 2
 

@@ -8,9 +8,6 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import datasets, masks
-from benchmarks.bodies import PCK_REACH
-from benchmarks.pictures import read_rgb
 from benchmarks.silhouettes import label_agreement, report_labels, share
 from detector.assembly.neural import choose
 from detector.findings import Box, Person
@@ -18,6 +15,9 @@ from detector.networks.body.network import BodyNetwork
 from detector.silhouette import labelled_parts, read_person
 from detector.silhouette.model import learned_model
 from detector.silhouette.reading import decide
+from devtools import datasets, masks
+from devtools.body_figures import PCK_REACH
+from devtools.pictures import read_rgb
 
 
 def read_boxes(

@@ -20,12 +20,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks import datasets
 from benchmarks.accuracy import paired, scanned
-from benchmarks.bodies import PCK_REACH, pck, reported_for
-from benchmarks.datasets import Labelled
-from benchmarks.figures import Pairs
-from benchmarks.pictures import read_rgb
 from detector.assembly.labels import LIMBS, NAMES, PARTS
 from detector.assembly.neural import choose, shipped_model
 from detector.assembly.peaks import Peaks
@@ -36,6 +31,11 @@ from detector.networks.body.network import BodyNetwork
 from detector.networks.body.peaks import PEAKS
 from detector.networks.body.sight import BodySight
 from detector.skeleton import JOINTS, MIRRORED
+from devtools import datasets
+from devtools.body_figures import PCK_REACH, pck, reported_for
+from devtools.datasets import Labelled
+from devtools.figures import Pairs
+from devtools.pictures import read_rgb
 
 OVERLAP = 0.1
 """Two people overlap if their boxes share this much of the smaller one."""

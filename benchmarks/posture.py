@@ -11,14 +11,14 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from benchmarks.accuracy import paired, report, scanned
-from benchmarks.bodies import reported_for
 from benchmarks.command import run
-from benchmarks.figures import Record, percent
-from benchmarks.portraits import Portrait, portraits
-from benchmarks.posture_labels import LABELS, SEATED_UNSEEN, Sitter, labelled
 from detector import Detector
 from detector.posture import is_distant
 from detector.posture.words import POSES, SHOTS, VIEWS
+from devtools.body_figures import reported_for
+from devtools.figures import Record, percent
+from devtools.portraits import Portrait, portraits
+from devtools.posture_labels import LABELS, SEATED_UNSEEN, Sitter, labelled
 
 POSE_GOALS = 90, 75
 """Precision and recall."""

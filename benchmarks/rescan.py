@@ -42,7 +42,7 @@ class ReadyAnalyses(LocalPool):
 
 
 def draw_collection(folder: Path, files: int, per_folder: int) -> None:
-    from tests.collection import jpeg
+    from devtools.made_files import jpeg
 
     for number in range(files):
         file = (

@@ -22,12 +22,12 @@ from sqlalchemy import true
 from benchmarks import million
 from benchmarks.cutoff import ABSENT
 from benchmarks.timing import timed
+from devtools import embeddings
 from search import Index
 from search.arrays import Vector
 from search.caches.vectors import DIMENSIONS, read_vectors
 from search.content.cutoff import cutoffs
 from search.query.values import quote
-from training import embeddings
 
 QUERIES = {
     "filters": [
@@ -87,7 +87,7 @@ def exact_peer(index: Index, size: int) -> faiss.IndexFlatIP:
 
 
 def vector_search(index: Index, peer: faiss.IndexFlatIP, texts: Vector, timer: Timer) -> dict[str, float]:
-    vectors, size = index.shelf.vectors.current(), peer.ntotal + 1
+    vectors, size = index.caches.vectors.current(), peer.ntotal + 1
     filters = {
         "all": np.arange(size) > 0,
         "1%": np.isin(np.arange(size), index.search("taken:2019-04..2019-07").ids),

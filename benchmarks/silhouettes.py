@@ -9,14 +9,14 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import masks
-from benchmarks.masks import REGIONS, Shape
-from benchmarks.pictures import read_rgb
 from detector.silhouette import read_shape
 from detector.silhouette.assembly import unsided
 from detector.silhouette.figure import find_figure
 from detector.silhouette.geometry import Floats, Mask, fill
 from detector.silhouette.model import SUBPARTS
+from devtools import masks
+from devtools.masks import REGIONS, Shape
+from devtools.pictures import read_rgb
 
 _LIMBS = {part: limb for limb in ("arm", "leg") for part in (limb, *SUBPARTS[limb])} | {"lower": "leg"}
 

@@ -13,10 +13,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from benchmarks.datasets import load
-from benchmarks.pictures import SKIN, Mask, Rgb, category_mask, read_rgb
 from detector.colour import read_colour
 from detector.pixels import resize_mask
+from devtools.datasets import load
+from devtools.pictures import SKIN, Mask, Rgb, category_mask, read_rgb
 
 LARGEST_GAP = 5
 

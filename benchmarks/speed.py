@@ -34,13 +34,13 @@ from typing import NamedTuple
 
 import psutil
 
-from benchmarks import datasets
-from benchmarks.copies import make_copies
 from detector import Detector
+from devtools import datasets
+from devtools.copies import make_copies
+from devtools.loopback import Loopback
+from devtools.slow_disk import slow_down
 from indexer.scanning.capacity import default_workers
 from search import Index
-from tests.loopback import Loopback
-from tests.slow_disk import slow_down
 
 PARTS = ("stock", "clip", "thorough", "workers", "cluster", "disk", "start")
 SEEK_SECONDS, DISK_RATE = 0.01, 40e6

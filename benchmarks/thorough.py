@@ -9,9 +9,9 @@ benchmarks.speed times the same scan beside the stock stack.
 import argparse
 from pathlib import Path
 
-from benchmarks import datasets, figures
 from benchmarks.accuracy import paired, report
 from benchmarks.command import run
+from devtools import datasets, figures
 from indexer import scan
 from search import Index
 

@@ -25,7 +25,7 @@ from db.description import Description
 from db.outcomes import Analysis, Reading
 from db.store import DATABASE, THUMBNAILS, Store
 from detector.steps import VERSIONS
-from indexer.scanning.reading import BATCH_FILES
+from indexer.scanning.first_pass import BATCH_FILES
 from indexer.scanning.summary import Summary
 from indexer.scanning.tasks import Analysed
 from indexer.scanning.thumbnail import THUMBNAIL_VERSION

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from detector.decoding import Decoded, Source
     from detector.networks.body.network import BodyNetwork
-    from detector.networks.engine import Look, Networks
+    from detector.networks.engine import ImageFeatures, Networks
     from detector.networks.hardware import Hardware
 
 
@@ -142,7 +142,9 @@ class Detector:
             found = [replace(each, embedding=look.embedding) for each, look in zip(found, looks, strict=True)]
         return found
 
-    def _with_bodies(self, found: Findings, decoded: Decoded, rgb: NDArray[np.uint8], look: Look) -> Findings:
+    def _with_bodies(
+        self, found: Findings, decoded: Decoded, rgb: NDArray[np.uint8], look: ImageFeatures
+    ) -> Findings:
         from detector.assembly.neural import candidate_segments
         from detector.bodies import describe_people, sights_of
 

@@ -51,7 +51,7 @@ def complete(scope: Scope, text: str, limit: int) -> list[Completion]:
 
 
 def _field_names(scope: Scope, typed: str) -> Iterator[tuple[str, str]]:
-    for field in [*FIELDS.values(), *map(catalogue_field, scope.shelf.tags["column"].current().keys)]:
+    for field in [*FIELDS.values(), *map(catalogue_field, scope.caches.tags["column"].current().keys)]:
         if field.name.startswith(typed):
             yield f"{field.name}:", field.help
 
@@ -65,8 +65,8 @@ def _values(scope: Scope, field: str, typed: str, limit: int) -> Iterator[tuple[
         yield from (
             (f"{term_for(field, name)} ", _pictures(n)) for name, n in sizes.items() if typed in fold(name)
         )
-    elif field in scope.shelf.tags:
-        tags = scope.shelf.tags[field].current()
+    elif field in scope.caches.tags:
+        tags = scope.caches.tags[field].current()
         begins = re.compile(rf"(?<![^\W_]){re.escape(typed)}").search
         numbers = [number for number, key in enumerate(tags.keys) if typed in key and begins(key)]
         counts = np.zeros(len(tags.keys), np.int64)

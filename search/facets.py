@@ -67,7 +67,7 @@ def count_facets(scope: Scope, ids: Ids, people: Mask | None, limit: int) -> lis
         elif field.name == "taken":
             values = _years(scope.columns["taken_from"][ids], scope.columns["taken_to"][ids])
         else:
-            tags = scope.shelf.tags[field.name].current()
+            tags = scope.caches.tags[field.name].current()
             values = commonest(field.name, tags, tags.counts(chosen), limit)
         facets.append(Facet(field.name, field.facet, values))
     return facets

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from db.store import Store
-from search.caches.shelf import Shelf
+from search.caches.registry import Caches
 from search.caches.vectors import EXACT_LIMIT
 from search.content.examples import Examples
 from search.errors import PictureNotFound
@@ -19,7 +19,7 @@ from search.picture import Picture
 from search.query.bodies import bind
 from search.query.joints import pose_term
 from search.query.meaning import About, Looks
-from search.query.nodes import Ask, Node, as_query
+from search.query.nodes import MatchOptions, Node, as_query
 from search.query.parser import parse
 from search.results import Results, Search
 from search.scope import Scope
@@ -43,7 +43,7 @@ class Index:
         outside_files: bool = True,
     ) -> None:
         self.store = Store(folder)
-        self.shelf = Shelf(self.store)
+        self.caches = Caches(self.store)
         self.examples = Examples(self.store, None if models is None else Path(models), outside_files)
 
     def search(
@@ -70,7 +70,7 @@ class Index:
         scope = self._scope(query)
         if scope.size > EXACT_LIMIT:  # In a smaller index, the rest takes too little time to gain by it.
             self.examples.begin([each.text for each in node.walk() if isinstance(each, About | Looks)])
-        verdict = bind(node).select(scope, Ask(scope.visible, loose))
+        verdict = bind(node).select(scope, MatchOptions(scope.visible, loose))
         order = ordered(scope, np.flatnonzero(verdict.matched & scope.visible), verdict.scores, sort)
         notes = write_notes(scope, node, verdict)
         return Results(Search(scope, order, self._parse, node, verdict.reasons, notes, loose))
@@ -109,9 +109,9 @@ class Index:
         scope = self._scope()
         self.search().facets()
         if scope.has_embeddings:
-            self.shelf.vectors.current()
+            self.caches.vectors.current()
             self.examples.of_text("people")
-        for cache in (self.shelf.poses, self.shelf.shapes, self.shelf.initials):
+        for cache in (self.caches.poses, self.caches.shapes, self.caches.first_letters):
             cache.current()
 
     def close(self) -> None:
@@ -124,7 +124,7 @@ class Index:
         self.close()
 
     def _parse(self, query: str) -> Node:
-        return parse(query, lambda: self.shelf.tags["column"].current().numbers)
+        return parse(query, lambda: self.caches.tags["column"].current().numbers)
 
     def _scope(self, query: str = "") -> Scope:
-        return Scope(self.store, self.shelf, self.examples, query)
+        return Scope(self.store, self.caches, self.examples, query)

@@ -9,9 +9,9 @@ import numpy as np
 from db import words
 from db.store import Store
 from search.arrays import Ids, Mask, Vector, ids_from_text, mask_of
-from search.caches.initials import LETTERS
+from search.caches.first_letters import LETTERS
 from search.caches.people import PersonRows
-from search.caches.shelf import Shelf
+from search.caches.registry import Caches
 from search.caches.tags import Tags
 from search.content.examples import Examples, UnusableExample
 from search.errors import QueryError
@@ -20,12 +20,12 @@ from search.errors import QueryError
 class Scope:
     """Every mask of a query has the size that the index had when the query began."""
 
-    def __init__(self, store: Store, shelf: Shelf, examples: Examples, query: str = "") -> None:
+    def __init__(self, store: Store, caches: Caches, examples: Examples, query: str = "") -> None:
         self.store = store
-        self.shelf = shelf
+        self.caches = caches
         self.examples = examples
         self.query = query
-        self.stamp, self.columns = shelf.columns.stamped()
+        self.stamp, self.columns = caches.columns.stamped()
         self.size = self.columns.size
         self.visible: Mask = self.columns["visible"]
         self.remarks: dict[str, None] = {}
@@ -43,7 +43,7 @@ class Scope:
 
     @cached_property
     def people(self) -> PersonRows:
-        return self.shelf.traits.current().before(self.size)
+        return self.caches.traits.current().before(self.size)
 
     @contextmanager
     def excluding(self) -> Iterator[None]:
@@ -67,11 +67,11 @@ class Scope:
         """The pictures that hold all the phrases, or none if they are more than `most`."""
         first, *others = phrases
         if first.prefix and " ".join(first.words) in LETTERS and not (others or most or first.custom):
-            return self.shelf.initials.current().having(first.words[0], first.columns, self.size)
+            return self.caches.first_letters.current().having(first.words[0], first.columns, self.size)
         with self.store.read() as connection:
             ids = ids_from_text(words.holding(connection, phrases, most and most + 1))
         return mask_of(ids[:0] if most and len(ids) > most else ids, self.size)
 
     def tagged(self, field: str, keys: Sequence[str]) -> Mask:
-        tags: Tags = self.shelf.tags[field].current()
+        tags: Tags = self.caches.tags[field].current()
         return tags.having(keys, self.size)

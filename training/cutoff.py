@@ -15,11 +15,11 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import datasets
+from devtools import datasets, embeddings
 from search.arrays import Vector
 from search.content import prompts
 from search.content.cutoff import Cutoff
-from training import cutoff_queries, embeddings
+from training import cutoff_queries
 from training.cutoff_queries import Question
 
 STRAY_SHARE = 0.005

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from benchmarks.datasets import Labelled
 from db.tokens import stem, words
+from devtools.datasets import Labelled
 from search.arrays import Mask
 from search.query.meaning import SMALL_WORDS
 

@@ -6,9 +6,9 @@ import numpy as np
 import torch
 from torch import nn
 
-from benchmarks.datasets import FOLDS, Labelled
 from detector.networks.gate import BEST_PATCHES, gate_odds
 from detector.perceptron import Perceptron
+from devtools.datasets import FOLDS, Labelled
 
 EPOCHS = 3
 BATCH = 16

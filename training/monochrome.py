@@ -11,14 +11,14 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.cutouts import cut_out
-from benchmarks.datasets import load
-from benchmarks.masks import dressed
 from benchmarks.monochrome import has_one_hue, is_neutral
-from benchmarks.pictures import KINDS, Rgb, read_rgb, toned_copy
 from detector.colour.monochrome import WEIGHTS, tone_features
 from detector.colour.planes import working_planes
 from detector.pixels import resize_to_side
+from devtools.cutouts import cut_out
+from devtools.datasets import load
+from devtools.masks import dressed
+from devtools.pictures import KINDS, Rgb, read_rgb, toned_copy
 from training.fitting import fit_perceptron
 
 

@@ -14,8 +14,6 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
-from benchmarks import datasets, figures
-from benchmarks.datasets import Labelled
 from detector.decoding import decode
 from detector.networks.engine import Networks
 from detector.networks.learned import Learned
@@ -24,6 +22,8 @@ from detector.networks.rules import Rules
 from detector.networks.shapes import GATE_BLOCKS, GRID, WIDTH
 from detector.networks.sightings import Sightings
 from detector.record import findings_record
+from devtools import datasets, figures
+from devtools.datasets import Labelled
 from training.gate import held_out_odds, train_gates
 from training.rescoring import Example, held_out_sightings, train_rescorer
 

@@ -13,8 +13,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import datasets
 from detector.silhouette.vector import shape_vectors
+from devtools import datasets
 from search.arrays import Vector
 from search.content import poses, shapes
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.datasets import FOLDS, Labelled
 from detector.boxes import areas, intersections, overlaps
 from detector.networks.rescoring import describe_boxes, rescored
 from detector.networks.sightings import Sightings
 from detector.perceptron import Perceptron
+from devtools.datasets import FOLDS, Labelled
 from training.fitting import fit_perceptron
 
 OVERLAPS = (0.3, 0.5)

@@ -6,12 +6,12 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from benchmarks.datasets import Labelled, load
-from benchmarks.pictures import SKIN, Mask, Rgb, category_mask, read_rgb
 from benchmarks.skin import skin_lightness
 from detector.colour.monochrome import is_monochrome
 from detector.colour.planes import Planes, working_planes
 from detector.pixels import resize_mask
+from devtools.datasets import Labelled, load
+from devtools.pictures import SKIN, Mask, Rgb, category_mask, read_rgb
 
 _LEAST_EYE_DISTANCE = 12
 

@@ -26,7 +26,7 @@ from detector.networks.thorough.verdict import evidence, thorough_rules
 from detector.networks.windows import Window, windows
 
 
-class Look(NamedTuple):
+class ImageFeatures(NamedTuple):
     """What SigLIP 2 makes of a picture."""
 
     embedding: NDArray[np.float32]
@@ -47,12 +47,12 @@ class Networks:
         self._threads = threads
         self._hardware = hardware
 
-    def look(self, image: Image.Image) -> Look:
+    def look(self, image: Image.Image) -> ImageFeatures:
         return self.looks([image])[0]
 
-    def looks(self, images: Sequence[Image.Image]) -> list[Look]:
+    def looks(self, images: Sequence[Image.Image]) -> list[ImageFeatures]:
         inputs = [picture_inputs(image) for image in images]
-        return run_batched(self._picture_tower, inputs, self._hardware.batch, Look)
+        return run_batched(self._picture_tower, inputs, self._hardware.batch, ImageFeatures)
 
     def sight(self, image: Image.Image, monochrome: bool) -> Sightings:
         return self.sights([_untoned(image, monochrome)])[0]
@@ -63,7 +63,11 @@ class Networks:
         return run_batched(self._detr, [box_inputs(image, cells) for image in images], batch, self._refined)
 
     def find_people(
-        self, images: Sequence[Image.Image], looks: Sequence[Look], monochrome: Sequence[bool], thorough: bool
+        self,
+        images: Sequence[Image.Image],
+        looks: Sequence[ImageFeatures],
+        monochrome: Sequence[bool],
+        thorough: bool,
     ) -> list[Findings]:
         cuts = [windows(*image.size) for image in images]
         views, odds = [], []

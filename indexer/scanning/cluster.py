@@ -1,4 +1,4 @@
-"""The workers of a Dask cluster, as an `Executor`. `station.py` is their side of it."""
+"""The workers of a Dask cluster, as an `Executor`. `dask_worker.py` is their side of it."""
 
 from __future__ import annotations
 
@@ -15,9 +15,9 @@ from functools import partial
 from itertools import islice
 from typing import Any, cast
 
+from indexer.scanning.dask_worker import Report, TaskBatch, release, run_errand
 from indexer.scanning.errors import ScanError
 from indexer.scanning.executor import Lost, Preparation, Result, Task, Tell
-from indexer.scanning.station import Errand, Report, release, run_errand
 
 _CONNECT_SECONDS = 10
 _TICK = 1.0
@@ -130,7 +130,7 @@ class Cluster:
             yield [waiting.popleft() for _ in range(min(size, math.ceil(len(waiting) / shares)))]
 
     def _submit(self, tasks: Sequence[Task[Any]]) -> Future[bytes]:
-        errand = pickle.dumps(Errand(tasks, self._preparation, self._timeout))
+        errand = pickle.dumps(TaskBatch(tasks, self._preparation, self._timeout))
         call = pickle.dumps(partial(run_errand, release(), errand))
 
         # A local function travels by value, so the scheduler needs nothing but Dask.

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import chain, takewhile
 
 from db import analyses
-from indexer.scanning.analysing import Analyser
 from indexer.scanning.options import Target
 from indexer.scanning.pool import LocalPool
+from indexer.scanning.second_pass import Analyser
 
 _UNANALYSED = dict.fromkeys(analyses.STEPS)
 _TRIAL_SECONDS = 1.0

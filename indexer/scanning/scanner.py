@@ -16,15 +16,15 @@ from db.progress import Progress
 from db.store import Store, index_folder
 from detector.steps import Device, Engine
 from indexer.scanning import options
-from indexer.scanning.analysing import Analyser
 from indexer.scanning.capacity import default_workers
 from indexer.scanning.comparing import narrowed_to
 from indexer.scanning.executor import DEFAULT_TIMEOUT, Executor
+from indexer.scanning.first_pass import read_files
 from indexer.scanning.head_start import HeadStart
 from indexer.scanning.joining import NOT_JOINED, Catalogue, join_catalogues
 from indexer.scanning.meter import Meter
 from indexer.scanning.pool import LocalPool
-from indexer.scanning.reading import read_files
+from indexer.scanning.second_pass import Analyser
 from indexer.scanning.settings import check_folders, check_settings, resolve
 from indexer.scanning.summary import Summary
 from indexer.scanning.watching import changes

@@ -24,7 +24,7 @@ from detector.silhouette.vector import shape_vector
 from detector.steps import Engine
 from search.arrays import Vector
 from search.caches.vectors import read_vectors
-from search.content.outside import Outside, drawn_outline
+from search.content.external import ExternalImage, drawn_outline
 from search.content.poses import Joints, is_pose
 from search.content.prompts import stored_prompts
 from search.loading import load_pictures
@@ -54,7 +54,7 @@ class Examples:
         self._store = store
         self._models = models
         self._detector = cache(self._new_detector)
-        self._outside: LRUCache[object, Outside] = LRUCache(_OUTSIDE_KEPT)
+        self._outside: LRUCache[object, ExternalImage] = LRUCache(_OUTSIDE_KEPT)
         self._outside_lock = threading.Lock()
         self._text_lock = threading.Lock()  # Two threads must not each load a network.
         self._text_loaded = False
@@ -73,7 +73,7 @@ class Examples:
         self._kept(name, data)
         return name
 
-    def upload(self, name: str) -> Outside:
+    def upload(self, name: str) -> ExternalImage:
         with self._outside_lock:
             if (picture := self._outside.get(name)) is None:
                 raise UnusableExample("That uploaded picture is no longer kept. Add it again.")
@@ -85,7 +85,7 @@ class Examples:
 
     def of_picture(self, example: str) -> Vector:
         picture, number = self._find(example)
-        if isinstance(picture, Outside):
+        if isinstance(picture, ExternalImage):
             if number is None:
                 return picture.embedding
             image = picture.decoded.image
@@ -111,7 +111,7 @@ class Examples:
 
     def of_shape(self, example: str) -> Vector:
         picture, number = self._find(example)
-        outline = picture.drawing if isinstance(picture, Outside) and number is None else ()
+        outline = picture.drawing if isinstance(picture, ExternalImage) and number is None else ()
         if isinstance(picture, Picture) and not (number or any(each.outline for each in picture.people)):
             with _reading(_name(picture)):
                 outline = drawn_outline(picture.path)
@@ -121,7 +121,7 @@ class Examples:
             raise UnusableExample(f"The outline in {_name(picture).lower()} is too small to compare.")
         return vector
 
-    def _find(self, example: str) -> tuple[Picture | Outside, int | None]:
+    def _find(self, example: str) -> tuple[Picture | ExternalImage, int | None]:
         """The picture, and the number of the person if one is given."""
         whole, hash_sign, number = example.rpartition("#")
         if not (hash_sign and re.fullmatch("[0-9]{1,6}", number)):
@@ -131,7 +131,7 @@ class Examples:
         except UnusableExample:
             return self._picture(whole), int(number)
 
-    def _picture(self, name: str) -> Picture | Outside:
+    def _picture(self, name: str) -> Picture | ExternalImage:
         if re.fullmatch(r"\d{1,15}", name):
             return self._indexed(int(name))
         if re.fullmatch(f"{_UPLOAD}[0-9a-f]+", name):
@@ -143,7 +143,7 @@ class Examples:
             return picture
         raise UnusableExample(f"There is no picture {picture_id} in this index.")
 
-    def _at_path(self, typed: str) -> Picture | Outside:
+    def _at_path(self, typed: str) -> Picture | ExternalImage:
         try:
             os.fsencode(typed)
             path = (os.path.realpath if self.outside_files else os.path.abspath)(os.path.expanduser(typed))
@@ -168,10 +168,10 @@ class Examples:
             status = os.stat(path)
             return self._kept((path, status.st_ino, status.st_size, status.st_ctime_ns), path)
 
-    def _kept(self, key: object, source: "Source") -> Outside:
+    def _kept(self, key: object, source: "Source") -> ExternalImage:
         with self._outside_lock:
             picture = self._outside.get(key)
-        picture = picture or Outside(source, self._embed, self._analyse)
+        picture = picture or ExternalImage(source, self._embed, self._analyse)
         with self._outside_lock:
             self._outside[key] = picture
         return picture
@@ -210,11 +210,11 @@ class Examples:
         return Detector(engine, models=self._models)
 
 
-def _name(picture: Picture | Outside) -> str:
+def _name(picture: Picture | ExternalImage) -> str:
     return f"Picture {picture.id}" if isinstance(picture, Picture) else "That picture"
 
 
-def _numbered(picture: Picture | Outside, number: int) -> Person:
+def _numbered(picture: Picture | ExternalImage, number: int) -> Person:
     people = picture.findings.people
     if not 1 <= number <= len(people):
         raise UnusableExample(f"{_name(picture)} has no person {number}: it has {len(people)}.")
@@ -222,7 +222,7 @@ def _numbered(picture: Picture | Outside, number: int) -> Person:
 
 
 def _person(
-    picture: Picture | Outside, number: int | None, needed: str, has: Callable[[Person], bool]
+    picture: Picture | ExternalImage, number: int | None, needed: str, has: Callable[[Person], bool]
 ) -> Person:
     """With no number, the most prominent one who has what is needed."""
     people = picture.findings.people if number is None else [_numbered(picture, number)]

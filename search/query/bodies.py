@@ -18,8 +18,8 @@ from search.query.filters import Span, Term
 from search.query.nodes import (
     NOT_KNOWN,
     And,
-    Ask,
     Inferred,
+    MatchOptions,
     Node,
     Not,
     Or,
@@ -49,11 +49,11 @@ class Fit:
 
 @dataclass(frozen=True)
 class BodyTerm(Term):
-    def select(self, scope: Scope, ask: Ask) -> Verdict:
+    def select(self, scope: Scope, ask: MatchOptions) -> Verdict:
         return _verdict(scope, self.fit(scope, ask), self)
 
     @abstractmethod
-    def fit(self, scope: Scope, ask: Ask) -> Fit: ...
+    def fit(self, scope: Scope, ask: MatchOptions) -> Fit: ...
 
     def _passing(self, rows: Mask) -> Fit:
         return Fit(rows, lambda picture, row: [Reason(self.term, "body", self.term)], SCORE)
@@ -65,7 +65,7 @@ class BodyWord(BodyTerm):
 
     word: str
 
-    def fit(self, scope: Scope, ask: Ask) -> Fit:
+    def fit(self, scope: Scope, ask: MatchOptions) -> Fit:
         return self._passing(scope.people["words"] & BITS[self.word] > 0)
 
 
@@ -73,7 +73,7 @@ class BodyWord(BodyTerm):
 class BodySkin(BodyTerm):
     span: Span
 
-    def fit(self, scope: Scope, ask: Ask) -> Fit:
+    def fit(self, scope: Scope, ask: MatchOptions) -> Fit:
         return self._passing(replace(self.span, low=max(self.span.low, 0)).holds(scope.people["skin"]))
 
 
@@ -90,7 +90,7 @@ class Bodies(Node):
     def children(self) -> tuple[Node]:
         return (self.each,)
 
-    def select(self, scope: Scope, ask: Ask) -> Verdict:
+    def select(self, scope: Scope, ask: MatchOptions) -> Verdict:
         fit = _fit(self.each, scope, ask)
         fit = replace(fit, rows=fit.rows & scope.people["person"])
         counts = np.bincount(scope.people.pictures.compress(fit.rows), minlength=scope.size)
@@ -110,7 +110,7 @@ class _OnePerson(Node):
     def children(self) -> tuple[Node]:
         return (self.terms,)
 
-    def select(self, scope: Scope, ask: Ask) -> Verdict:
+    def select(self, scope: Scope, ask: MatchOptions) -> Verdict:
         return _verdict(scope, _fit(self.terms, scope, ask), self)
 
     def __str__(self) -> str:
@@ -144,7 +144,7 @@ def joining(node: Node, scope: Scope, loose: bool) -> Mask | None:
     group, signs = _about_people(node), list(_signs(node))
     if not (all(signs) or (len(group) > 1 and any(signs))):
         return None
-    return _fit(And(group), scope, Ask(scope.visible, loose)).rows
+    return _fit(And(group), scope, MatchOptions(scope.visible, loose)).rows
 
 
 def _about_people(node: Node) -> tuple[Node, ...]:
@@ -164,7 +164,7 @@ def _alternatives(node: Or | Inferred) -> tuple[Node, ...]:
     return node.parts if isinstance(node, Or) else node.ways.parts
 
 
-def _fit(node: Node, scope: Scope, ask: Ask) -> Fit:
+def _fit(node: Node, scope: Scope, ask: MatchOptions) -> Fit:
     if isinstance(node, BodyTerm):
         return node.fit(scope, ask)
     if not list(_signs(node)):

@@ -16,7 +16,7 @@ from db.tokens import fold
 from search.arrays import Mask, ids_from_text, mask_of, resized
 from search.caches.columns import MONTH, UNANALYSED, UNSURE
 from search.picture import Picture
-from search.query.nodes import NOT_KNOWN, UNSURE_PEOPLE, Ask, Doubts, Node, Verdict
+from search.query.nodes import NOT_KNOWN, UNSURE_PEOPLE, Doubts, MatchOptions, Node, Verdict
 from search.reasons import Reason
 from search.scope import Scope
 
@@ -49,7 +49,7 @@ class Filter(Term):
     known_in: ClassVar[str | None] = None
     """The column that says for which pictures the needed analysis has been done."""
 
-    def select(self, scope: Scope, ask: Ask) -> Verdict:
+    def select(self, scope: Scope, ask: MatchOptions) -> Verdict:
         return Verdict(self.matches(scope), self.own_reason, self.doubts(scope))
 
     @abstractmethod
@@ -194,7 +194,7 @@ class InFolder(Filter):
         if absolute:
             path = os.path.realpath(path) if scope.examples.outside_files else os.path.abspath(path)
         wanted = fold(path).rstrip(os.sep) + ("" if self.pattern.endswith("*") else os.sep)
-        keys = scope.shelf.tags["folder"].current().keys
+        keys = scope.caches.tags["folder"].current().keys
         if absolute:
             return scope.tagged("folder", [key for key in keys if (key + os.sep).startswith(wanted)])
         wanted = wanted if self.pattern.startswith("*") else os.sep + wanted
@@ -223,8 +223,8 @@ class InSet(Filter):
 
 @dataclass(frozen=True)
 class Duplicate(Term):
-    def select(self, scope: Scope, ask: Ask) -> Verdict:
-        copies = scope.shelf.copies.current()
+    def select(self, scope: Scope, ask: MatchOptions) -> Verdict:
+        copies = scope.caches.copies.current()
         groups, stored = resized(copies.groups, scope.size), resized(copies.stored, scope.size)
 
         def reasons(picture: Picture) -> list[Reason]:

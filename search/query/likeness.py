@@ -13,7 +13,7 @@ from search.content import poses, shapes
 from search.content.cutoff import reaches
 from search.picture import Picture
 from search.query.bodies import SCORE, BodyTerm, Fit
-from search.query.nodes import Ask
+from search.query.nodes import MatchOptions
 from search.reasons import Reason
 from search.scope import Scope
 
@@ -51,7 +51,7 @@ class _Near(BodyTerm):
         rows, present = scope.people.find(table.keys[near])
         return rows, distances[near[present]]
 
-    def fit(self, scope: Scope, ask: Ask) -> Fit:
+    def fit(self, scope: Scope, ask: MatchOptions) -> Fit:
         if (self, ask.loose) not in scope.near:
             scope.near[self, ask.loose] = self._found(scope, ask.loose)
         (rows, apart), reach = scope.near[self, ask.loose], reaches()[self.kind]
@@ -79,7 +79,7 @@ class PoseLike(_Near):
         return dict(self.drawn) or scope.examples.of_pose(self.example)
 
     def _distances(self, scope: Scope, reach: float) -> tuple[PersonRows, Vector]:
-        joints, table = self.joints(scope), scope.shelf.poses.current()
+        joints, table = self.joints(scope), scope.caches.poses.current()
         return table, poses.distances(table.arrays, joints, self.mirror, reach, _NEAREST)
 
 
@@ -88,5 +88,5 @@ class ShapeLike(_Near):
     kind = "shape"
 
     def _distances(self, scope: Scope, reach: float) -> tuple[PersonRows, Vector]:
-        vector, table = scope.examples.of_shape(self.example), scope.shelf.shapes.current()
+        vector, table = scope.examples.of_shape(self.example), scope.caches.shapes.current()
         return table, shapes.distances(table.arrays, vector, self.mirror)

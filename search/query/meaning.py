@@ -15,7 +15,7 @@ from search.arrays import Mask, Scores, Vector
 from search.content.cutoff import Cutoff, cutoffs, kind_of
 from search.picture import Picture
 from search.query.filters import Has, Term
-from search.query.nodes import NOT_KNOWN, Ask, Or, Reasons, Verdict
+from search.query.nodes import NOT_KNOWN, MatchOptions, Or, Reasons, Verdict
 from search.reasons import Reason, found_words
 from search.scope import Scope
 
@@ -44,7 +44,7 @@ class Words(Term):
 
     phrase: Phrase
 
-    def select(self, scope: Scope, ask: Ask) -> Verdict:
+    def select(self, scope: Scope, ask: MatchOptions) -> Verdict:
         matched = scope.holding(self.phrase)
         anywhere = self.phrase.columns == COLUMNS
         if not (anywhere or self.phrase.prefix or matched.any()):
@@ -63,7 +63,7 @@ class _Resembles(Term):
     def _example(self, scope: Scope) -> tuple[Vector, Cutoff, str]:
         """What to compare pictures with, where the results end, and what to call it."""
 
-    def select(self, scope: Scope, ask: Ask) -> Verdict:
+    def select(self, scope: Scope, ask: MatchOptions) -> Verdict:
         doubts = ~scope.columns["embedded"] * NOT_KNOWN
         if not scope.has_embeddings:
             scope.remarks[
@@ -73,7 +73,7 @@ class _Resembles(Term):
             return Verdict(scope.nothing(), self.own_reason, doubts)
 
         query, cutoff, name = self._example(scope)
-        vectors = scope.shelf.vectors.current()
+        vectors = scope.caches.vectors.current()
         with scope.store.read() as connection:
             cosines, end = vectors.cosines(connection, query, ask.within, cutoff, ask.loose)
         matched = cosines > -np.inf if ask.loose else cosines >= end
@@ -94,7 +94,7 @@ class Looks(_Resembles):
     def _example(self, scope: Scope) -> tuple[Vector, Cutoff, str]:
         return scope.examples.of_text(self.text), cutoffs()[kind_of(self.text)], f"“{self.text}”"
 
-    def select(self, scope: Scope, ask: Ask) -> Verdict:
+    def select(self, scope: Scope, ask: MatchOptions) -> Verdict:
         verdict = super().select(scope, ask)
         if ask.loose or kind_of(self.text) != "adult":
             return verdict
@@ -123,7 +123,7 @@ class About(Term):
     def vector_searches(self) -> int:
         return 1
 
-    def select(self, scope: Scope, ask: Ask) -> Verdict:
+    def select(self, scope: Scope, ask: MatchOptions) -> Verdict:
         chunks = [tuple(found) for chunk in self.text.split() if (found := words(chunk))]
         telling = [chunk for chunk in chunks if not _OPTIONAL.issuperset(chunk)] or chunks
         phrases = [Phrase(chunk) for chunk in dict.fromkeys(telling)]
@@ -168,7 +168,7 @@ class About(Term):
 
 def _of_the_subject(scope: Scope, phrases: list[Phrase], mentioned: Mask) -> Mask:
     """Every iPhone picture has "Apple" in its camera's name, and those must not bury the apples."""
-    cameras = {stem(word) for name in scope.shelf.tags["camera"].current().keys for word in words(name)}
+    cameras = {stem(word) for name in scope.caches.tags["camera"].current().keys for word in words(name)}
     if not any(cameras.issuperset(map(stem, each.words)) for each in phrases):
         return mentioned
     return scope.holding(*(replace(each, columns=_SUBJECT_COLUMNS) for each in phrases))

@@ -27,7 +27,7 @@ Reasons = Callable[["Picture"], list[Reason]]
 
 
 @dataclass(frozen=True)
-class Ask:
+class MatchOptions:
     within: Mask
     """The pictures whose answer still matters. A node answers for all, but spends its effort on these."""
     loose: bool
@@ -45,7 +45,7 @@ class Verdict:
 
 class Node(ABC):
     @abstractmethod
-    def select(self, scope: Scope, ask: Ask) -> Verdict: ...
+    def select(self, scope: Scope, ask: MatchOptions) -> Verdict: ...
 
     @abstractmethod
     def __str__(self) -> str:
@@ -76,7 +76,7 @@ class Not(Node):
     def children(self) -> Sequence[Node]:
         return (self.child,)
 
-    def select(self, scope: Scope, ask: Ask) -> Verdict:
+    def select(self, scope: Scope, ask: MatchOptions) -> Verdict:
         with scope.excluding():  # Loosening a search must not exclude more.
             inner = self.child.select(scope, replace(ask, loose=False))
         return Verdict(~inner.matched, self.own_reason, inner.doubts)
@@ -95,7 +95,7 @@ class And(Node):
     def children(self) -> Sequence[Node]:
         return self.parts
 
-    def select(self, scope: Scope, ask: Ask) -> Verdict:
+    def select(self, scope: Scope, ask: MatchOptions) -> Verdict:
         matched = possible = ~scope.nothing()
         doubts: Doubts | None = None
         scores: Scores | None = None
@@ -121,7 +121,7 @@ class Or(Node):
     def children(self) -> Sequence[Node]:
         return self.parts
 
-    def select(self, scope: Scope, ask: Ask) -> Verdict:
+    def select(self, scope: Scope, ask: MatchOptions) -> Verdict:
         return self.combine(scope, (part.select(scope, ask) for part in self.parts))
 
     @staticmethod
@@ -164,7 +164,7 @@ class Inferred(Node):
     def ways(self) -> Or:
         return Or((*self.children, self.typed))
 
-    def select(self, scope: Scope, ask: Ask) -> Verdict:
+    def select(self, scope: Scope, ask: MatchOptions) -> Verdict:
         return self.ways.select(scope, ask)
 
     def __str__(self) -> str:

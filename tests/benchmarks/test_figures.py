@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks import figures
 from benchmarks.accuracy import report
-from benchmarks.datasets import Labelled
+from devtools import figures
+from devtools.datasets import Labelled
 
 
 def scene(*sides, crowd=False):

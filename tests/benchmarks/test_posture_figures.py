@@ -1,10 +1,10 @@
 import csv
 from pathlib import Path
 
-from benchmarks.datasets import Labelled
 from benchmarks.posture import outcome, word_figures
-from benchmarks.posture_labels import LABELS, SEATED_UNSEEN, Sitter
 from detector.posture.words import POSES, SHOTS, VIEWS
+from devtools.datasets import Labelled
+from devtools.posture_labels import LABELS, SEATED_UNSEEN, Sitter
 
 PICTURE = Labelled(Path("scenes/images/a.jpg"), {"width": 400, "height": 400}, [])
 RECORD = {

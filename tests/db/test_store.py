@@ -11,7 +11,7 @@ from sqlalchemy import func, select
 from db import schema, userdata
 from db.errors import IndexUnavailable
 from db.store import DATABASE, Store
-from tests.building import Made, build_index
+from devtools.made_index import Made, build_index
 
 
 def test_the_migrations_build_the_schema(tmp_path):

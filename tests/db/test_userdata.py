@@ -5,7 +5,7 @@ from sqlalchemy import select
 
 from db import userdata
 from db.schema import corrections, pictures
-from tests.building import Made, build_index, found
+from devtools.made_index import Made, build_index, found
 
 
 @pytest.fixture(scope="module")

@@ -14,7 +14,7 @@ from detector.boxes import overlaps
 from detector.networks.text import TextEncoder
 from detector.record import findings_from_record, findings_record
 from detector.steps import VERSIONS
-from tests.pictures import exif, save
+from devtools.made_pictures import exif, save
 
 ASTRONAUT = Image.fromarray(data.astronaut())
 HER_BOX = (20, 15, 345, 497)

@@ -7,11 +7,11 @@ from click.testing import CliRunner
 from PIL import Image, ImageColor, ImageDraw
 from skimage import data
 
+from devtools.made_pictures import bag, xmp
 from indexer import scan
 from indexer.cli import main
 from search import Index
 from tests.detector.silhouette import figures
-from tests.pictures import bag, xmp
 
 
 @pytest.fixture

@@ -3,8 +3,8 @@ import pytest
 from db.description import Description
 from db.userdata import add_to_set, correct
 from detector.findings import Skin
+from devtools.made_index import Made, build_index, found
 from search import Index
-from tests.building import Made, build_index, found
 
 ALBUM = [
     Made(

@@ -6,9 +6,9 @@ import pytest
 from db.description import Description
 from db.userdata import correct
 from detector.networks.text import TextEncoder
+from devtools.made_index import Made, body, build_index, found
 from search import Index
 from search.content.prompts import PROMPTS, stored_prompts
-from tests.building import Made, body, build_index, found
 
 SEATED = body(poses=("sitting",), shot="full", view="front", skin_share=0.4)
 SEATED_NEAR = body(poses=("sitting", "arms-raised"), shot="close-up", view="back", skin_share=0.1)

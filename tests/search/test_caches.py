@@ -8,8 +8,8 @@ from db import pictures, schema
 from db.description import Description
 from db.store import CACHES, DATABASE, Store
 from db.userdata import correct
+from devtools.made_index import Made, build_index, found
 from search import Index
-from tests.building import Made, build_index, found
 
 
 def add(folder, *names, keyword="sea", people=1, state="present"):

@@ -12,10 +12,10 @@ from db.description import Description
 from detector import Detector
 from detector.decoding import decode
 from detector.networks.text import TextEncoder
+from devtools.made_index import Made, build_index, found
 from search import Index, QueryError
 from search.caches import vectors
 from search.content.cutoff import cutoffs
-from tests.building import Made, build_index, found
 
 NAMES = ["astronaut", "chelsea", "coffee", "rocket"]
 

@@ -10,9 +10,9 @@ from skimage import data
 from db.userdata import correct
 from detector import Detector
 from detector.skeleton import JOINTS, MIRRORED
+from devtools.made_index import SITTING, STANDING, WAVING, Made, body, build_index, found
 from search import Index, QueryError
 from search.content import poses
-from tests.building import SITTING, STANDING, WAVING, Made, body, build_index, found
 
 
 def mirrored(joints):

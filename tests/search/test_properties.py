@@ -12,9 +12,9 @@ from db.description import Description
 from db.userdata import correct
 from detector.findings import Skin
 from detector.posture.words import POSES, SHOTS, VIEWS
+from devtools.made_index import Made, body, build_index, found
 from search import Index, QueryError
 from search.query.fields import FIELDS
-from tests.building import Made, body, build_index, found
 
 WORDS = ["red", "boat", "boot", "harbour", "snow"]
 THINGS = ["dog", "car", "kite"]

@@ -9,8 +9,8 @@ from PIL import Image
 from db.description import Description
 from db.userdata import correct
 from detector.skeleton import JOINTS
+from devtools.made_index import Made, body, build_index, found
 from search import Index
-from tests.building import Made, body, build_index, found
 
 
 def test_a_data_frame_has_a_flat_row_for_each_picture(album):

@@ -12,9 +12,9 @@ from db.description import Description
 from detector import Detector
 from detector.findings import Box, Joint, Person, Segment
 from detector.silhouette import figure_outline
-from tests.building import SITTING, STANDING, WAVING, Made, body, build_index, found
+from devtools.made_index import SITTING, STANDING, WAVING, Made, body, build_index, found
+from devtools.made_pictures import save
 from tests.detector.silhouette import figures
-from tests.pictures import save
 
 MARKUP = "<img src=x onerror=alert(1)>"
 ODD_NAMES = [

@@ -7,10 +7,10 @@ from click.testing import CliRunner
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from devtools.made_index import SITTING, Made, build_index, found
+from devtools.made_pictures import save
 from indexer.cli import main
 from search.query.joints import pose_term
-from tests.building import SITTING, Made, build_index, found
-from tests.pictures import save
 from tests.web.collection import BOAT, DRAWN, DUNES, ENTRIES, FOG, PAIR, SITS, SWIM, TIDE, UNSURE, drawing
 from web.app import MAX_UPLOAD_BYTES
 from web.pages import EXAMPLES

@@ -9,8 +9,8 @@ import pytest
 from PIL import Image
 from werkzeug.http import parse_options_header
 
+from devtools.made_index import Made, build_index, found
 from search.export import FORMATS
-from tests.building import Made, build_index, found
 from tests.web.collection import BOAT, DUNES, ENTRIES, FIRST_ODD, ODD_NAMES, TIDE
 from web.zipping import stream_zip
 

@@ -9,8 +9,8 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from click.testing import CliRunner
 
+from devtools.made_index import Made, build_index
 from indexer.cli import main
-from tests.building import Made, build_index
 from web.server import Site
 
 

@@ -13,15 +13,15 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import masks
-from benchmarks.cutouts import on_plain_background, own_pixels, textured
-from benchmarks.datasets import load
-from benchmarks.pictures import Rgb, read_rgb
 from detector.assembly.labels import KIND_OF_LABEL, KINDS
 from detector.assembly.segments import Segments, joined
 from detector.classic.appearance import WEIGHTS, describe_segments
 from detector.classic.views import find_views
 from detector.perceptron import Perceptron
+from devtools import masks
+from devtools.cutouts import on_plain_background, own_pixels, textured
+from devtools.datasets import load
+from devtools.pictures import Rgb, read_rgb
 from training.assembly.bodies import body_segments
 from training.fitting import fit_perceptron
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from benchmarks.masks import Shape
 from detector.assembly.labels import LABELS, LIMBS, MIRRORED, PARTS, TORSO
 from detector.assembly.segments import Segments, joined
 from detector.assembly.widths import widths_on_mask
+from devtools.masks import Shape
 
 _LEAST_TORSO = 30
 """In pixels; smaller people's labels are too coarse."""

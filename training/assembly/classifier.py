@@ -12,10 +12,6 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import masks
-from benchmarks.cutouts import cut_out
-from benchmarks.datasets import load
-from benchmarks.pictures import Rgb, read_rgb
 from detector.assembly.bodies import BEAM, SEGMENTS_A_LABEL, shortlist
 from detector.assembly.classifier import WEIGHTS, Check, Classifier
 from detector.assembly.features import GROUPS, Group
@@ -25,6 +21,10 @@ from detector.assembly.segments import Candidates, Segments, joined
 from detector.classic.appearance import find_candidates
 from detector.classic.symmetries import find_segments
 from detector.classic.views import find_views
+from devtools import masks
+from devtools.cutouts import cut_out
+from devtools.datasets import load
+from devtools.pictures import Rgb, read_rgb
 from training.assembly.bodies import body_segments, flip_book, jittered, mirrored, on_one_torso, stacked
 from training.assembly.boosting import boost, bounding_box, hide_parts, in_box, with_costs
 from training.assembly.orders import greedy_orders

@@ -13,15 +13,15 @@ from pathlib import Path
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks import masks
-from benchmarks.cutouts import cut_out, textured
-from benchmarks.datasets import Labelled, load
-from benchmarks.pictures import Rgb, as_jpeg, read_rgb
 from detector.classic.judge import WEIGHTS, doubt
 from detector.classic.sightings import Sighting, find_sightings
 from detector.classic.views import find_views
 from detector.colour import read_colour
 from detector.perceptron import Perceptron
+from devtools import masks
+from devtools.cutouts import cut_out, textured
+from devtools.datasets import Labelled, load
+from devtools.pictures import Rgb, as_jpeg, read_rgb
 from training.assembly.appearance import CONTROLS, any_turn
 
 FIGURE_ALARMS, CLUTTER_ALARMS, LEAK = 0.015, 0.01, 0.005

@@ -7,10 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.bodies import PCK_REACH
-from benchmarks.datasets import Labelled
 from benchmarks.peaks import labelled_box, overlapping
-from benchmarks.pictures import read_rgb
 from detector.assembly.peaks import (
     ANOTHER_PERSONS,
     ELSEWHERE,
@@ -24,6 +21,9 @@ from detector.assembly.peaks import (
 from detector.networks.body.network import BodyNetwork
 from detector.networks.body.sight import BodySight
 from detector.skeleton import JOINTS
+from devtools.body_figures import PCK_REACH
+from devtools.datasets import Labelled
+from devtools.pictures import read_rgb
 from training.body.people import Subject, is_held_out, subjects
 
 UNLABELLED = -1

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from benchmarks.pictures import Rgb
 from detector.boxes import Floats
 from detector.findings import Box
 from detector.networks.body.crops import MASK_STRIDE, Frame, warp
 from detector.skeleton import MIRRORED
+from devtools.pictures import Rgb
 from training.body.people import Subject
 
 _LUMA = np.array([0.299, 0.587, 0.114])

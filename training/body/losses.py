@@ -7,9 +7,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from benchmarks.bodies import PCK_REACH
 from detector.networks.body.crops import JOINT_STRIDE
 from detector.skeleton import JOINTS
+from devtools.body_figures import PCK_REACH
 from training.body.examples import Example
 from training.body.network import BodyNetwork
 

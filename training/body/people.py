@@ -8,14 +8,14 @@ from typing import Any
 import cv2
 import numpy as np
 
-from benchmarks import datasets
-from benchmarks.datasets import Labelled
-from benchmarks.pictures import SKIN, Mask, Rgb, annotation_mask, category_mask, read_rgb
 from detector.bodies import LEAST_HEIGHT
 from detector.boxes import Floats
 from detector.colour import read_colour
 from detector.pixels import resize_mask
 from detector.skeleton import BONES, JOINTS
+from devtools import datasets
+from devtools.datasets import Labelled
+from devtools.pictures import SKIN, Mask, Rgb, annotation_mask, category_mask, read_rgb
 
 _GUESSED = 0.3
 """The weight of a label that is worked out from others."""

@@ -9,10 +9,6 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from benchmarks import datasets
-from benchmarks.pictures import Rgb, read_rgb
-from benchmarks.portraits import portraits
-from benchmarks.posture_labels import LABELS, SEATED_UNSEEN, Sitter, labelled
 from detector.boxes import overlaps
 from detector.findings import Box
 from detector.networks.body.network import BodyNetwork
@@ -26,6 +22,10 @@ from detector.posture.classifier import WORDS, has_evidence
 from detector.posture.features import appearance, geometry
 from detector.posture.words import SHOTS
 from detector.skeleton import MIRRORED
+from devtools import datasets
+from devtools.pictures import Rgb, read_rgb
+from devtools.portraits import portraits
+from devtools.posture_labels import LABELS, SEATED_UNSEEN, Sitter, labelled
 from training.presence import kept_examples, original, patch_features
 
 _SAME_PERSON = 0.5

@@ -16,9 +16,9 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageOps
 
-from benchmarks.posture_labels import LABELS, Sitter, labelled, sitters
 from detector.bodies import LEAST_HEIGHT
 from detector.posture import rules
+from devtools.posture_labels import LABELS, Sitter, labelled, sitters
 
 _CELL, _COLUMNS, _ROWS = 260, 6, 5
 

@@ -15,11 +15,11 @@ import torch
 from torch import Tensor, nn
 from torchvision.ops import box_convert, generalized_box_iou_loss
 
-from benchmarks import datasets
 from detector.boxes import overlaps
 from detector.networks.models import prepare
 from detector.networks.refining import MODEL
 from detector.networks.session import Session
+from devtools import datasets
 from training.refiner.network import CLASSES, Refiner
 from training.refiner.views import COMPONENTS, Projection, View, projections, view
 

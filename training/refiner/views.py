@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageOps
 
-from benchmarks.datasets import Labelled
 from detector.boxes import areas
 from detector.decoding import decode
 from detector.networks.inputs import box_inputs
 from detector.networks.refining import worth_refining
 from detector.networks.session import Arrays, Session, run_batched
 from detector.networks.sightings import Sightings
+from devtools.datasets import Labelled
 
 COMPONENTS = {"fine": 192, "coarse": 256}
 _CELLS = 130

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import masks
-from benchmarks.masks import Shape
 from detector.silhouette.model import TABLES, Model
+from devtools import masks
+from devtools.masks import Shape
 from training.silhouette.clutter import clutter
 from training.silhouette.examples import examples, varied, with_standing_joints
 from training.silhouette.gaussians import Tables, fit_goodness, fit_shortlists

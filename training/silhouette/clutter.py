@@ -6,7 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from benchmarks.masks import Shape
+from devtools.masks import Shape
 
 _SIDE = 320
 _CENTRE = np.array([_SIDE / 2, _SIDE / 2])

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from benchmarks.masks import REGIONS, Shape, middle, regions, warped
 from detector.silhouette.contour import find_contours
 from detector.silhouette.decomposition import Decomposition, decompose
 from detector.silhouette.geometry import norm
 from detector.silhouette.hypotheses import MISSING, SLOTS
 from detector.silhouette.measurements import measure_branches
+from devtools.masks import REGIONS, Shape, middle, regions, warped
 
 PURE = 0.6
 """The share of a branch that must lie in a body region for it to bear that label."""

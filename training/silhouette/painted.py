@@ -7,10 +7,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from benchmarks import datasets
-from benchmarks.masks import Shape, middle
 from detector.silhouette.geometry import direction, norm
 from detector.skeleton import JOINTS, LIMB_JOINTS, SIDES
+from devtools import datasets
+from devtools.masks import Shape, middle
 from training.silhouette.clutter import limb, shaken
 
 _HEIGHT = 220  # Pixels. The sizes below are shares of it.

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from benchmarks.masks import Shape, side_by_side
 from detector.silhouette.contour import find_contours
 from detector.silhouette.decomposition import decompose
 from detector.silhouette.geometry import fill
 from detector.silhouette.model import Model
 from detector.silhouette.several_people import find_seams
+from devtools.masks import Shape, side_by_side
 from training.silhouette.gaussians import Tables, fit_contrast
 
 _CLEAN = 0.8  # The intersection over union of a seam's smaller side with one person.

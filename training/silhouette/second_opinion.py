@@ -15,12 +15,12 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import cross_val_predict
 from sklearn.preprocessing import scale
 
-from benchmarks.datasets import Labelled
 from detector.findings import Box, Person
 from detector.networks.body.network import BodyNetwork
 from detector.networks.learned import Learned
 from detector.networks.rescoring import rescored
 from detector.silhouette import read_person
+from devtools.datasets import Labelled
 from training.presence import kept_examples, original
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from benchmarks.masks import middle
 from detector.silhouette.assembly import Match, assemble, unsided
 from detector.silhouette.geometry import norm
 from detector.silhouette.joints import along_spine, landmarks
@@ -13,6 +12,7 @@ from detector.silhouette.measurements import measure_subparts
 from detector.silhouette.model import ENDS, JOINTS_OF, SUBPARTS, TRUNKS, Model
 from detector.silhouette.prediction import identified_lengths
 from detector.skeleton import JOINTS, MIRRORED, SIDES
+from devtools.masks import middle
 from training.silhouette.examples import Example
 from training.silhouette.gaussians import Tables, fit_contrast
 

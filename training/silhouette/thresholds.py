@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from benchmarks.masks import REGIONS, Shape, beside_photograph, erased
 from detector.silhouette.alignment import EdgeMap
 from detector.silhouette.assembly import Match, identify, steadied
 from detector.silhouette.context import complete
@@ -11,6 +10,7 @@ from detector.silhouette.geometry import Mask
 from detector.silhouette.model import Model
 from detector.silhouette.prediction import predict_missed_parts
 from detector.silhouette.reading import decide
+from devtools.masks import REGIONS, Shape, beside_photograph, erased
 from training.silhouette.gaussians import Tables
 
 _FALSE_ALARMS = 0.03  # The goal is 5% on classes that the threshold has not seen.

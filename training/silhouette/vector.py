@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import masks
-from benchmarks.masks import Shape, middle
 from detector.silhouette.contour import mask_outline
 from detector.silhouette.vector import DIRECTIONS, PROJECTION, SHAPE_SIZE, histograms
 from detector.skeleton import SIDES
+from devtools import masks
+from devtools.masks import Shape, middle
 
 _COMPONENTS = 40
 _RIDGE = 0.002

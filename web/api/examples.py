@@ -12,7 +12,7 @@ from web.pictures import as_jpeg
 from web.state import state
 
 if TYPE_CHECKING:
-    from search.content.outside import Outside
+    from search.content.external import ExternalImage
 
 routes = Blueprint("examples", __name__)
 
@@ -40,7 +40,7 @@ def thumbnail(name: str) -> Response:
     return Response(as_jpeg(_upload(name).decoded.image.copy()), mimetype="image/jpeg")
 
 
-def _upload(name: str) -> "Outside":
+def _upload(name: str) -> "ExternalImage":
     try:
         return state().index.examples.upload(name)
     except UnusableExample as error:

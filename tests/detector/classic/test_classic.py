@@ -3,13 +3,13 @@ import numpy as np
 import pytest
 from skimage import data
 
-from benchmarks.pictures import as_jpeg
 from detector.assembly.segments import Segments
 from detector.classic import draw_segments, find_people
 from detector.classic.figures import find_figures
 from detector.classic.outlines import cut_outline
 from detector.classic.symmetries import find_segments
 from detector.colour import read_colour
+from devtools.pictures import as_jpeg
 
 SKIN, SHIRT, TROUSERS = (205, 150, 125), (40, 90, 160), (45, 45, 55)
 

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from skimage import data
 
-from benchmarks.pictures import KINDS, as_jpeg, toned_copy
 from detector.colour import read_colour
 from detector.colour.skin import skin_statistics
 from detector.pixels import resize_mask, resize_to_side
+from devtools.pictures import KINDS, as_jpeg, toned_copy
 
 PHOTOS = {
     name: resize_to_side(getattr(data, name)(), 512) for name in ("astronaut", "coffee", "chelsea", "rocket")

@@ -15,7 +15,7 @@ from skimage import data
 from detector import UnreadablePicture
 from detector.decoding import decode
 from detector.decoding.containers import split
-from tests.pictures import save
+from devtools.made_pictures import save
 
 
 def in_bands(file, side):

@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 from detector.decoding import decode
-from tests.pictures import QUARTERS, card, exif, save, shows, swapped_profile, tiff, with_chunk
+from devtools.made_pictures import QUARTERS, card, exif, save, shows, swapped_profile, tiff, with_chunk
 
 WHITE = (255, 255, 255)
 

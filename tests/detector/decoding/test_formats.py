@@ -12,7 +12,7 @@ from PIL import Image, ImageFile
 
 from detector.decoding import HEAD, decode, holds_picture, identify, is_picture_name
 from detector.errors import UnreadablePicture
-from tests.pictures import QUARTERS, box, card, chunk, dng, exif, save, shows, tiff, with_segment
+from devtools.made_pictures import QUARTERS, box, card, chunk, dng, exif, save, shows, tiff, with_segment
 
 FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "GIF", "BMP", "HEIC", "AVIF", "JP2")
 FILES = {format: save(card(), format) for format in FORMATS} | {"DNG": dng(preview=card())}

@@ -5,8 +5,8 @@ import pytest
 from PIL import ImageCms
 
 from detector.decoding import identify
+from devtools.made_pictures import QUARTERS, bag, card, dng, exif, save, swapped_profile, with_segment, xmp
 from indexer.metadata import describe
-from tests.pictures import QUARTERS, bag, card, dng, exif, save, swapped_profile, with_segment, xmp
 
 FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "HEIC", "AVIF")
 

@@ -1,7 +1,7 @@
 import pytest
 
 from detector.decoding import decode, identify
-from tests.pictures import card, dng, exif, save, shows
+from devtools.made_pictures import card, dng, exif, save, shows
 
 ALL = range(1, 9)
 

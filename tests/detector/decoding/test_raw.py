@@ -5,8 +5,8 @@ import pytest
 
 from detector.decoding import decode, identify
 from detector.decoding.containers import split
+from devtools.made_pictures import QUARTERS, bag, box, card, dng, exif, quarters, save, shows, tiff, xmp
 from indexer.metadata import describe
-from tests.pictures import QUARTERS, bag, box, card, dng, exif, quarters, save, shows, tiff, xmp
 
 OTHER = QUARTERS[::-1]
 

@@ -9,8 +9,8 @@ import pytest
 from click.testing import CliRunner
 
 from db.description import Description
+from devtools.made_index import Made, build_index, found
 from indexer.cli import main
-from tests.building import Made, build_index, found
 
 ODD_NAME = b"-caf\xe9 \x1b[2J\n.jpg"
 

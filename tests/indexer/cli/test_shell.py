@@ -10,8 +10,8 @@ import pytest
 from click.shell_completion import ShellComplete
 from click.testing import CliRunner
 
+from devtools.made_index import Made, build_index, found
 from indexer.cli import main
-from tests.building import Made, build_index, found
 
 INDEXER = Path(sys.executable).with_name("indexer")
 

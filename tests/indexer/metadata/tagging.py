@@ -2,7 +2,7 @@
 
 import struct
 
-from tests.pictures import bag, card, save, with_segment, xmp
+from devtools.made_pictures import bag, card, save, with_segment, xmp
 
 JPEG = save(card())
 ORIGINAL, DIGITISED = 0x9003, 0x9004

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from db.description import Description, taken_span
+from devtools.made_pictures import bag, exif, xmp
 from indexer.metadata import describe
 from tests.indexer.metadata.tagging import JPEG, ORIGINAL, caption, iim, jpeg
-from tests.pictures import bag, exif, xmp
 
 
 def test_a_broken_exif_tag_costs_that_field_alone():

@@ -7,9 +7,9 @@ import pytest
 from PIL.TiffImagePlugin import IFDRational
 
 from db.description import Description
+from devtools.made_pictures import bag, box, card, dng, exif, save, tiff, with_chunk, with_segment, xmp
 from indexer.metadata import describe
 from tests.indexer.metadata.tagging import DIGITISED, JPEG, ORIGINAL, caption, iim, jpeg, windows
-from tests.pictures import bag, box, card, dng, exif, save, tiff, with_chunk, with_segment, xmp
 
 
 def test_a_file_without_metadata_has_none():

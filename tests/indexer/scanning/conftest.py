@@ -2,8 +2,8 @@ from contextlib import closing
 
 import pytest
 
+from devtools.made_files import Collection
 from indexer.scanning.pool import LocalPool
-from tests.collection import Collection
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,7 @@
 import pytest
 
+from devtools.made_files import jpeg
 from indexer.metadata.catalogue import CatalogueError
-from tests.collection import jpeg
 
 
 @pytest.fixture

@@ -8,13 +8,13 @@ from itertools import count
 
 import pytest
 
+from devtools.loopback import Loopback
+from devtools.made_files import Collection, jpeg
 from indexer import ScanError
 from indexer.scanning.cluster import Cluster
 from indexer.scanning.executor import Lost
 from indexer.scanning.method import Method
 from search import Index
-from tests.collection import Collection, jpeg
-from tests.loopback import Loopback
 from tests.stunts import Stunt
 
 

@@ -17,9 +17,9 @@ from skimage import data
 
 from db import userdata
 from db.store import Store
+from devtools.made_files import Collection, dng, jpeg
 from indexer.cli import main
 from search import Index
-from tests.collection import Collection, dng, jpeg
 
 
 def call(photos, *arguments, status=0):

@@ -4,10 +4,10 @@ import os
 
 from click.testing import CliRunner
 
+from devtools.made_files import jpeg
+from devtools.made_pictures import bag, xmp
 from indexer.cli import main
 from search import Index
-from tests.collection import jpeg
-from tests.pictures import bag, xmp
 from web.app import create_app
 
 VALUES = {

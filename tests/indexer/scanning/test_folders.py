@@ -7,8 +7,8 @@ import stat
 import pytest
 
 from db.errors import IndexUnavailable
+from devtools.made_files import jpeg
 from indexer import ScanError
-from tests.collection import jpeg
 
 
 def test_system_folders_hidden_ones_pipes_and_the_index_are_skipped(photos):

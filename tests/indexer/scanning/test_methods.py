@@ -16,13 +16,13 @@ from detector import Detector
 from detector.errors import DeviceUnavailable
 from detector.findings import Findings
 from detector.steps import step_versions
+from devtools.made_files import jpeg
+from devtools.slow_disk import slow_down
 from indexer.cli import main
 from indexer.scanning.rows import as_analysis
 from indexer.scanning.tasks import Analysed, AnalyseFiles
 from indexer.scanning.thumbnail import thumbnail
 from search import Index
-from tests.collection import jpeg
-from tests.slow_disk import slow_down
 
 
 @dataclass

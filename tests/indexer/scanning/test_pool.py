@@ -7,10 +7,10 @@ from pathlib import Path
 import psutil
 import pytest
 
+from devtools.made_files import wait_until
 from indexer.scanning.capacity import default_workers
 from indexer.scanning.executor import Lost
 from indexer.scanning.pool import LocalPool
-from tests.collection import wait_until
 from tests.stunts import Stunt
 
 

@@ -14,7 +14,7 @@ from sqlalchemy import update
 from db import schema
 from db.store import Store
 from detector import Detector
-from tests.collection import Collection, dng, jpeg, xmp
+from devtools.made_files import Collection, dng, jpeg, xmp
 
 
 def work(summary):

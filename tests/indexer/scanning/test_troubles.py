@@ -12,10 +12,10 @@ import pytest
 from PIL import Image
 
 from db.errors import IndexUnavailable
+from devtools.made_files import drawing, jpeg
 from indexer import Scanner
 from indexer.scanning.executor import Lost
 from indexer.scanning.tasks import MAX_FILE_BYTES, AnalyseFiles, ReadFile
-from tests.collection import drawing, jpeg
 
 
 def causes(problems):

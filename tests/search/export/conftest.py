@@ -4,9 +4,9 @@ import pytest
 
 from db.description import Description
 from detector.findings import Box, Findings, Joint, Person
+from devtools.made_index import Made, build_index, found
+from devtools.made_pictures import card, exif, save
 from search import Index
-from tests.building import Made, build_index, found
-from tests.pictures import card, exif, save
 
 DESCRIBED = Description(
     title="Tom & <Jerry>",

@@ -19,11 +19,11 @@ from scipy import ndimage
 from db.description import Description
 from db.userdata import correct
 from detector.findings import Box, Findings, Person
+from devtools.made_index import Made, build_index, found
+from devtools.made_pictures import QUARTERS, card, exif, save, shows
 from indexer.metadata import describe
 from search import Index
 from search.export import ExportError, Names, export
-from tests.building import Made, build_index, found
-from tests.pictures import QUARTERS, card, exif, save, shows
 
 
 def listing(folder):

@@ -5,9 +5,9 @@ import sys
 import pytest
 from click.testing import CliRunner
 
+from devtools.made_pictures import card
 from indexer.cli import main
 from search.export import FORMATS, ExportError, export
-from tests.pictures import card
 
 
 def snapshot(folder):

@@ -7,7 +7,7 @@ from sqlalchemy import delete, select
 
 from db import userdata
 from db.schema import corrections, saved_searches, set_members
-from tests.building import Made, build_index, found
+from devtools.made_index import Made, build_index, found
 from tests.web.browser.acting import MANY, launch
 from web.server import Site
 

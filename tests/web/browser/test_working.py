@@ -4,8 +4,8 @@ import zipfile
 from playwright.sync_api import expect
 
 from db import progress
+from devtools.made_index import Made, build_index, found
 from indexer import scan
-from tests.building import Made, build_index, found
 from tests.web.browser.acting import expect_total, follow, press, search, tile
 from tests.web.collection import DUNES, FOG, SWIM, TIDE, UNSURE
 from web.server import Site

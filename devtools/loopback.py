@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from tests.collection import wait_until
+from devtools.made_files import wait_until
 
 _LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 _SETTINGS = {

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from benchmarks.datasets import Labelled
-from benchmarks.masks import Shape
-from benchmarks.pictures import Mask, Rgb, as_jpeg, read_rgb
 from detector.pixels import resize_mask
+from devtools.datasets import Labelled
+from devtools.masks import Shape
+from devtools.pictures import Mask, Rgb, as_jpeg, read_rgb
 
 
 def own_pixels(shape: Shape) -> Rgb:

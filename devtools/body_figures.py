@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks import datasets
-from benchmarks.datasets import Labelled
-from benchmarks.figures import Pairs, Record, percent, reduction
-from benchmarks.pictures import SKIN, annotation_mask, category_mask
 from detector.boxes import overlaps
 from detector.skeleton import LIMB_JOINTS
+from devtools import datasets
+from devtools.datasets import Labelled
+from devtools.figures import Pairs, Record, percent, reduction
+from devtools.pictures import SKIN, annotation_mask, category_mask
 
 PCK_REACH = 0.2
 """Of the distance from left shoulder to right hip."""

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
-from benchmarks.datasets import Labelled
+from devtools.datasets import Labelled
 
 _CAMERA_PIXELS = 12_000_000
 _GRAIN = 4.0

@@ -7,19 +7,19 @@ from search.caches import people, tags
 from search.caches.cache import Cache
 from search.caches.columns import Columns
 from search.caches.copies import Copies
-from search.caches.initials import Initials
+from search.caches.first_letters import FirstLetterIndex
 from search.caches.paths import PathOrder
 from search.caches.people import PersonRows
 from search.caches.vectors import Vectors
 
 
-class Shelf:
+class Caches:
     def __init__(self, store: Store) -> None:
         self.columns = Cache(store, "columns", Columns.update, Columns.unpack)
         self.paths = Cache(store, "paths", PathOrder.update, PathOrder.unpack)
         self.copies = Cache(store, "copies", Copies.update, Copies.unpack)
         self.vectors = Cache(store, "vectors", Vectors.update, Vectors.unpack)
-        self.initials = Cache(store, "initials", Initials.update, Initials.unpack)
+        self.first_letters = Cache(store, "letters", FirstLetterIndex.update, FirstLetterIndex.unpack)
         self.traits = Cache[PersonRows](
             store, "traits", people.update_traits, PersonRows.unpack, str(people.BITS)
         )

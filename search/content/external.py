@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from detector.decoding import Decoded, Source
 
 
-class Outside:
+class ExternalImage:
     """It keeps the reduced pixels alone, so a large file takes no more room than a small one."""
 
     def __init__(

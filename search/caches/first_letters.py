@@ -17,7 +17,7 @@ LETTERS = {letter: 1 << place for place, letter in enumerate(ascii_lowercase)}
 
 
 @dataclass(frozen=True)
-class Initials:
+class FirstLetterIndex:
     columns: Arrays
     """A bit for each letter, in those columns of the full-text index that hold any."""
 
@@ -31,11 +31,11 @@ class Initials:
         return {f"in_{name}": bits for name, bits in self.columns.items()}  # np.savez keeps "file" to itself.
 
     @classmethod
-    def unpack(cls, arrays: Arrays) -> "Initials":
+    def unpack(cls, arrays: Arrays) -> "FirstLetterIndex":
         return cls({name.removeprefix("in_"): bits for name, bits in arrays.items()})
 
     @classmethod
-    def update(cls, old: "Initials | None", change: Change) -> "Initials":
+    def update(cls, old: "FirstLetterIndex | None", change: Change) -> "FirstLetterIndex":
         columns = {name: np.zeros(change.size, np.uint32) for name in COLUMNS}
         for name, bits in old.columns.items() if old else ():
             columns[name][: len(bits)] = bits

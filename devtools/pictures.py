@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image
 from pycocotools import mask as coco_masks
 
-from benchmarks.datasets import PERSON, Labelled
+from devtools.datasets import PERSON, Labelled
 
 Rgb = NDArray[np.uint8]
 Mask = NDArray[np.bool_]

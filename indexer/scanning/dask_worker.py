@@ -29,7 +29,7 @@ _IDLE_SECONDS = 60
 _starting = threading.Lock()
 
 
-class Errand(NamedTuple):
+class TaskBatch(NamedTuple):
     tasks: Sequence[Task[Any]]
     preparation: Preparation[Any] | None
     timeout: float
@@ -52,7 +52,7 @@ def release() -> str:
 
 
 def run_errand(scan_release: str, errand: bytes) -> bytes:
-    """A pickled `Errand` in, and a pickled `Report` out. Keep this signature: other releases call it."""
+    """A pickled `TaskBatch` in, and a pickled `Report` out. Keep this signature: other releases call it."""
     from distributed import get_worker
 
     worker = get_worker()
@@ -83,7 +83,7 @@ class _Station:
         self._busy = 0
         self._timer = threading.Timer(_IDLE_SECONDS, self._rest)
 
-    def run(self, errand: Errand) -> tuple[Any, list[Any], list[str]]:
+    def run(self, errand: TaskBatch) -> tuple[Any, list[Any], list[str]]:
         with self._pool() as pool:
             prepared = errand.preparation and self._prepare(errand.preparation, pool)
             pool.timeout = errand.timeout

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from benchmarks.pictures import Rgb, annotation_mask, read_rgb
-from benchmarks.posture_labels import Sitter
 from detector.findings import Box
 from detector.posture import rules
 from detector.posture.words import VIEWS
+from devtools.pictures import Rgb, annotation_mask, read_rgb
+from devtools.posture_labels import Sitter
 
 CUTS = {"close-up": (-0.15, 0.42), "half": (0.75, 1.1)}
 """Where the lower edge runs, in torso lengths below the shoulders. Between these the shot is debatable."""

@@ -10,8 +10,8 @@ import numpy as np
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
-from benchmarks.datasets import PERSON, Labelled
 from detector.networks.labels import OBJECTS
+from devtools.datasets import PERSON, Labelled
 
 Record = Mapping[str, Any]
 Pairs = Sequence[tuple[Labelled, Record]]

@@ -11,11 +11,11 @@ import cv2
 import numpy as np
 from pycocotools import mask as coco_mask
 
-from benchmarks.datasets import NOTICEABLE, PERSON, Labelled, categories, load
-from benchmarks.pictures import annotation_mask, read_rgb
 from detector.silhouette import find_edges
 from detector.silhouette.geometry import Floats, Indices, Mask, norm
 from detector.skeleton import LIMB_JOINTS
+from devtools.datasets import NOTICEABLE, PERSON, Labelled, categories, load
+from devtools.pictures import annotation_mask, read_rgb
 
 REGIONS = ("head", "torso", "left_arm", "right_arm", "left_leg", "right_leg")
 _VISIBLE = 2

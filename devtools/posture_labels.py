@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks import datasets
-from benchmarks.datasets import Labelled
 from detector.findings import Box, Point
+from devtools import datasets
+from devtools.datasets import Labelled
 
 LABELS = {
     "train": Path(__file__).parents[1] / "training/posture/labels.csv",

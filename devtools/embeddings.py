@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import datasets
 from detector import Detector
 from detector.networks.text import TextEncoder
+from devtools import datasets
 from search.arrays import Vector
 
 
