@@ -1,22 +1,34 @@
-"""The lock that admits one scan at a time, and how far that scan has come."""
+"""The lock that admits one scan at a time, how far that scan has come, and what others ask of it.
+
+All of it lies in files and not in tables, so that it costs no write transaction.
+"""
 
 import json
 import os
 import socket
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from datetime import datetime
+from itertools import islice
 from typing import Literal
 
 from db.errors import IndexUnavailable
 from db.store import Store
 
-Phase = Literal["reading", "preparing", "analysing", "watching", "forgetting"]
+Phase = Literal["reading", "preparing", "glancing", "analysing", "watching", "forgetting"]
+"""`glancing` is the first look, which a full analysis follows."""
 
 _LOCK = "scan.lock"
-_NOTICE = "scan.json"  # A file and not a table, so that progress costs no write transaction.
+_NOTICE = "scan.json"
+_STOP = "scan.stop"
+_HURRIED = "scan.first"
+_MOST_HURRIED = 500
+
+
+class Stopped(KeyboardInterrupt):
+    """Another process has asked the scan to stop. It ends as it does on Ctrl-C."""
 
 
 @dataclass(frozen=True)
@@ -62,21 +74,22 @@ def hold(store: Store, phase: Phase) -> Iterator[Callable[[Progress], None]]:
 
     def publish(progress: Progress) -> None:
         nonlocal last
+        if (store.folder / _STOP).exists():
+            raise Stopped
         if last == (now := (progress.phase, int(time.monotonic()))):
             return  # Replacing a file makes the disk work, so once a second will do.
         last = now
         with suppress(OSError):  # A full disk is reported by the write that matters.
-            draft.write_text(
-                json.dumps(asdict(RunningScan(os.getpid(), socket.gethostname(), started, progress)))
-            )
+            notice = RunningScan(os.getpid(), socket.gethostname(), started, progress)
+            draft.write_text(json.dumps(asdict(notice)))
             draft.replace(store.folder / _NOTICE)
 
     try:
+        _clear(store)
         publish(Progress(phase))
         yield publish
     finally:
-        with suppress(OSError):
-            (store.folder / _NOTICE).unlink()
+        _clear(store)
         lock.release()
 
 
@@ -89,10 +102,37 @@ def running_scan(store: Store) -> RunningScan | None:
 
     try:
         with FileLock(store.folder / _LOCK, timeout=0):
-            (store.folder / _NOTICE).unlink(missing_ok=True)  # A killed scan left it.
+            _clear(store)  # A killed scan left its files.
             return None
     except Timeout:
         return notice
+
+
+def stop(store: Store) -> None:
+    """Ask the running scan to end when it next reports."""
+    (store.folder / _STOP).touch()
+
+
+def hurry(store: Store, ids: Iterable[int]) -> None:
+    """Ask the running scan, if there is one, to analyse these pictures next, in this order."""
+    if (store.folder / _NOTICE).exists():
+        with suppress(OSError):
+            (store.folder / _HURRIED).write_text(" ".join(map(str, islice(ids, _MOST_HURRIED))))
+
+
+def take_hurried(store: Store) -> list[int]:
+    """The pictures that `hurry` has named since the last call."""
+    with suppress(OSError):
+        if ids := [int(each) for each in (store.folder / _HURRIED).read_text().split()]:
+            (store.folder / _HURRIED).unlink()
+            return ids
+    return []
+
+
+def _clear(store: Store) -> None:
+    for name in (_NOTICE, _STOP, _HURRIED):
+        with suppress(OSError):
+            (store.folder / name).unlink()
 
 
 def _read_notice(store: Store) -> RunningScan | None:

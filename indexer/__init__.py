@@ -1,20 +1,8 @@
 """Scanning folders of pictures into an index, and the `indexer` command."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+import lazy_loader
 
-if TYPE_CHECKING:
-    from db.progress import Progress
-    from indexer.scanning.errors import ScanError
-    from indexer.scanning.scanner import Scanner, scan
-    from indexer.scanning.summary import Summary
+import search  # noqa: F401  It checks that no module of the user's hides one of ours.
 
-__all__ = ["Progress", "ScanError", "Scanner", "Summary", "scan"]
-
-
-def __getattr__(name: str) -> Any:
-    """Keeps the scan's imports out of the other commands and out of the workers."""
-    if name in __all__:
-        module = "errors" if name == "ScanError" else "scanner"
-        return getattr(import_module(f"{__name__}.scanning.{module}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+# The names are in __init__.pyi. The other commands and the workers do without the scan's imports.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -3,6 +3,7 @@
 import errno
 import gc
 import logging
+import mimetypes
 import socket
 import threading
 from contextlib import suppress
@@ -21,6 +22,10 @@ from web.app import MAX_UPLOAD_BYTES, create_app
 
 # A browser keeps six connections busy, and a download holds a thread for as long as it lasts.
 _THREADS = 12
+
+# Windows takes these from its registry, where other programs may have made them text/plain.
+for _extension, _kind in {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}.items():
+    mimetypes.add_type(_kind, _extension)
 
 
 class Site:
@@ -78,7 +83,8 @@ class Site:
 
     def wait(self) -> None:
         """Inside a `with` block, go on serving until Ctrl-C."""
-        self._thread.join()
+        while self._thread.is_alive():
+            self._thread.join(0.5)  # On Windows, Ctrl-C cannot interrupt a wait that has no end.
 
     def close(self) -> None:
         """Make `run` return. Safe from any thread."""

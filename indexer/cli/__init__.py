@@ -1,6 +1,7 @@
 """The `indexer` command: a thin layer on the Python interface, one module a command."""
 
 import os
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -16,6 +17,11 @@ COMMANDS = ("scan", "search", "inspect", "status", "serve", "export", "forget", 
 
 class _Commands(click.Group):
     """Imports a command only when it is called, so that each starts as fast as it can."""
+
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        """On Windows, Click would turn `--exclude "*.tif"` or a query's `*` into the names of files."""
+        expand = sys.argv[1:2] == ["inspect"]
+        return super().main(*arguments, **{"windows_expand_args": expand, **options})
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)

@@ -21,6 +21,13 @@ from typing import IO, Any, cast
 from indexer.scanning.errors import ScanError
 from indexer.scanning.executor import Lost, Preparation, Result, Task, Tell
 
+APART: dict[str, Any] = (
+    {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    if sys.platform == "win32"
+    else {"process_group": 0}
+)
+"""For `Popen`: Ctrl-C is for the parent alone."""
+
 _TICK = 0.25
 _KILLED = 9
 _ONE_THREAD = dict.fromkeys(
@@ -60,20 +67,20 @@ class _Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={**_TUNING, **os.environ, **_ONE_THREAD, "PYTHONPATH": modules},
-            process_group=0 if os.name == "posix" else None,  # Ctrl-C is for the parent alone.
+            **APART,
         )
         self._input = cast(IO[bytes], self._process.stdin)
         threading.Thread(target=self._relay, args=(answers,), daemon=True).start()
 
     def send(self, job: _Job) -> None:
         self.jobs.append(job)
-        with suppress(BrokenPipeError):  # The relay reports its death.
+        with suppress(OSError):  # The relay reports its death. Windows calls a broken pipe EINVAL.
             self._input.write(pickle.dumps(job.task))
             self._input.flush()
 
     def kill(self) -> None:
         self._process.kill()
-        with suppress(BrokenPipeError):
+        with suppress(OSError):
             self._input.close()
 
     def reap(self) -> None:

@@ -29,6 +29,8 @@ from indexer.scanning.settings import check_folders, check_settings, resolve
 from indexer.scanning.summary import Summary
 from indexer.scanning.watching import changes
 
+__all__ = ["Progress", "Scanner", "scan"]
+
 StrPath = str | os.PathLike[str]
 
 _ROUNDS = 3
