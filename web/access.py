@@ -1,8 +1,14 @@
-"""Letting only the owner in: the token, the Host header, cross-site requests and response headers."""
+"""Letting only the owner in: the token, the Host header, cross-site requests and response headers.
+
+A browser sends a cookie to every port of a host, so a cookie must open nothing of the user's. It gets only
+the pages' empty frames and their scripts. Those keep a secret in the storage of their own origin, port
+included, and send it as a header. An image or a download can send none, and has a key in its address.
+"""
 
 import hmac
 import ipaddress
 import os
+import re
 import secrets
 import socket
 from contextlib import suppress
@@ -11,7 +17,7 @@ from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
 from filelock import FileLock
-from flask import Flask, abort, g, redirect, request
+from flask import Flask, abort, current_app, g, make_response, redirect, render_template, request
 from werkzeug import Response
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import Unauthorized
@@ -52,6 +58,7 @@ def is_loopback(host: str) -> bool:
 
 def protect(app: Flask, *, token: str, host: str) -> None:
     """Put every route of `app`, which listens on `host`, behind `token`."""
+    app.secret_key = token.encode()
     names = {"localhost", host.lower()}
     if not is_loopback(host):
         machine = socket.gethostname().lower()
@@ -63,28 +70,38 @@ def protect(app: Flask, *, token: str, host: str) -> None:
         # Another site can point a name of its own at this machine, but not a bare address.
         return name in names or is_loopback(name) or (not is_loopback(host) and _address(name) is not None)
 
-    def is_token(offered: str | None) -> bool:
-        return hmac.compare_digest((offered or "").strip().encode(), token.encode())
-
     @app.before_request
     def admit() -> Response | None:
         if not is_ours(request.host):
             abort(400, "This site does not answer to that host name. Use the link that was printed.")
-        if request.authorization and is_token(request.authorization.token):
+        if request.authorization and _is_one_of(request.authorization.token, token, _derived("bearer")):
             return None
         _refuse_other_sites()
-        if request.method in _READS and is_token(request.args.get("token")):
-            return _swap_for_cookie(token) if request.blueprint == "pages" else None
-        if not is_token(request.cookies.get(_cookie_name())):
-            raise Unauthorized(
-                "Open the link that `indexer serve` printed, or send its token as a bearer header.",
-                www_authenticate=WWWAuthenticate("bearer"),
-            )
-        if request.method not in _READS and request.origin != request.host_url.rstrip("/"):
-            abort(403, "Only this site's own pages may write with its cookie. Send a bearer header.")
-        return None
+        if request.method in _READS:
+            if request.blueprint == "pages":
+                return _admit_to_page(token)
+            if request.blueprint == "shared":  # Each of its routes asks for a share's own token.
+                return None
+            if request.endpoint == "static" and _has_cookie():
+                return None
+            if _has_key() or _is_one_of(request.args.get("token"), token):
+                return None
+            if _has_cookie():  # UNTIL
+                return None
+        raise Unauthorized(
+            "Open the link that `indexer serve` printed, or send its token as a bearer header.",
+            www_authenticate=WWWAuthenticate("bearer"),
+        )
 
     app.after_request(_add_headers)
+
+
+def key_for(folder: str, version: str = "") -> str:
+    """The `key` argument with which the addresses in `folder`, such as /pictures/41, can be read.
+
+    Keys differ by `version`, so that a browser may keep what it has read for good.
+    """
+    return f"{version}.{_derived(f'{folder}/ {version}')}"
 
 
 def style_nonce() -> str:
@@ -112,18 +129,45 @@ def _cookie_name() -> str:
     return f"indexer-{request.host.rpartition(':')[2].strip('[]')}"
 
 
+def _derived(purpose: str) -> str:
+    """A secret that ends with the token, and tells nothing of it."""
+    return hmac.digest(current_app.config["SECRET_KEY"], purpose.encode(), "sha256")[:16].hex()
+
+
+def _is_one_of(offered: str | None, *known: str) -> bool:
+    return any(hmac.compare_digest((offered or "").strip().encode(), each.encode()) for each in known)
+
+
+def _has_cookie() -> bool:
+    return _is_one_of(request.cookies.get(_cookie_name()), _derived("cookie"))
+
+
+def _has_key() -> bool:
+    key = request.args.get("key", "")
+    return _is_one_of(key, key_for(request.path.rpartition("/")[0], key.rpartition(".")[0]))
+
+
 def _refuse_other_sites() -> None:
     """Another site may link to a page, and no more. Other ports of this machine are other sites."""
     foreign = request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin")
-    if foreign and not (request.blueprint == "pages" and request.headers.get("Sec-Fetch-Mode") == "navigate"):
+    is_link = request.blueprint in ("pages", "shared") and request.headers.get("Sec-Fetch-Mode") == "navigate"
+    if foreign and not is_link:
         abort(403, "Requests from other sites are refused.")
 
 
-def _swap_for_cookie(token: str) -> Response:
-    """Takes the token out of the address bar, from where it would be copied along with a search."""
-    rest = urlencode([pair for pair in request.args.items(multi=True) if pair[0] != "token"])
-    response = redirect(f"{request.path}?{rest}" if rest else request.path, 303)
-    response.set_cookie(_cookie_name(), token, max_age=_COOKIE_SECONDS, httponly=True, samesite="Lax")
+def _admit_to_page(token: str) -> Response | None:
+    """Signs in, and takes the token out of the address bar, from where it would be copied with a search."""
+    offered = request.args.get("token")
+    if offered is None and _has_cookie():
+        return None
+    rest = [pair for pair in request.args.items(multi=True) if pair[0] != "token"]
+    in_link = re.search(r"token=([^&#\s>]+)", offered or "")
+    if not _is_one_of(in_link[1] if in_link else offered, token):
+        page = render_template("sign_in.html", rest=rest, is_wrong=bool(offered), nonce=style_nonce())
+        return make_response(page, 401, {"WWW-Authenticate": "Bearer"})
+    address = f"{request.path}?{urlencode(rest)}".removesuffix("?")
+    response = redirect(f"{address}#bearer={_derived('bearer')}", 303)
+    response.set_cookie(_cookie_name(), _derived("cookie"), _COOKIE_SECONDS, httponly=True, samesite="Lax")
     return response
 
 

@@ -6,8 +6,6 @@ import pytest
 from web.access import read_token
 from web.app import create_app
 
-CORRECTION = {"corrections": [{"id": 1, "count": 0}]}
-
 
 @pytest.fixture
 def visitor(stranger):
@@ -36,11 +34,19 @@ def test_a_wrong_token_opens_nothing(stranger, wrong):
     assert "indexer serve" in answer.json["error"]
 
 
-def test_the_link_trades_its_token_for_a_cookie_and_keeps_the_query(stranger):
-    answer = stranger.get("/?q=people:2&token=secret")
-    assert answer.location == "/?q=people%3A2"
-    assert {"HttpOnly", "SameSite=Lax"} <= set(answer.headers["Set-Cookie"].split("; "))
-    assert stranger.get("/api/search").status_code == 200
+@pytest.mark.parametrize(
+    "pasted",
+    ["secret", " secret\n", "http://127.0.0.1:8765/?token=secret", "Open <http://a/?q=b&token=secret> now"],
+)
+def test_the_token_or_its_whole_link_signs_in_at_the_page_that_was_asked_for(stranger, pasted):
+    form = stranger.get("/review?q=people:2&sort=newest").text
+    asked = dict(re.findall(r'type="hidden" name="(.*?)" value="(.*?)"', form))
+    answer = stranger.get(re.search(r'action="(.*?)"', form)[1], query_string=asked | {"token": pasted})
+    address, _, bearer = answer.location.partition("#bearer=")
+    assert address == "/review?q=people%3A2&sort=newest"
+    assert "secret" not in str(answer.headers)
+    assert stranger.get(address).status_code == 200
+    assert stranger.get("/api/search", headers={"Authorization": f"Bearer {bearer}"}).status_code == 200
 
 
 def test_a_script_may_read_with_the_token_in_the_address(stranger):
@@ -73,18 +79,6 @@ def test_the_site_answers_only_to_its_own_names(index, bound, asked, status):
     client = create_app(index, token="secret", host=bound).test_client()
     answer = client.get("/api/progress", headers={"Host": asked, "Authorization": "Bearer secret"})
     assert answer.status_code == status
-
-
-@pytest.mark.parametrize("origin", [None, "null", "http://pictures.example", "http://localhost:9000"])
-def test_another_site_cannot_write_with_the_cookie(visitor, index, origin):
-    answer = visitor.post("/api/corrections", json=CORRECTION, headers={"Origin": origin} if origin else {})
-    assert answer.status_code == 403
-    assert not index.picture(1).corrected
-
-
-def test_the_sites_own_pages_can_write(visitor, index):
-    visitor.post("/api/corrections", json=CORRECTION, headers={"Origin": "http://localhost"})
-    assert index.picture(1).corrected
 
 
 @pytest.mark.parametrize("site", ["cross-site", "same-site"])

@@ -1,5 +1,12 @@
 // Calls to the JSON API, and the addresses of pages and pictures.
 
+// Signing in leaves the secret in the address. It is kept here since cookies reach other ports too.
+const [, given] = location.hash.match(/^#bearer=(\w+)$/) ?? [];
+if (given) {
+  localStorage.setItem("bearer", given);
+  history.replaceState(history.state, "", location.pathname + location.search);
+}
+
 export class ApiError extends Error {
   constructor(message, details = {}) {
     super(message);
@@ -14,16 +21,22 @@ export function url(path, parameters = {}) {
 
 export const searchUrl = (q) => url("/", { q });
 
-/** `entry.key` names the pixels, so a browser may keep them for good. */
+/** An image sends no header. `entry.key` opens this one picture, and lets a browser keep it for good. */
 export const thumbnailUrl = (entry) => url(`/pictures/${entry.picture.id}/thumbnail`, { key: entry.key });
 
 export const previewUrl = (entry, size) => url(`/pictures/${entry.picture.id}/preview`, { size, key: entry.key });
 
+export const originalUrl = (entry) => url(`/pictures/${entry.picture.id}/original`, { key: entry.key });
+
 export async function request(address, options = {}) {
-  const response = await fetch(address, options).catch(() => {
+  const headers = { ...options.headers, Authorization: `Bearer ${localStorage.getItem("bearer")}` };
+  const response = await fetch(address, { ...options, headers }).catch((error) => {
+    if (options.signal?.aborted) throw error;
     throw new ApiError("The site does not answer. Is “indexer serve” still running?");
   });
   if (response.ok) return response;
+  // With no right token, this very page asks for one.
+  if (response.status === 401) location.replace(`${location.search || "?"}&token=`);
   const details = await response.json().catch(() => ({}));
   throw new ApiError(details.error ?? `The site answered: ${response.statusText}.`, details);
 }
