@@ -70,7 +70,7 @@ Timer = Callable[[Callable[[], object]], float]
 
 
 def first_page(index: Index, query: str) -> None:
-    index.examples.of_text.cache_clear()
+    index.networks.encode.cache_clear()
     results = index.search(query)
     len(results), [picture.record() for picture in results[:PAGE]]
 

@@ -2,6 +2,8 @@
 
 import unicodedata
 
+from db.errors import IndexUnavailable as IndexUnavailable
+
 _SHOWN = 60  # Characters either side of the fault.
 
 

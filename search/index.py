@@ -11,6 +11,7 @@ from db.store import Store
 from search.caches.registry import Caches
 from search.caches.vectors import EXACT_LIMIT
 from search.content.examples import Examples
+from search.content.networks import Networks
 from search.errors import PictureNotFound
 from search.loading import load_pictures
 from search.notes import write_notes
@@ -44,7 +45,8 @@ class Index:
     ) -> None:
         self.store = Store(folder)
         self.caches = Caches(self.store)
-        self.examples = Examples(self.store, None if models is None else Path(models), outside_files)
+        self.networks = Networks(self.store, None if models is None else Path(models))
+        self.examples = Examples(self.store, self.networks, outside_files)
 
     def search(
         self,
@@ -69,7 +71,7 @@ class Index:
         node = self._parse(query)
         scope = self._scope(query)
         if scope.size > EXACT_LIMIT:  # In a smaller index, the rest takes too little time to gain by it.
-            self.examples.begin([each.text for each in node.walk() if isinstance(each, About | Looks)])
+            self.networks.encode_ahead([each.text for each in node.walk() if isinstance(each, About | Looks)])
         verdict = bind(node).select(scope, MatchOptions(scope.visible, loose))
         order = ordered(scope, np.flatnonzero(verdict.matched & scope.visible), verdict.scores, sort)
         notes = write_notes(scope, node, verdict)
@@ -102,7 +104,7 @@ class Index:
 
     def add_example(self, data: bytes) -> str:
         """Takes a picture file's bytes, and returns a name that serves as an example for a while."""
-        return self.examples.add(data)
+        return self.examples.external.add(data)
 
     def warm(self) -> None:
         """Read or build what searches and facets need, so that the first of them is as quick as the rest."""
@@ -110,7 +112,7 @@ class Index:
         self.search().facets()
         if scope.has_embeddings:
             self.caches.vectors.current()
-            self.examples.of_text("people")
+            self.networks.encode("people")
         for cache in (self.caches.poses, self.caches.shapes, self.caches.first_letters):
             cache.current()
 
@@ -127,4 +129,4 @@ class Index:
         return parse(query, lambda: self.caches.tags["column"].current().numbers)
 
     def _scope(self, query: str = "") -> Scope:
-        return Scope(self.store, self.caches, self.examples, query)
+        return Scope(self.store, self.caches, self.networks, self.examples, query)

@@ -14,15 +14,19 @@ from search.caches.people import PersonRows
 from search.caches.registry import Caches
 from search.caches.tags import Tags
 from search.content.examples import Examples, UnusableExample
+from search.content.networks import Networks
 from search.errors import QueryError
 
 
 class Scope:
     """Every mask of a query has the size that the index had when the query began."""
 
-    def __init__(self, store: Store, caches: Caches, examples: Examples, query: str = "") -> None:
+    def __init__(
+        self, store: Store, caches: Caches, networks: Networks, examples: Examples, query: str = ""
+    ) -> None:
         self.store = store
         self.caches = caches
+        self.networks = networks
         self.examples = examples
         self.query = query
         self.stamp, self.columns = caches.columns.stamped()

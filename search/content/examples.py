@@ -1,42 +1,28 @@
-"""What a query gives as its example: words, an indexed picture, a file or an upload, or a person in one."""
+"""The example that a query names: an indexed picture, a file or an upload, or a person in one."""
 
-import hashlib
 import os
 import re
-import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache, cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
-from cachetools import LRUCache, cached
-from sqlalchemy import exists, select
+from sqlalchemy import select
 
 from db.roots import locate
 from db.schema import files, pictures
 from db.store import Store
 from db.tokens import printable
 from detector.errors import UnreadablePicture
-from detector.findings import Findings, Person
+from detector.findings import Person
 from detector.silhouette.vector import shape_vector
-from detector.steps import Engine
 from search.arrays import Vector
 from search.caches.vectors import read_vectors
-from search.content.external import ExternalImage, drawn_outline
+from search.content.external import UPLOAD, ExternalImage, ExternalImages, drawn_outline
+from search.content.networks import Networks
 from search.content.poses import Joints, is_pose
-from search.content.prompts import stored_prompts
 from search.loading import load_pictures
 from search.picture import Picture
 
-if TYPE_CHECKING:
-    from detector import Detector
-    from detector.decoding import Decoded, Source
-    from detector.networks.text import TextEncoder
-
-_UPLOAD = "upload-"
-_OUTSIDE_KEPT = 24
 _CROP_SOURCE_SIDE = 2048
 
 
@@ -45,43 +31,16 @@ class UnusableExample(Exception):
 
 
 class Examples:
-    """Loads a network only when a query cannot do without it."""
-
-    def __init__(self, store: Store, models: Path | None, outside_files: bool) -> None:
+    def __init__(self, store: Store, networks: Networks, outside_files: bool) -> None:
         self.outside_files = outside_files
-        # With a condition, whoever asks for a text that is being encoded waits for that answer.
-        self.of_text = cached(LRUCache(1024), condition=threading.Condition())(self._encode)
+        self.external = ExternalImages(networks)
         self._store = store
-        self._models = models
-        self._detector = cache(self._new_detector)
-        self._outside: LRUCache[object, ExternalImage] = LRUCache(_OUTSIDE_KEPT)
-        self._outside_lock = threading.Lock()
-        self._text_lock = threading.Lock()  # Two threads must not each load a network.
-        self._text_loaded = False
-        self._picture_lock = threading.Lock()
-
-    def begin(self, texts: Sequence[str]) -> None:
-        """Encodes on another thread, while the caller looks up words and tests filters.
-
-        The network is never loaded there: that may mean a download, which must show and be interruptible.
-        """
-        if texts and self._text_loaded:
-            threading.Thread(target=lambda: list(map(self.of_text, texts))).start()
-
-    def add(self, data: bytes) -> str:
-        name = _UPLOAD + hashlib.blake2b(data, digest_size=6).hexdigest()
-        self._kept(name, data)
-        return name
+        self._networks = networks
 
     def upload(self, name: str) -> ExternalImage:
-        with self._outside_lock:
-            if (picture := self._outside.get(name)) is None:
-                raise UnusableExample("That uploaded picture is no longer kept. Add it again.")
-        return picture
-
-    def findings(self, example: str) -> Findings:
-        """The people of the example's picture, among which `#2` chooses."""
-        return self._find(example)[0].findings
+        if (image := self.external.get(name)) is None:
+            raise UnusableExample("That uploaded picture is no longer kept. Add it again.")
+        return image
 
     def of_picture(self, example: str) -> Vector:
         picture, number = self._find(example)
@@ -98,12 +57,12 @@ class Examples:
             from detector.decoding import decode
 
             with _reading(_name(picture)):
-                image = decode(picture.path, _CROP_SOURCE_SIDE).image
+                image = decode(picture.read(), _CROP_SOURCE_SIDE).image
         if number is not None:
             scale = image.width / picture.findings.width
             x, y, width, height = (side * scale for side in _numbered(picture, number).box)
             image = image.crop((int(x), int(y), int(x + width) + 1, int(y + height) + 1))
-        return self._embed(image)
+        return self._networks.embed(image)
 
     def of_pose(self, example: str) -> Joints:
         picture, number = self._find(example)
@@ -114,7 +73,7 @@ class Examples:
         outline = picture.drawing if isinstance(picture, ExternalImage) and number is None else ()
         if isinstance(picture, Picture) and not (number or any(each.outline for each in picture.people)):
             with _reading(_name(picture)):
-                outline = drawn_outline(picture.path)
+                outline = drawn_outline(picture.read())
         outline = outline or _person(picture, number, "outline", lambda person: bool(person.outline)).outline
         vector = shape_vector(outline)
         if not np.isfinite(vector).all():
@@ -134,7 +93,7 @@ class Examples:
     def _picture(self, name: str) -> Picture | ExternalImage:
         if re.fullmatch(r"\d{1,15}", name):
             return self._indexed(int(name))
-        if re.fullmatch(f"{_UPLOAD}[0-9a-f]+", name):
+        if re.fullmatch(f"{UPLOAD}[0-9a-f]+", name):
             return self.upload(name)
         return self._at_path(name)
 
@@ -166,48 +125,7 @@ class Examples:
             raise UnusableExample(f"There is no file {printable(path)}.")
         with _reading(printable(path)):
             status = os.stat(path)
-            return self._kept((path, status.st_ino, status.st_size, status.st_ctime_ns), path)
-
-    def _kept(self, key: object, source: "Source") -> ExternalImage:
-        with self._outside_lock:
-            picture = self._outside.get(key)
-        picture = picture or ExternalImage(source, self._embed, self._analyse)
-        with self._outside_lock:
-            self._outside[key] = picture
-        return picture
-
-    def _encode(self, text: str) -> Vector:
-        if (stored := stored_prompts().get(text)) is not None:
-            return stored
-        with self._text_lock:
-            vector: Vector = self._text_encoder.encode([text])[0]
-        self._text_loaded = True
-        return vector
-
-    def _embed(self, source: "Source") -> Vector:
-        with self._picture_lock:
-            return self._detector("neural").embed(source)
-
-    def _analyse(self, decoded: "Decoded") -> Findings:
-        """An index that the classic engine made is searched with no download."""
-        made_by = pictures.c.people_version.startswith
-        with self._store.read() as connection:
-            classic = connection.scalar(
-                select(~exists().where(made_by("neural/")) & exists().where(made_by("classic/")))
-            )
-        with self._picture_lock:
-            return self._detector("classic" if classic else "neural").analyse(decoded, ["people"])
-
-    @cached_property
-    def _text_encoder(self) -> "TextEncoder":
-        from detector.networks.text import TextEncoder
-
-        return TextEncoder(self._models)
-
-    def _new_detector(self, engine: Engine) -> "Detector":
-        from detector import Detector
-
-        return Detector(engine, models=self._models)
+            return self.external.open((path, status.st_ino, status.st_size, status.st_ctime_ns), path)
 
 
 def _name(picture: Picture | ExternalImage) -> str:

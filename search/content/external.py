@@ -1,39 +1,66 @@
-"""A picture that is not in the index: a file or an upload. Each analysis of it runs when first needed."""
+"""Pictures that are not in the index: files and uploads. Each analysis of one runs when first needed."""
 
-from collections.abc import Callable
+import hashlib
+import threading
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
+from cachetools import LRUCache
 
 from detector.findings import Findings
 from detector.silhouette.vector import Polygons
 from search.arrays import Vector
+from search.content.networks import Networks
 
 if TYPE_CHECKING:
-    from detector.decoding import Decoded, Source
+    from detector.decoding import Source
+
+UPLOAD = "upload-"
+_KEPT = 24
 
 
 class ExternalImage:
     """It keeps the reduced pixels alone, so a large file takes no more room than a small one."""
 
-    def __init__(
-        self, source: "Source", embed: "Callable[[Source], Vector]", analyse: "Callable[[Decoded], Findings]"
-    ) -> None:
+    def __init__(self, source: "Source", networks: Networks) -> None:
         from detector.decoding import decode
 
         self.decoded = decode(source)
         self.drawing = drawn_outline(source)
-        self._embed = embed
-        self._analyse = analyse
+        self._networks = networks
 
     @cached_property
     def embedding(self) -> Vector:
-        return self._embed(self.decoded.image)
+        return self._networks.embed(self.decoded.image)
 
     @cached_property
     def findings(self) -> Findings:
-        return self._analyse(self.decoded)
+        return self._networks.analyse(self.decoded)
+
+
+class ExternalImages:
+    """The last few, which threads may share."""
+
+    def __init__(self, networks: Networks) -> None:
+        self._networks = networks
+        self._kept: LRUCache[object, ExternalImage] = LRUCache(_KEPT)
+        self._lock = threading.Lock()
+
+    def get(self, key: object) -> ExternalImage | None:
+        with self._lock:
+            return self._kept.get(key)
+
+    def open(self, key: object, source: "Source") -> ExternalImage:
+        image = self.get(key) or ExternalImage(source, self._networks)
+        with self._lock:
+            self._kept[key] = image
+        return image
+
+    def add(self, data: bytes) -> str:
+        name = UPLOAD + hashlib.blake2b(data, digest_size=6).hexdigest()
+        self.open(name, data)
+        return name
 
 
 def drawn_outline(source: "Source") -> Polygons:

@@ -49,11 +49,11 @@ class Fit:
 
 @dataclass(frozen=True)
 class BodyTerm(Term):
-    def select(self, scope: Scope, ask: MatchOptions) -> Verdict:
-        return _verdict(scope, self.fit(scope, ask), self)
+    def select(self, scope: Scope, options: MatchOptions) -> Verdict:
+        return _verdict(scope, self.fit(scope, options), self)
 
     @abstractmethod
-    def fit(self, scope: Scope, ask: MatchOptions) -> Fit: ...
+    def fit(self, scope: Scope, options: MatchOptions) -> Fit: ...
 
     def _passing(self, rows: Mask) -> Fit:
         return Fit(rows, lambda picture, row: [Reason(self.term, "body", self.term)], SCORE)
@@ -65,7 +65,7 @@ class BodyWord(BodyTerm):
 
     word: str
 
-    def fit(self, scope: Scope, ask: MatchOptions) -> Fit:
+    def fit(self, scope: Scope, options: MatchOptions) -> Fit:
         return self._passing(scope.people["words"] & BITS[self.word] > 0)
 
 
@@ -73,7 +73,7 @@ class BodyWord(BodyTerm):
 class BodySkin(BodyTerm):
     span: Span
 
-    def fit(self, scope: Scope, ask: MatchOptions) -> Fit:
+    def fit(self, scope: Scope, options: MatchOptions) -> Fit:
         return self._passing(replace(self.span, low=max(self.span.low, 0)).holds(scope.people["skin"]))
 
 
@@ -90,8 +90,8 @@ class Bodies(Node):
     def children(self) -> tuple[Node]:
         return (self.each,)
 
-    def select(self, scope: Scope, ask: MatchOptions) -> Verdict:
-        fit = _fit(self.each, scope, ask)
+    def select(self, scope: Scope, options: MatchOptions) -> Verdict:
+        fit = _fit(self.each, scope, options)
         fit = replace(fit, rows=fit.rows & scope.people["person"])
         counts = np.bincount(scope.people.pictures.compress(fit.rows), minlength=scope.size)
         matched = self.span.holds(counts) & (scope.columns["count"] >= 0)
@@ -110,8 +110,8 @@ class _OnePerson(Node):
     def children(self) -> tuple[Node]:
         return (self.terms,)
 
-    def select(self, scope: Scope, ask: MatchOptions) -> Verdict:
-        return _verdict(scope, _fit(self.terms, scope, ask), self)
+    def select(self, scope: Scope, options: MatchOptions) -> Verdict:
+        return _verdict(scope, _fit(self.terms, scope, options), self)
 
     def __str__(self) -> str:
         return str(self.terms)
@@ -164,23 +164,23 @@ def _alternatives(node: Or | Inferred) -> tuple[Node, ...]:
     return node.parts if isinstance(node, Or) else node.ways.parts
 
 
-def _fit(node: Node, scope: Scope, ask: MatchOptions) -> Fit:
+def _fit(node: Node, scope: Scope, options: MatchOptions) -> Fit:
     if isinstance(node, BodyTerm):
-        return node.fit(scope, ask)
+        return node.fit(scope, options)
     if not list(_signs(node)):
-        verdict, pictures = node.select(scope, ask), scope.people.pictures
+        verdict, pictures = node.select(scope, options), scope.people.pictures
         spread, why = _NO_SCORE if verdict.scores is None else verdict.scores.take(pictures), verdict.reasons
         return Fit(verdict.matched.take(pictures), lambda picture, row: why(picture), spread)
     if isinstance(node, Not):
         with scope.excluding():
-            inner = _fit(node.child, scope, replace(ask, loose=False))
+            inner = _fit(node.child, scope, replace(options, loose=False))
         return Fit(~inner.rows, lambda picture, row: [Reason(str(node), "body", str(node))])
 
     either = isinstance(node, Or | Inferred)
     parts = _alternatives(node) if isinstance(node, Or | Inferred) else node.children
     rows, said = np.full(len(scope.people), not either), []
     scores: Scores | np.float32 = _NO_SCORE
-    for fit in (_fit(part, scope, ask) for part in parts):
+    for fit in (_fit(part, scope, options) for part in parts):
         (np.logical_or if either else np.logical_and)(rows, fit.rows, out=rows)
         scores = scores + (fit.scores * fit.rows if either else fit.scores)
         said.append((remembered(fit.rows), fit.reasons))

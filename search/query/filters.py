@@ -49,7 +49,7 @@ class Filter(Term):
     known_in: ClassVar[str | None] = None
     """The column that says for which pictures the needed analysis has been done."""
 
-    def select(self, scope: Scope, ask: MatchOptions) -> Verdict:
+    def select(self, scope: Scope, options: MatchOptions) -> Verdict:
         return Verdict(self.matches(scope), self.own_reason, self.doubts(scope))
 
     @abstractmethod
@@ -223,7 +223,7 @@ class InSet(Filter):
 
 @dataclass(frozen=True)
 class Duplicate(Term):
-    def select(self, scope: Scope, ask: MatchOptions) -> Verdict:
+    def select(self, scope: Scope, options: MatchOptions) -> Verdict:
         copies = scope.caches.copies.current()
         groups, stored = resized(copies.groups, scope.size), resized(copies.stored, scope.size)
 

@@ -51,10 +51,10 @@ class _Near(BodyTerm):
         rows, present = scope.people.find(table.keys[near])
         return rows, distances[near[present]]
 
-    def fit(self, scope: Scope, ask: MatchOptions) -> Fit:
-        if (self, ask.loose) not in scope.near:
-            scope.near[self, ask.loose] = self._found(scope, ask.loose)
-        (rows, apart), reach = scope.near[self, ask.loose], reaches()[self.kind]
+    def fit(self, scope: Scope, options: MatchOptions) -> Fit:
+        if (self, options.loose) not in scope.near:
+            scope.near[self, options.loose] = self._found(scope, options.loose)
+        (rows, apart), reach = scope.near[self, options.loose], reaches()[self.kind]
         fitting, scores = np.zeros(len(scope.people), bool), np.zeros(len(scope.people), np.float32)
         # Whoever searches by pose wants it in a picture's subject, sooner than in a bystander.
         sizes = scope.people["size"]

@@ -44,7 +44,7 @@ class Words(Term):
 
     phrase: Phrase
 
-    def select(self, scope: Scope, ask: MatchOptions) -> Verdict:
+    def select(self, scope: Scope, options: MatchOptions) -> Verdict:
         matched = scope.holding(self.phrase)
         anywhere = self.phrase.columns == COLUMNS
         if not (anywhere or self.phrase.prefix or matched.any()):
@@ -63,7 +63,7 @@ class _Resembles(Term):
     def _example(self, scope: Scope) -> tuple[Vector, Cutoff, str]:
         """What to compare pictures with, where the results end, and what to call it."""
 
-    def select(self, scope: Scope, ask: MatchOptions) -> Verdict:
+    def select(self, scope: Scope, options: MatchOptions) -> Verdict:
         doubts = ~scope.columns["embedded"] * NOT_KNOWN
         if not scope.has_embeddings:
             scope.remarks[
@@ -75,9 +75,9 @@ class _Resembles(Term):
         query, cutoff, name = self._example(scope)
         vectors = scope.caches.vectors.current()
         with scope.store.read() as connection:
-            cosines, end = vectors.cosines(connection, query, ask.within, cutoff, ask.loose)
-        matched = cosines > -np.inf if ask.loose else cosines >= end
-        scope.ended |= bool((ask.within & scope.columns["embedded"] & ~matched).any())
+            cosines, end = vectors.cosines(connection, query, options.within, cutoff, options.loose)
+        matched = cosines > -np.inf if options.loose else cosines >= end
+        scope.ended |= bool((options.within & scope.columns["embedded"] & ~matched).any())
 
         def reasons(picture: Picture) -> list[Reason]:
             cosine = cosines[picture.id]
@@ -92,11 +92,11 @@ class Looks(_Resembles):
     text: str
 
     def _example(self, scope: Scope) -> tuple[Vector, Cutoff, str]:
-        return scope.examples.of_text(self.text), cutoffs()[kind_of(self.text)], f"“{self.text}”"
+        return scope.networks.encode(self.text), cutoffs()[kind_of(self.text)], f"“{self.text}”"
 
-    def select(self, scope: Scope, ask: MatchOptions) -> Verdict:
-        verdict = super().select(scope, ask)
-        if ask.loose or kind_of(self.text) != "adult":
+    def select(self, scope: Scope, options: MatchOptions) -> Verdict:
+        verdict = super().select(scope, options)
+        if options.loose or kind_of(self.text) != "adult":
             return verdict
         # So low a floor tells people apart, but not people from other things.
         return replace(verdict, matched=verdict.matched & (scope.columns["count"] > 0))
@@ -123,14 +123,14 @@ class About(Term):
     def vector_searches(self) -> int:
         return 1
 
-    def select(self, scope: Scope, ask: MatchOptions) -> Verdict:
+    def select(self, scope: Scope, options: MatchOptions) -> Verdict:
         chunks = [tuple(found) for chunk in self.text.split() if (found := words(chunk))]
         telling = [chunk for chunk in chunks if not _OPTIONAL.issuperset(chunk)] or chunks
         phrases = [Phrase(chunk) for chunk in dict.fromkeys(telling)]
         name = object_name(self._core)
-        ways = [has(name).select(scope, ask)] if name else []
+        ways = [has(name).select(scope, options)] if name else []
         in_metadata = self._in_metadata(scope, phrases) if phrases else None
-        looks = Looks(self.term, self.text).select(scope, ask)  # Last, since its text is still being encoded.
+        looks = Looks(self.term, self.text).select(scope, options)  # Last: it is still being encoded.
         shown = Or.combine(scope, [*ways, replace(looks, scores=None)])
         if not in_metadata:
             return replace(shown, scores=looks.scores)

@@ -42,13 +42,13 @@ def test_words_find_what_a_picture_shows_and_results_end(photos):
 
 
 def test_a_text_that_is_encoded_ahead_is_the_same_and_encoded_once(photos):
-    examples = photos[0].examples
-    first = examples.of_text("a red tractor")
-    examples.of_text.cache_clear()
-    examples.begin(["a red tractor"])
-    again = examples.of_text("a red tractor")
+    networks = photos[0].networks
+    first = networks.encode("a red tractor")
+    networks.encode.cache_clear()
+    networks.encode_ahead(["a red tractor"])
+    again = networks.encode("a red tractor")
     assert np.array_equal(again, first)
-    assert examples.of_text("a red tractor") is again
+    assert networks.encode("a red tractor") is again
 
 
 def test_a_keyword_hit_comes_before_a_look_alike(photos):
@@ -64,7 +64,7 @@ def test_a_name_in_the_metadata_lifts_the_look_alikes_that_have_it(photos, tmp_p
     entries = [Made("a.jpg", findings=cat), Made("b.jpg", Description(names=("Ada",)), cat)]
     build_index(tmp_path, entries).close()
     index = Index(tmp_path)
-    index.examples.of_text = photos[0].examples.of_text  # One text network is enough.
+    index.networks.encode = photos[0].networks.encode  # One text network is enough.
     first, second = index.search("Ada, a tabby cat")
     assert (first.id, second.id, first.why[0].text) == (2, 1, "name: Ada")
 
@@ -205,13 +205,13 @@ def test_a_word_that_fits_many_pictures_finds_them_at_lower_cosines(photos, tmp_
     index, *_ = photos
 
     def faintly(text, people):
-        query, other = index.examples.of_text(text), np.eye(768)[0]
+        query, other = index.networks.encode(text), np.eye(768)[0]
         return found(people, embedding=0.065 * query + _unit(other - (other @ query) * query))
 
     shown = [("a woman", 1), ("a woman", 0), ("Outdoors", 0), ("tractor", 0)]
     build_index(tmp_path, [Made(f"{n}.jpg", findings=faintly(*each)) for n, each in enumerate(shown)]).close()
     faint = Index(tmp_path)
-    faint.examples.of_text = index.examples.of_text  # One text network is enough.
+    faint.networks.encode = index.networks.encode  # One text network is enough.
     assert [n in faint.search(text).ids for n, (text, _) in enumerate(shown, 1)] == [True, False, True, False]
 
 

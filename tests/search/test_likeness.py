@@ -159,7 +159,6 @@ def test_a_photograph_outside_the_index_finds_the_person_in_its_copy(tmp_path):
     index = Index(tmp_path / "index")
     for field in ("pose-like", "shape-like"):
         assert index.search(f'{field}:"{path}"', loose=True)[0].id == 3
-    assert index.examples.findings(str(path)).people[0].joints
     with pytest.raises(QueryError, match="no person 9"):
         index.search(f'pose-like:"{path}#9"')
 

@@ -1,0 +1,75 @@
+"""The networks that turn a query's words and pictures into numbers. Each loads when first needed."""
+
+import threading
+from collections.abc import Sequence
+from functools import cache, cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cachetools import LRUCache, cached
+from sqlalchemy import exists, select
+
+from db.schema import pictures
+from db.store import Store
+from detector.findings import Findings
+from detector.steps import Engine
+from search.arrays import Vector
+from search.content.prompts import stored_prompts
+
+if TYPE_CHECKING:
+    from detector import Detector
+    from detector.decoding import Decoded, Source
+    from detector.networks.text import TextEncoder
+
+
+class Networks:
+    def __init__(self, store: Store, models: Path | None) -> None:
+        # With a condition, whoever asks for a text that is being encoded waits for that answer.
+        self.encode = cached(LRUCache(1024), condition=threading.Condition())(self._encode)
+        self._store = store
+        self._models = models
+        self._detector = cache(self._new_detector)
+        self._text_lock = threading.Lock()  # Two threads must not each load a network.
+        self._text_loaded = False
+        self._picture_lock = threading.Lock()
+
+    def encode_ahead(self, texts: Sequence[str]) -> None:
+        """Encodes on another thread, while the caller looks up words and tests filters.
+
+        The network is never loaded there: that may mean a download, which must show and be interruptible.
+        """
+        if texts and self._text_loaded:
+            threading.Thread(target=lambda: list(map(self.encode, texts))).start()
+
+    def embed(self, source: "Source") -> Vector:
+        with self._picture_lock:
+            return self._detector("neural").embed(source)
+
+    def analyse(self, decoded: "Decoded") -> Findings:
+        """An index that the classic engine made is searched with no download."""
+        made_by = pictures.c.people_version.startswith
+        with self._store.read() as connection:
+            classic = connection.scalar(
+                select(~exists().where(made_by("neural/")) & exists().where(made_by("classic/")))
+            )
+        with self._picture_lock:
+            return self._detector("classic" if classic else "neural").analyse(decoded, ["people"])
+
+    def _encode(self, text: str) -> Vector:
+        if (stored := stored_prompts().get(text)) is not None:
+            return stored
+        with self._text_lock:
+            vector: Vector = self._text_encoder.encode([text])[0]
+        self._text_loaded = True
+        return vector
+
+    @cached_property
+    def _text_encoder(self) -> "TextEncoder":
+        from detector.networks.text import TextEncoder
+
+        return TextEncoder(self._models)
+
+    def _new_detector(self, engine: Engine) -> "Detector":
+        from detector import Detector
+
+        return Detector(engine, models=self._models)
