@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from detector.decoding.containers import measure, strip_metadata
 from detector.decoding.formats import HEAD, MAX_PIXELS, RAW_FORMATS, holds_picture, is_picture_name
 from detector.decoding.identity import Identity, identify
 
@@ -20,6 +21,8 @@ __all__ = [
     "holds_picture",
     "identify",
     "is_picture_name",
+    "measure",
+    "strip_metadata",
 ]
 
 

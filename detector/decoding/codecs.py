@@ -35,7 +35,7 @@ def _open(data: bytes, container: Container, side: int, ground: str) -> Image.Im
     match container.format:
         case "JPEG":
             return _jpeg(container, side)
-        case "WEBP" if reduction(container.size, side) > 1 and not container.animated:
+        case "WEBP" if reduction(container.size, side) > 1 and not container.partial:
             return _webp(data, side, ground)
         case "HEIC":
             return _heic(data, container, side, ground)

@@ -7,6 +7,7 @@ import pillow_heif
 from PIL import Image
 
 from detector.decoding.containers import Container
+from detector.decoding.containers.boxes import box
 from detector.decoding.containers.container import Grid, Property
 from detector.decoding.formats import check_size
 from detector.decoding.reduction import reduce_strips, reduction
@@ -33,7 +34,7 @@ def _rows(grid: Grid, width: int, height: int) -> Iterator[Image.Image]:
 def _file(grid: Grid, tiles: Sequence[bytes], width: int, height: int) -> bytes:
     items = [struct.pack(">4BII", 0, 1, 0, len(tiles) - 1, width, height), *tiles]
     numbers = range(_GRID, _GRID + len(items))
-    start = _box(b"ftyp", b"heic", bytes(4), b"mif1heic")
+    start = box(b"ftyp", b"heic", bytes(4), b"mif1heic")
     position, places = len(start) + 8, []
     for number, item in zip(numbers, items, strict=True):
         places.append(struct.pack(">HHHII", number, 0, 1, position, len(item)))
@@ -41,17 +42,17 @@ def _file(grid: Grid, tiles: Sequence[bytes], width: int, height: int) -> bytes:
     kinds = (struct.pack(">B3xHH4sx", 2, each, 0, b"grid" if each == _GRID else b"hvc1") for each in numbers)
     own = [(b"ispe", struct.pack(">4xII", width, height)), *grid.colour_properties]
     links = struct.pack(f">{len(items) + 1}H", _GRID, len(tiles), *numbers[1:])
-    meta = _box(
+    meta = box(
         b"meta",
         bytes(4),
-        _box(b"hdlr", bytes(8), b"pict", bytes(13)),
-        _box(b"pitm", struct.pack(">4xH", _GRID)),
-        _box(b"iloc", struct.pack(">4xBBH", 0x44, 0, len(items)), *places),
-        _box(b"iinf", struct.pack(">4xH", len(items)), *(_box(b"infe", each) for each in kinds)),
-        _box(b"iref", bytes(4), _box(b"dimg", links)),
+        box(b"hdlr", bytes(8), b"pict", bytes(13)),
+        box(b"pitm", struct.pack(">4xH", _GRID)),
+        box(b"iloc", struct.pack(">4xBBH", 0x44, 0, len(items)), *places),
+        box(b"iinf", struct.pack(">4xH", len(items)), *(box(b"infe", each) for each in kinds)),
+        box(b"iref", bytes(4), box(b"dimg", links)),
         _properties(own, grid.tile_properties, numbers),
     )
-    return start + _box(b"mdat", *items) + meta
+    return start + box(b"mdat", *items) + meta
 
 
 def _properties(own: Sequence[Property], of_tiles: Sequence[Property], numbers: range) -> bytes:
@@ -59,12 +60,8 @@ def _properties(own: Sequence[Property], of_tiles: Sequence[Property], numbers: 
     marks = bytes(at | _ESSENTIAL * (kind == b"hvcC") for at, (kind, _) in enumerate(known, 1))
     chosen = ((each, marks[: len(own)] if each == _GRID else marks[len(own) :]) for each in numbers)
     table = (struct.pack(">HB", number, len(its)) + its for number, its in chosen)
-    return _box(
+    return box(
         b"iprp",
-        _box(b"ipco", *(_box(kind, bytes(body)) for kind, body in known)),
-        _box(b"ipma", struct.pack(">4xI", len(numbers)), *table),
+        box(b"ipco", *(box(kind, bytes(body)) for kind, body in known)),
+        box(b"ipma", struct.pack(">4xI", len(numbers)), *table),
     )
-
-
-def _box(kind: bytes, *parts: bytes) -> bytes:
-    return b"".join([struct.pack(">I4s", 8 + sum(map(len, parts)), kind), *parts])

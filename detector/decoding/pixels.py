@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from PIL import ExifTags, Image
 
@@ -12,7 +14,7 @@ from detector.decoding.containers import Container, measure
 from detector.decoding.failures import as_unreadable
 from detector.decoding.formats import HEAD, check_size, family
 from detector.decoding.profiles import to_srgb
-from detector.decoding.reduction import reduce, reduction
+from detector.decoding.reduction import is_enough, reduce, reduction
 from detector.errors import UnreadablePicture
 
 if TYPE_CHECKING:
@@ -31,13 +33,44 @@ _TURNS = {
 }
 
 
-class Decoded(NamedTuple):
+@dataclass(frozen=True)
+class Decoded:
+    """Unpacks as `image, width, height, format`."""
+
     image: Image.Image
     """Upright 8-bit sRGB, reduced, with no metadata."""
     width: int
     """Of the upright picture at full size, as is `height`."""
     height: int
     format: str
+    partial: bool = False
+    """The file holds more than `image` shows: other pages or frames, or a picture behind a mere preview."""
+    suggested_turn: int = 0
+    """Clockwise degrees that a sidecar adds to the file's own orientation. They have not been applied."""
+    _again: Callable[[int], Image.Image] | None = field(default=None, repr=False, compare=False)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.image, self.width, self.height, self.format))
+
+    def at(self, side: int) -> Decoded:
+        """The same picture with the pixels that `decode` gives for `side`, unless it has as many already."""
+        whole = max(self.image.size) >= max(self.width, self.height)
+        if self._again is None or whole or is_enough(self.image.size, side):
+            return self
+        return replace(self, image=self._again(side))
+
+    def turned(self, degrees: int) -> Decoded:
+        """Clockwise, by quarter turns."""
+        if not degrees % 360:
+            return self
+        width, height = (self.height, self.width) if degrees % 180 else (self.width, self.height)
+        return replace(
+            self,
+            image=self.image.rotate(-degrees, expand=True),
+            width=width,
+            height=height,
+            _again=lambda side: self.at(side).image.rotate(-degrees, expand=True),
+        )
 
 
 def decode(source: Source, side: int = 512, *, ground: str = "white") -> Decoded:
@@ -50,6 +83,13 @@ def decode(source: Source, side: int = 512, *, ground: str = "white") -> Decoded
     """
     if isinstance(source, str | os.PathLike):
         source = _read(source)
+    decoded = _decode(source, side, ground)
+    if max(decoded.image.size) >= max(decoded.width, decoded.height):
+        return decoded  # Nothing more is to be had, so the file's bytes need not be kept.
+    return replace(decoded, _again=lambda larger: _decode(source, larger, ground).image)
+
+
+def _decode(source: Source, side: int, ground: str) -> Decoded:
     if isinstance(source, bytes | bytearray | memoryview):
         data = bytes(source)
         container = measure(data)
@@ -62,6 +102,7 @@ def decode(source: Source, side: int = 512, *, ground: str = "white") -> Decoded
         orientation = image.getexif().get(ExifTags.Base.Orientation)
         container = Container(image.format or "", image.size, orientation if orientation in _TURNS else 1)
         container.profile = image.info.get("icc_profile")
+        container.partial = getattr(image, "is_animated", False) and image.format != "MPO"
         return _finish(image, container, side, ground, borrowed=True)
 
 
@@ -74,7 +115,7 @@ def _finish(
     if image is loaded:  # Neither the caller's own image, nor one that keeps the file's bytes alive.
         image = image.copy() if borrowed else image._new(image.im)
     image.info = {}
-    return Decoded(image, *container.upright_size, container.format)
+    return Decoded(image, *container.upright_size, container.format, container.partial)
 
 
 def _read(path: str | os.PathLike[str]) -> bytes:
@@ -88,7 +129,7 @@ def _read(path: str | os.PathLike[str]) -> bytes:
         raise UnreadablePicture(error.strerror or str(error)) from error
 
 
-def _from_array(array: NDArray[Any]) -> Image.Image:
+def _from_array(array: object) -> Image.Image:
     import numpy as np
 
     if not isinstance(array, np.ndarray):

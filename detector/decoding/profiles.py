@@ -8,7 +8,6 @@ from PIL import Image, ImageChops, ImageCms
 
 from detector.decoding.containers import Container
 
-_COLOUR_SPACE, _INTEROPERABILITY, _UNCALIBRATED = 0xA001, 0xA005, 0xFFFF
 _MODES = {b"RGB ": "RGB", b"GRAY": "L", b"CMYK": "CMYK"}
 _UNNOTICEABLE = 2
 """The most levels of 255 by which the makers' versions of sRGB may differ."""
@@ -22,7 +21,7 @@ def to_srgb(image: Image.Image, container: Container) -> Image.Image:
         transform = _transform(container.profile)
         if transform and transform.input_mode == image.mode:
             return transform.apply(image)
-    elif image.mode == "RGB" and (container.colour_space or _is_adobe_rgb(container)):
+    elif image.mode == "RGB" and (container.colour_space or container.exif.is_adobe_rgb):
         from detector.decoding import primaries
 
         return primaries.convert(image, *(container.colour_space or primaries.ADOBE_RGB))
@@ -31,14 +30,6 @@ def to_srgb(image: Image.Image, container: Container) -> Image.Image:
 
 def changes_colours(profile: bytes) -> bool:
     return _transform(profile) is not None
-
-
-def _is_adobe_rgb(container: Container) -> bool:
-    """Cameras say so in EXIF and embed no profile."""
-    photo = container.exif.photo
-    return (
-        photo.integer(_COLOUR_SPACE) == _UNCALIBRATED and photo.child(_INTEROPERABILITY).raw(1)[:3] == b"R03"
-    )
 
 
 @lru_cache(maxsize=16)

@@ -55,7 +55,8 @@ def load_raw(data: bytes, container: Container, side: int) -> Image.Image:
     except rawpy.LibRawError:
         if preview is None:
             raise
-        return _trim(preview, container)  # A coding that LibRaw lacks, or a file that is cut off.
+        container.partial = True  # A coding that LibRaw lacks, or a file that is cut off.
+        return _trim(preview, container)
     container.profile, container.exif, container.turned_by_decoder = None, Exif(), False
     return _trim(developed, container)
 

@@ -4,14 +4,15 @@ Pillow cannot do this job: it does not say where the pixels lie, and one broken 
 refuse the whole picture.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from detector.decoding.containers import bmp, cameras, gif, heif, jp2, jpeg, jxl, png, tiff, webp
-from detector.decoding.containers.container import Container
+from detector.decoding.containers.container import Bytes, Container
 from detector.decoding.failures import as_unreadable
 from detector.decoding.formats import RAW_FORMATS, check_size, family
+from detector.errors import UnreadablePicture
 
-__all__ = ["Container", "measure", "split"]
+__all__ = ["Container", "measure", "split", "strip_metadata"]
 
 _READERS: dict[str, Callable[[memoryview, Container], None]] = {
     "JPEG": jpeg.read,
@@ -32,6 +33,18 @@ _READERS: dict[str, Callable[[memoryview, Container], None]] = {
     "CRW": cameras.read_crw,
     "X3F": cameras.read_x3f,
 }
+_STRIPPERS: dict[str, Callable[[memoryview, Container], Iterable[Bytes]]] = {
+    "JPEG": jpeg.strip,
+    "PNG": png.strip,
+    "WEBP": webp.strip,
+    "GIF": gif.strip,
+    "BMP": bmp.strip,
+    "TIFF": tiff.strip,
+    "HEIC": heif.strip,
+    "AVIF": heif.strip,
+    "JP2": jp2.strip,
+    "JXL": jxl.strip,
+}
 
 
 def split(data: bytes) -> Container:
@@ -40,6 +53,18 @@ def split(data: bytes) -> Container:
     with as_unreadable(container.format):
         _READERS[container.format](memoryview(data), container)
     return container
+
+
+def strip_metadata(data: bytes) -> bytes:
+    """The file with its coded pixels, orientation and colour profile, and nothing else.
+
+    Raises UnreadablePicture for a format such as camera RAW, which cannot be read without the rest.
+    """
+    container = split(data)
+    if container.format not in _STRIPPERS:
+        raise UnreadablePicture(f"metadata cannot be taken out of a {container.format} file")
+    with as_unreadable(container.format):
+        return b"".join(_STRIPPERS[container.format](memoryview(data), container))
 
 
 def measure(data: bytes) -> Container:

@@ -38,3 +38,7 @@ class Fields:
 
     def version_and_flags(self) -> tuple[int, int]:
         return self.take(1), self.take(3)
+
+
+def box(kind: bytes, *parts: bytes | memoryview) -> bytes:
+    return b"".join([struct.pack(">I4s", 8 + sum(map(len, parts)), kind), *parts])

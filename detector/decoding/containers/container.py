@@ -13,7 +13,7 @@ Property = tuple[bytes, Bytes]
 class Grid(NamedTuple):
     """A HEIC picture that is stored as tiles, all coded alike."""
 
-    tiles: list[list[Bytes]]
+    tiles: list[list[memoryview]]
     """The parts of each tile's data, row by row."""
     tile_properties: Sequence[Property]
     colour_properties: Sequence[Property]
@@ -27,8 +27,8 @@ class Container:
     orientation: int = 1
     """What makes the stored picture upright, as an EXIF orientation from 1 to 8."""
     turned_by_decoder: bool = False
-    animated: bool = False
-    """Known of WebP only."""
+    partial: bool = False
+    """It has pages or frames besides the one that is decoded, or only a preview could be."""
     coded: Iterable[Bytes] = ()
     """The image data without the metadata. May be lazy: iterate once."""
     stream: list[Bytes] = field(default_factory=list)

@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 _ORIENTATION, _EXIF, _GPS = 0x0112, 0x8769, 0x8825
+_COLOUR_SPACE, _INTEROPERABILITY, _UNCALIBRATED = 0xA001, 0xA005, 0xFFFF
+_TEXT, _SHORT, LONG = 2, 3, 4
+
+Entry = tuple[int, int, bytes]
+"""A tag's type, count and bytes."""
 
 # The struct codes of one value, by TIFF type. Two codes make a fraction.
 _CODES = {1: "B", 2: "B", 3: "H", 4: "I", 5: "II", 6: "b", 7: "B", 8: "h", 9: "i", 10: "ii", 11: "f", 12: "d"}
@@ -24,7 +29,7 @@ class Directory:
         self.order = "<" if bytes(file[:2]) == b"II" else ">"
         big = bytes(file[2:4]) in (b"+\0", b"\0+")
         self._pointer = struct.Struct(self.order + ("Q" if big else "I"))
-        self._entries: dict[int, tuple[int, int, bytes]] = {}
+        self._entries: dict[int, Entry] = {}
         self.offset = self._read_pointer(8 if big else 4) if offset is None else offset
         self._next = 0
 
@@ -56,8 +61,7 @@ class Directory:
         (start,) = self._pointer.unpack(value)
         return bytes(self.file[start : start + size]) if start + size <= len(self.file) else b""
 
-    def entry(self, tag: int) -> tuple[int, int, bytes]:
-        """The type, count and bytes of a tag that is present."""
+    def entry(self, tag: int) -> Entry:
         kind, length, _ = self._entries[tag]
         return kind, length, self.raw(tag)
 
@@ -96,6 +100,22 @@ class Directory:
         return self._pointer.unpack_from(self.file, at)[0] if fits else 0
 
 
+def write_directory(file: bytearray, entries: Mapping[int, Entry]) -> int:
+    """Appends a directory to a TIFF `file`, and returns its offset. It ends with the pointer to the next."""
+    order = "<" if file.startswith(b"II") else ">"
+    table = [struct.pack(order + "H", len(entries))]
+    for tag, (kind, count, value) in sorted(entries.items()):
+        file += bytes(len(file) % 2)
+        if len(value) > 4:
+            file += value
+            value = struct.pack(order + "I", len(file) - len(value))
+        table.append(struct.pack(order + "HHI4s", tag, kind, count, value))
+    file += bytes(len(file) % 2)
+    offset = len(file)
+    file += b"".join(table) + bytes(4)
+    return offset
+
+
 @dataclass(frozen=True)
 class Exif:
     main: Directory = field(default_factory=Directory)
@@ -117,3 +137,22 @@ class Exif:
     def orientation(self) -> int:
         value = self.main.integer(_ORIENTATION)
         return value if 1 <= value <= 8 else 1
+
+    @property
+    def is_adobe_rgb(self) -> bool:
+        """Cameras say so here and embed no profile."""
+        uncalibrated = self.photo.integer(_COLOUR_SPACE) == _UNCALIBRATED
+        return uncalibrated and self.photo.child(_INTEROPERABILITY).raw(1)[:3] == b"R03"
+
+    def stripped(self) -> bytes:
+        """A block with only what changes how the picture looks. Empty if there is nothing of the kind."""
+        if self.orientation == 1 and not self.is_adobe_rgb:
+            return b""
+        file = bytearray(b"MM\0*\0\0\0\0")
+        main = {_ORIENTATION: (_SHORT, 1, self.orientation.to_bytes(2))}
+        if self.is_adobe_rgb:
+            rules = write_directory(file, {1: (_TEXT, 4, b"R03\0")})
+            photo = {_COLOUR_SPACE: (_SHORT, 1, b"\xff\xff"), _INTEROPERABILITY: (LONG, 1, rules.to_bytes(4))}
+            main[_EXIF] = LONG, 1, write_directory(file, photo).to_bytes(4)
+        file[4:8] = write_directory(file, main).to_bytes(4)
+        return bytes(file)

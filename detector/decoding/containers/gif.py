@@ -1,12 +1,14 @@
 """GIF: frames and extensions, each a run of short blocks."""
 
 import struct
+from collections.abc import Iterator
 
 from detector.decoding.containers.container import Bytes, Container
 
 _FRAME, _EXTENSION, _FRAME_CONTROL = b",", b"!", b"!\xf9"
 _XMP = b"!\xff\x0bXMP DataXMP"
 _XMP_TRAILER = 258
+_FOR_EVER = b"!\xff\x0bNETSCAPE2.0\x03\x01\0\0\0"
 
 
 def read(data: memoryview, container: Container) -> None:
@@ -31,6 +33,12 @@ def read(data: memoryview, container: Container) -> None:
             container.xmp.append(bytes(data[start + len(_XMP) : position - _XMP_TRAILER]))
     container.size = width, height
     container.coded = coded
+    container.partial = frames > 1
+
+
+def strip(data: memoryview, container: Container) -> Iterator[Bytes]:
+    screen, *frames = container.coded
+    yield from (data[:6], screen, _FOR_EVER * container.partial, *frames, b";")
 
 
 def _palette_length(flags: int) -> int:

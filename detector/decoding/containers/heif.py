@@ -17,6 +17,9 @@ _QUARTER_LEFT = (8, 5, 6, 7, 4, 1, 2, 3)
 _TOP_TO_BOTTOM = (4, 3, 2, 1, 8, 7, 6, 5)
 _LEFT_TO_RIGHT = (2, 1, 4, 3, 6, 5, 8, 7)
 
+_PICTURES = (b"hvc1", b"av01", b"jpeg", b"grid", b"iden", b"iovl")
+_TABLES = (b"hdlr", b"dinf", b"pitm", b"iloc", b"iinf", b"iref", b"iprp", b"grpl")
+_NO_EXIF, _NO_XMP = b"MM\0*\0\0\0\x08" + bytes(6), b'<x:xmpmeta xmlns:x="adobe:ns:meta/"/>'
 _EMPTY = memoryview(b"")
 _ALPHA = re.compile(rb"auxid:1\b|auxiliary:alpha")  # Other layers, such as depth, do not show.
 
@@ -54,6 +57,15 @@ def read(data: memoryview, container: Container) -> None:
         _read_colour(properties[item], container)
     _read_geometry(properties[primary], container)
 
+    # Any other picture that is no tile, thumbnail or layer of one is a frame of a burst or a stereo pair.
+    parts = {
+        target if kind == b"dimg" else item
+        for kind, item, target in links
+        if kind != b"dimg" or target != primary
+    }
+    others = {item for item, kind in kinds.items() if kind in _PICTURES} - parts - {primary}
+    container.partial = bool(others) or b"moov" in dict(boxes(data))
+
     shown = {primary, *tiles}
     layers = (dict(properties[item]) for kind, item, target in links if kind == b"auxl" and target in shown)
     opaque = not any(_ALPHA.search(each.get(b"auxC", b"")) for each in layers)
@@ -67,6 +79,45 @@ def read(data: memoryview, container: Container) -> None:
     ):
         colour = [each for each in properties[primary] if each[0] in (b"colr", b"pixi")]
         container.grid = Grid([places.get(each, []) for each in tiles], properties[tiles[0]], colour)
+
+
+def strip(data: memoryview, container: Container) -> list[Bytes]:
+    """Blanks the rest in place, so that no offset changes."""
+    file = memoryview(bytearray(data))
+    top = list(boxes(file))
+    if b"moov" in dict(top):
+        raise UnreadablePicture(f"metadata cannot be taken out of an animated {container.format} file")
+    meta = dict(boxes(dict(top)[b"meta"][4:]))
+    places = _places(meta[b"iloc"], file, meta.get(b"idat", _EMPTY))
+    links = meta.get(b"iref", memoryview(bytes(4)))
+    previews = {item for kind, item, _ in _links(links) if kind == b"thmb"}
+    previews |= {target for kind, item, target in _links(links) if kind == b"dimg" and item in previews}
+    # EXIF's orientation is kept only where it counts.
+    exif = container.exif.stripped() if container.exif.orientation == container.orientation else b""
+    kept: list[tuple[memoryview, bytes]] = []
+    for item, kind, _ in _items(meta[b"iinf"]):
+        for part in places.get(item, ()):
+            if kind in (*_PICTURES, b"tmap") and item not in previews:
+                kept.append((part, bytes(part)))
+            elif kind in (b"Exif", b"mime"):
+                blank = bytes(4) + (exif or _NO_EXIF) if kind == b"Exif" else _NO_XMP
+                kept.append((part, blank[: len(part)].ljust(len(part))))
+    properties = boxes(dict(boxes(meta[b"iprp"]))[b"ipco"])
+    blanked = [body for kind, body in top if kind not in (b"ftyp", b"meta")]
+    blanked += [body for kind, body in meta.items() if kind not in _TABLES]
+    blanked += [body for kind, body in properties if kind in (b"udes", b"altt", b"crtt", b"mdft")]
+    for body in blanked:
+        body[:] = bytes(len(body))
+    for part, content in kept:
+        part[:] = content
+    # A reader would still try to show a blank preview, unless nothing says that it is one.
+    for _, entry in boxes(meta[b"iinf"][8 if meta[b"iinf"][0] else 6 :]):
+        at = 8 if entry[0] > 2 else 6
+        if int.from_bytes(entry[4:at]) in previews:
+            entry[at + 2 : at + 6] = b"free"
+    if previews:
+        links[:] = bytes(links).replace(b"thmb", b"free")
+    return [file]
 
 
 def _read_colour(properties: list[tuple[bytes, memoryview]], container: Container) -> None:
@@ -111,13 +162,13 @@ def _items(table: memoryview) -> Iterator[tuple[int, bytes, bytes]]:
         yield item, bytes(fields.rest[2:6]), bytes(fields.rest[6:])
 
 
-def _places(table: memoryview, file: memoryview, inline: memoryview) -> dict[int, list[Bytes]]:
+def _places(table: memoryview, file: memoryview, inline: memoryview) -> dict[int, list[memoryview]]:
     fields = Fields(table)
     version, _ = fields.version_and_flags()
     offset_size, length_size = divmod(fields.take(1), 16)
     base_size, index_size = divmod(fields.take(1), 16)
     number_size = 4 if version > 1 else 2
-    places: dict[int, list[Bytes]] = {}
+    places: dict[int, list[memoryview]] = {}
     for _ in range(fields.take(number_size)):
         item = fields.take(number_size)
         source = inline if version and fields.take(2) & 15 == 1 else file

@@ -2,8 +2,8 @@
 
 import struct
 
-from detector.decoding.containers.boxes import XMP_UUID, boxes
-from detector.decoding.containers.container import Container
+from detector.decoding.containers.boxes import XMP_UUID, box, boxes
+from detector.decoding.containers.container import Bytes, Container
 from detector.decoding.containers.directories import Exif
 
 _EXIF_UUIDS = (b"JpgTiffExif->JP2", bytes.fromhex("0537cdab9d0c4431a72afa561f2a113e"))
@@ -34,3 +34,12 @@ def read(data: memoryview, container: Container) -> None:
     container.size = right - left, bottom - top
     container.orientation = container.exif.orientation
     container.coded = [codestream]
+
+
+def strip(data: memoryview, container: Container) -> list[Bytes]:
+    if data[0]:
+        return [data]
+    kept = [box(kind, body) for kind, body in boxes(data) if kind in (b"jP  ", b"ftyp", b"rreq", b"jp2h")]
+    if exif := container.exif.stripped():
+        kept.append(box(b"uuid", _EXIF_UUIDS[0], exif))
+    return [*kept, box(b"jp2c", *container.coded)]

@@ -7,17 +7,18 @@ from collections.abc import Iterator
 from itertools import chain
 
 from detector.decoding.containers.container import Bytes, Container
-from detector.decoding.containers.directories import Exif
+from detector.decoding.containers.directories import Directory, Exif
 from detector.errors import UnreadablePicture
 
 _END, _SCAN, _APP0, _APP1, _APP2, _APP13 = 0xD9, 0xDA, 0xE0, 0xE1, 0xE2, 0xED
-_PROGRESSIVE = 0xC2
+_PROGRESSIVE, _PICTURE_LIST = 0xC2, 0xB002
 _FRAMES = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _MARKER = re.compile(rb"\xff[^\x00\x01\xd0-\xd8\xff]")
 
 _XMP = b"http://ns.adobe.com/xap/1.0/\0"
 _EXTENDED_XMP = b"http://ns.adobe.com/xmp/extension/\0"
 _PROFILE = b"ICC_PROFILE\0"
+_MULTI_PICTURE = b"MPF\0"
 _PHOTOSHOP = b"Photoshop 3.0\0"
 
 
@@ -105,8 +106,50 @@ def _read_blocks(blocks: list[tuple[int, bytes]], container: Container) -> None:
             extensions[piece[:32]].append(piece[36:])
         elif marker == _APP2 and block.startswith(_PROFILE):
             profile.append(block.removeprefix(_PROFILE))  # Its number, the count, the data.
+        elif marker == _APP2 and block.startswith(_MULTI_PICTURE):
+            container.partial = _has_other_frames(Exif.parse(block).main)
         elif marker == _APP13 and block.startswith(_PHOTOSHOP):
             photoshop.append(block.removeprefix(_PHOTOSHOP))
     container.xmp += [b"".join(piece[4:] for piece in sorted(pieces)) for pieces in extensions.values()]
     container.profile = b"".join(piece[2:] for piece in sorted(profile)) or None
     container.photoshop = b"".join(photoshop)
+
+
+def _has_other_frames(index: Directory) -> bool:
+    """Views of a stereo pair or a panorama (class 2) are frames. Previews and gain maps are not."""
+    entries = index.raw(_PICTURE_LIST)
+    kinds = struct.iter_unpack(index.order + "I12x", entries[16 : len(entries) // 16 * 16])
+    return any(kind >> 16 & 0xFF == 2 for (kind,) in kinds)
+
+
+def strip(data: memoryview, container: Container) -> Iterator[Bytes]:
+    stream = memoryview(b"".join(container.stream))
+    yield stream[:2]
+    position, described = 2, False
+    for marker, start, end in _segments(stream, 2):
+        yield stream[position:start]
+        position = end
+        if marker == _END:
+            break
+        if marker == _APP0 and not described:  # JFIF must come first. Its thumbnail goes.
+            yield _segment(marker, bytes(stream[start + 4 : start + 16]) + bytes(2))
+            continue
+        if not described:
+            described = True
+            yield from _appearance(container)
+        if marker < _APP0 or stream[start + 4 : start + 9] == b"Adobe":
+            yield stream[start:end]
+    yield b"\xff\xd9"
+
+
+def _appearance(container: Container) -> Iterator[bytes]:
+    if exif := container.exif.stripped():
+        yield _segment(_APP1, b"Exif\0\0" + exif)
+    profile = container.profile or b""
+    starts = range(0, len(profile), 65_000)
+    for number, start in enumerate(starts, 1):
+        yield _segment(_APP2, _PROFILE + bytes([number, len(starts)]) + profile[start : start + 65_000])
+
+
+def _segment(marker: int, body: bytes) -> bytes:
+    return struct.pack(">BBH", 0xFF, marker, len(body) + 2) + body

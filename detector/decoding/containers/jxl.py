@@ -1,6 +1,6 @@
 """JPEG XL: a codestream, bare or in boxes. Its own header gives the orientation; EXIF's does not count."""
 
-from detector.decoding.containers.boxes import boxes
+from detector.decoding.containers.boxes import box, boxes
 from detector.decoding.containers.container import Bytes, Container
 from detector.decoding.containers.directories import Exif
 
@@ -23,6 +23,11 @@ def read(data: memoryview, container: Container) -> None:
     container.coded = coded
     container.turned_by_decoder = True
     _read_header(_Bits(b"".join(part[:16] for part in coded)[2:16]), container)
+
+
+def strip(data: memoryview, container: Container) -> list[Bytes]:
+    shown = (b"JXL ", b"ftyp", b"jxll", b"jxlc", b"jxlp")
+    return [data] if data[0] else [box(kind, body) for kind, body in boxes(data) if kind in shown]
 
 
 def _inflate(packed: bytes) -> bytes:
@@ -60,3 +65,5 @@ def _read_header(bits: _Bits, container: Container) -> None:
     all_default = bits.take(1)
     if not all_default and bits.take(1):
         container.orientation = bits.take(3) + 1
+        # A size for display or a preview would come before the mark of an animation; both are rare.
+        container.partial = bits.take(3) > 0

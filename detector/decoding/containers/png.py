@@ -2,12 +2,14 @@
 
 import struct
 import zlib
+from collections.abc import Iterator
 from contextlib import suppress
 
 from detector.decoding.containers.container import Bytes, Container
 from detector.decoding.containers.directories import Exif
 
 _STILL = (b"IHDR", b"PLTE", b"tRNS", b"IDAT")
+_APPEARANCE = (b"iCCP", b"cICP", b"sRGB", b"gAMA", b"cHRM", b"sBIT", b"pHYs", b"acTL", b"fcTL", b"fdAT")
 _END = b"\0\0\0\0IEND\xaeB`\x82"
 _MOST_INFLATED = 32 * 2**20
 """What all the compressed metadata of one file may grow to."""
@@ -27,24 +29,39 @@ def read(data: memoryview, container: Container) -> None:
     coded: list[Bytes] = []
     inflate = _Inflater()
     container.stream.append(data[:8])
-    position = 8
-    while position + 8 <= len(data):
-        length, kind = struct.unpack_from(">I4s", data, position)
-        body = data[position + 8 : position + 8 + length]
-        if kind == b"IEND":
-            break
+    for kind, chunk, body in _chunks(data):
         if kind in _STILL:
-            container.stream.append(data[position : position + length + 12])
+            container.stream.append(chunk)
+        container.partial |= kind == b"fdAT"
         if kind in _STILL or kind == b"fdAT":
             coded.append(body)
         else:
             with suppress(ValueError, IndexError, zlib.error):
                 _read_metadata(kind, bytes(body), inflate, container)
-        position += length + 12
     container.size = struct.unpack_from(">II", coded[0])
     container.stream.append(_END)
     container.coded = coded
     container.orientation = container.exif.orientation
+
+
+def strip(data: memoryview, container: Container) -> Iterator[Bytes]:
+    header, *rest = (chunk for kind, chunk, _ in _chunks(data) if kind in _STILL + _APPEARANCE)
+    yield from (data[:8], header)
+    if exif := container.exif.stripped():
+        yield len(exif).to_bytes(4) + b"eXIf" + exif + zlib.crc32(b"eXIf" + exif).to_bytes(4)
+    yield from (*rest, _END)
+
+
+def _chunks(data: memoryview) -> Iterator[tuple[bytes, memoryview, memoryview]]:
+    """Each chunk's type, its whole, and its body."""
+    position = 8
+    while position + 8 <= len(data):
+        length, kind = struct.unpack_from(">I4s", data, position)
+        if kind == b"IEND":
+            break
+        chunk = data[position : position + length + 12]
+        yield kind, chunk, chunk[8 : 8 + length]
+        position += length + 12
 
 
 def _read_metadata(kind: bytes, body: bytes, inflate: _Inflater, container: Container) -> None:

@@ -5,13 +5,17 @@ from collections.abc import Iterator
 from itertools import islice
 
 from detector.decoding.containers.container import Bytes, Container
-from detector.decoding.containers.directories import Directory, Exif
+from detector.decoding.containers.directories import LONG, Directory, Exif, write_directory
 from detector.errors import UnreadablePicture
 
 _WIDTH, _HEIGHT, _BITS, _COMPRESSION, _PHOTOMETRIC, _MAKE = 256, 257, 258, 259, 262, 271
 _PALETTE, _CHILDREN, _JPEG_TABLES, _XMP, _CFA_PATTERN = 320, 330, 347, 700, 33422
 _IPTC, _PHOTOSHOP, _PROFILE, _DNG_VERSION = 33723, 34377, 34675, 50706
 _PIECES = ((273, 279), (324, 325), (513, 514))  # Offsets and lengths of strips, tiles, an old-style JPEG.
+_KIND, _OLD_KIND, _REDUCED, _MASK, _OLD_JPEG = 254, 255, 1, 4, 6
+# Size, samples, orientation and resolution; fax options, predictor, palette and tiles; inks and YCbCr.
+_APPEARANCE: tuple[int, ...] = (*range(256, 260), 262, 266, 274, 277, 278, 282, 283, 284, 296, _PROFILE)
+_APPEARANCE += (292, 293, 317, _PALETTE, 322, 323, 332, 338, 339, _JPEG_TABLES, 529, 530, 531, 532)
 
 _SENSOR_PHOTOMETRICS = (32803, 34892)
 _SENSOR_COMPRESSIONS = (32767, 32769, 32770, 32772, 32867, 34713, 65000, 65535)
@@ -35,8 +39,7 @@ def read(data: memoryview, container: Container) -> None:
     if not first:
         raise UnreadablePicture(f"the {container.format} file is cut off before its table of contents")
     read_metadata(first, container)
-    pages = list(islice(first.chain(), _MOST_IMAGES))
-    children = [Directory(data, offset) for offset in first.integers(_CHILDREN)[:_MOST_IMAGES]]
+    pages, children = _images(first)
     sensor = max(filter(_is_sensor, pages + children), key=_coded_length, default=None)
     if container.format == "TIFF":
         container.format = _format(first, sensor)
@@ -46,6 +49,7 @@ def read(data: memoryview, container: Container) -> None:
         container.orientation = container.exif.orientation
         container.profile = first.raw(_PROFILE) or None
         container.coded = _coded(pages)
+        container.partial = len(_full_pages(pages, children)) > 1
         return
     if sensor:
         container.size = sensor.integer(_WIDTH), sensor.integer(_HEIGHT)
@@ -56,6 +60,48 @@ def read(data: memoryview, container: Container) -> None:
     # Editors rewrite previews, so only the sensor's data counts.
     image = sensor or max(pages + children, key=_coded_length)
     container.coded = [_phase_one_sensor(data[8:]) or data] if container.format == "IIQ" else _coded([image])
+
+
+def strip(data: memoryview, container: Container) -> list[Bytes]:
+    """A new file with the pages' coded pixels as they are."""
+    first = Directory(data)
+    file = bytearray(b"II*\0\0\0\0\0" if first.order == "<" else b"MM\0*\0\0\0\0")
+    pointer = 4
+    for page in _full_pages(*_images(first)):
+        if page.integer(_COMPRESSION) == _OLD_JPEG:
+            raise UnreadablePicture("metadata cannot be taken out of a TIFF file with old-style JPEG coding")
+        starts, lengths = [], []
+        for start, length in _pieces(page):
+            starts.append(len(file))
+            file += data[start : start + length]
+            lengths.append(len(file) - starts[-1])
+            if len(file) > 2 * len(data):
+                raise ValueError("its strips overlap")
+        entries = {tag: page.entry(tag) for tag in _APPEARANCE if page.raw(tag)}
+        for tag, numbers in zip(_PIECES[_PIECES[1][0] in page], (starts, lengths), strict=True):
+            entries[tag] = LONG, len(numbers), struct.pack(f"{first.order}{len(numbers)}I", *numbers)
+        offset = write_directory(file, entries)
+        struct.pack_into(first.order + "I", file, pointer, offset)
+        pointer = len(file) - 4
+    return [memoryview(file)]
+
+
+def _images(first: Directory) -> tuple[list[Directory], list[Directory]]:
+    """The pages, and the images that hang from the first."""
+    children = [Directory(first.file, offset) for offset in first.integers(_CHILDREN)[:_MOST_IMAGES]]
+    return list(islice(first.chain(), _MOST_IMAGES)), children
+
+
+def _full_pages(pages: list[Directory], children: list[Directory]) -> list[Directory]:
+    """Without those that are marked as thumbnails, levels of a pyramid or masks."""
+    full = [
+        each
+        for each in pages + children
+        if _coded_length(each)
+        and not each.integer(_KIND) & (_REDUCED | _MASK)
+        and each.integer(_OLD_KIND) != 2
+    ]
+    return full or pages[:1]
 
 
 def read_metadata(first: Directory, container: Container) -> None:

@@ -74,7 +74,7 @@ def test_a_tiled_heic_looks_the_same_in_bands(orientation):
     heif.save(file, tile_size=64, exif=exif.tobytes(), enc_params={"preset": "ultrafast"})
     assert len(split(file.getvalue()).grid.tiles) == 9
     banded, whole = in_bands(file.getvalue(), 56), decode(file.getvalue(), 56)
-    assert banded[1:] == whole[1:]
+    assert tuple(banded)[1:] == tuple(whole)[1:]
     assert np.abs(np.asarray(banded.image, int) - np.asarray(whole.image, int)).max() <= 2
 
 

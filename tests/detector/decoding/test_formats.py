@@ -148,7 +148,7 @@ def _resized_jpeg(width, height):
 def test_200_megapixels_decode_in_300_megabytes():
     program = (
         "import resource, sys; resource.setrlimit(resource.RLIMIT_AS, (300 << 20,) * 2);"
-        "from detector.decoding import decode; print(decode(sys.stdin.buffer.read())[1:])"
+        "from detector.decoding import decode; print(tuple(decode(sys.stdin.buffer.read()))[1:])"
     )
     command = [sys.executable, "-W", "error", "-c", program]
     done = subprocess.run(command, input=_resized_jpeg(16320, 12240), capture_output=True)
@@ -195,7 +195,7 @@ def test_a_damaged_file_gives_a_picture_or_the_detectors_own_error(format, posit
     try:
         identity = identify(data)
         if identity.width * identity.height < 10**6:
-            assert decode(data)[1:] == (identity.width, identity.height, identity.format)
+            assert tuple(decode(data))[1:] == (identity.width, identity.height, identity.format)
     except UnreadablePicture:
         pass
 
