@@ -13,6 +13,9 @@ Ids = NDArray[np.int64]
 Vector = NDArray[np.float32]
 Scores = NDArray[np.float32]
 
+NUMBER_BITS = 16
+"""A key is a picture's id, shifted by so many bits, plus a person's number in it or 0."""
+
 _Item = TypeVar("_Item", bound=np.generic)
 
 

@@ -17,7 +17,7 @@ from db.store import CACHES, Store
 from detector.steps import EMBEDDING_VERSION
 from search.arrays import Ids, ids_from_text
 
-_FORMAT = zlib.crc32(f"1 {EMBEDDING_VERSION}".encode())
+_FORMAT = zlib.crc32(f"2 {EMBEDDING_VERSION}".encode())
 """Raise the number when any cache's arrays change their meaning."""
 
 _UNSAVED_SHARE = 0.002

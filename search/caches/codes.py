@@ -12,17 +12,19 @@ from typing import Any
 import faiss
 import numpy as np
 
-from search.arrays import Ids, Mask, Vector
+from search.arrays import Ids, Vector
 from search.caches.cache import Arrays
 
 _CODES = 256  # The most whose 8-bit table entries add up in the scan's 16 bits.
 _BITS = 4
+_ARRAYS = ("mean", "axes", "variances", "errors")
 
 
 @dataclass(frozen=True)
 class Codes:
     mean: Vector
     axes: Vector
+    variances: Vector
     errors: Vector
     """The variance of what the codes lose along each axis."""
     scanner: Any
@@ -38,38 +40,26 @@ class Codes:
         axes = np.ascontiguousarray(axes[:, np.stack([thirds[0], *thirds[1:, ::-1]], axis=1).ravel()])
         origin = faiss.IndexFlatIP(len(mean))
         origin.add(np.zeros((1, len(mean)), np.float32))
-        # One inverted list: only that kind of fast scan can search by range, and takes ids.
+        # One inverted list: only that kind of fast scan can search by range.
         scanner: Any = faiss.IndexIVFPQFastScan(
             origin, len(mean), 1, _CODES, _BITS, faiss.METRIC_INNER_PRODUCT
         )
         turned = centred @ axes
         scanner.train(turned)
         errors = np.var(turned - scanner.pq.decode(scanner.pq.compute_codes(turned)), axis=0)
-        return cls(mean, axes, errors, scanner)
+        return cls(mean, axes, turned.var(axis=0), errors, scanner)
 
-    def changed(self, dropped: Mask, added: Iterable[tuple[Ids, Vector]]) -> "Codes":
+    def extended(self, batches: Iterable[tuple[Ids, Vector]]) -> tuple["Codes", Ids]:
+        """With these after its own, and their keys."""
         scanner: Any = faiss.deserialize_index(faiss.serialize_index(self.scanner))
-        if dropped.any():
-            scanner.remove_ids(_selector(dropped))
-            # FAISS leaves old bits in the freed places of its last block, which would garble the next
-            # codes. Those places go to id 0, which no picture has.
-            freed = -scanner.ntotal % scanner.bbs
-            scanner.add_with_ids(np.zeros((freed, len(self.mean)), np.float32), np.zeros(freed, np.int64))
-        for ids, vectors in added:
-            scanner.add_with_ids((vectors - self.mean) @ self.axes, ids)
-        return replace(self, scanner=scanner)
-
-    def best(self, query: Vector, within: Mask, count: int) -> Ids:
-        """The pictures with the highest estimates."""
-        selector = _selector(within)
-        options = faiss.SearchParametersIVF()
-        options.sel = selector
-        _, ids = self.scanner.search(self._turned(query), count, params=options)
-        found: Ids = ids[ids >= 0]
-        return found
+        added = []
+        for keys, vectors in batches:
+            scanner.add((vectors - self.mean) @ self.axes)
+            added.append(keys)
+        return replace(self, scanner=scanner), np.concatenate(added)
 
     def above(self, query: Vector, floor: float) -> tuple[Ids, Vector]:
-        """The pictures whose estimated cosine passes `floor`, and those estimates."""
+        """The places of the codes whose estimated cosine passes `floor`, and those estimates."""
         turned, offset = self._turned(query), float(self.mean @ query)
         # FAISS makes the radius a 16-bit number, which wraps round if it lies outside what codes can score.
         table = np.einsum("ckd,cd->ck", self._centroids, turned.reshape(_CODES, -1))
@@ -83,17 +73,14 @@ class Codes:
         return float(np.sqrt(np.square(self._turned(query)[0]) @ self.errors))
 
     def pack(self) -> Arrays:
-        return {
-            "mean": self.mean,
-            "axes": self.axes,
-            "errors": self.errors,
-            "scanner": faiss.serialize_index(self.scanner),
+        return {name: getattr(self, name) for name in _ARRAYS} | {
+            "scanner": faiss.serialize_index(self.scanner)
         }
 
     @classmethod
     def unpack(cls, arrays: Arrays) -> "Codes":
         return cls(
-            arrays["mean"], arrays["axes"], arrays["errors"], faiss.deserialize_index(arrays["scanner"])
+            **{name: arrays[name] for name in _ARRAYS}, scanner=faiss.deserialize_index(arrays["scanner"])
         )
 
     @cached_property
@@ -103,8 +90,3 @@ class Codes:
 
     def _turned(self, query: Vector) -> Vector:
         return (query @ self.axes)[None]
-
-
-def _selector(mask: Mask) -> Any:
-    from_array: Any = faiss.IDSelectorBitmap  # Its stub lacks the form that takes an array.
-    return from_array(np.packbits(mask, bitorder="little"))

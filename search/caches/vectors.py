@@ -1,4 +1,4 @@
-"""The pictures' embeddings, and their cosines to a query.
+"""The embeddings of pictures or of people, and their cosines to a query.
 
 A small collection is held whole and compared exactly. A large one is held as `Codes`, but for the pictures
 that changed lately; the best estimates are then checked against the embeddings in the database.
@@ -6,18 +6,18 @@ that changed lately; the best estimates are then checked against the embeddings 
 
 from __future__ import annotations
 
-import json
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, func, select, true
+from sqlalchemy import ColumnElement, Connection, select, true
 
 from db.schema import embeddings, pictures
 from detector.steps import EMBEDDING_VERSION
-from search.arrays import Ids, Mask, Vector, ids_from_text, mask_of, resized
+from search.arrays import NUMBER_BITS, Ids, Mask, Vector, among, mask_of, resized
 from search.caches.cache import Arrays, Change
 from search.content.cutoff import Cutoff
 
@@ -26,132 +26,148 @@ if TYPE_CHECKING:
 
 DIMENSIONS = 768
 EXACT_LIMIT = 20_000
-"""Up to so many pictures, every cosine is exact."""
+"""Up to so many embeddings, every cosine is exact."""
 
 _LATE_LIMIT = 2048
 _CHECKED = 600
 _ALL_CHECKED = 2000
 _MARGIN = 2.5
-"""A picture may be a result if its estimate is within so many standard errors of the end."""
+"""An embedding may be a result if its estimate is within so many standard errors of the end."""
 _SAMPLE = 8192
 _RETRAIN_GROWTH = 4
 _USABLE = (pictures.c.embedding_version == EMBEDDING_VERSION) & (pictures.c.file_count > 0)
 
+Batch = tuple[Ids, Vector]
+"""Keys, as `search.arrays` defines them, and an embedding for each."""
+Source = Callable[[Connection, ColumnElement[bool]], Iterable[Batch]]
+"""Reads those that may be ranked, of the pictures that meet a condition."""
+
+
+class Cosines(NamedTuple):
+    keys: Ids
+    values: Vector
+    end: float
+    """The cosine at which results end, which no filter moves."""
+
 
 @dataclass(frozen=True)
 class Vectors:
-    ids: Ids
-    matrix: Vector
-    """The embeddings of `ids`."""
-    coded: Mask
-    """The other pictures: those whose codes are current."""
+    source: Source
+    keys: Ids = field(default_factory=lambda: np.zeros(0, np.int64))
+    matrix: Vector = field(default_factory=lambda: np.zeros((0, DIMENSIONS), np.float32))
+    """The embeddings of `keys`."""
+    coded: Ids = field(default_factory=lambda: np.zeros(0, np.int64))
+    """The key of each code, or 0 if its picture has changed since."""
     codes: Codes | None = None
     trained_at: int = 0
     """The size of the collection that the codes were made for."""
 
-    @property
+    @cached_property
     def count(self) -> int:
-        return len(self.ids) + int(np.count_nonzero(self.coded))
+        return len(self.keys) + int(np.count_nonzero(self.coded))
 
-    def nearest(self, connection: Connection, query: Vector, within: Mask) -> tuple[Ids, Vector]:
-        """Exact cosines, in no order, for pictures that include the few hundred best of `within`."""
-        batches = [(self.ids, self.matrix)]
+    @cached_property
+    def spread(self) -> tuple[Vector, Vector]:
+        """The collection's mean and covariance."""
         if self.codes:
-            wanted = resized(self.coded, len(within)) & within
-            few = np.count_nonzero(wanted) <= _CHECKED
-            chosen = np.flatnonzero(wanted) if few else self.codes.best(query, wanted, _CHECKED)
-            batches.append(_fetch(connection, chosen))
-        return np.concatenate([ids for ids, _ in batches]), np.concatenate(
-            [each @ query for _, each in batches]
-        )
+            return self.codes.mean, (self.codes.axes * self.codes.variances) @ self.codes.axes.T
+        sample = self.matrix[:: 1 + len(self.matrix) // _SAMPLE]
+        return sample.mean(axis=0), np.cov(sample.T, bias=True, dtype=np.float32)
 
     def cosines(
         self, connection: Connection, query: Vector, within: Mask, cutoff: Cutoff, loose: bool = False
-    ) -> tuple[Vector, float]:
-        """A cosine for each picture id, and the one at which results end, which no filter moves.
+    ) -> Cosines:
+        """They are exact for all in the pictures `within` that might be results, or for the best of many.
 
-        It is exact for every picture of `within` that might be a result, or for the best of them if they
-        are many. The rest have an estimate or, if far below the floor and the search is not `loose`, -inf.
+        The rest have an estimate or, if far below the floor and the search is not `loose`, are left out.
         """
-        cosines = np.full(max(len(within), len(self.coded), self.ids.max(initial=0) + 1), -np.inf, np.float32)
-        cosines[self.ids] = self.matrix @ query
+        exact = self.matrix @ query
         if not self.codes:
-            return cosines[: len(within)], cutoff.end(cosines, self.count)
+            return Cosines(self.keys, exact, cutoff.end(exact, self.count))
 
-        def check(chosen: Ids) -> None:
-            fetched, vectors = _fetch(connection, chosen)
-            cosines[fetched] = vectors @ query
-
+        within = resized(within, max(len(within), self._last_picture + 1))
+        few = np.count_nonzero(within) <= _CHECKED
         margin = _MARGIN * self.codes.error(query)
-        ids, estimates = self.codes.above(query, -np.inf if loose else cutoff.floor - margin)
-        current = self.coded[ids]
-        ids, estimates = ids[current], estimates[current]
-        cosines[ids] = estimates
-        end = cutoff.end(np.append(estimates, cosines[self.ids]), self.count)
-        possible = ids[estimates >= end - margin]
-        if len(possible) <= _ALL_CHECKED:
-            check(possible)
-            end = cutoff.end(cosines, self.count)
-        else:
-            possible = possible[resized(within, len(cosines))[possible]]
-            many = len(possible) > _ALL_CHECKED
-            check(possible[np.argpartition(cosines[possible], -_CHECKED)[-_CHECKED:]] if many else possible)
-        if loose or np.count_nonzero(within) <= _CHECKED:
-            best, exact = self.nearest(connection, query, within)
-            cosines[best] = exact
-        return cosines[: len(within)], end
+        slots, estimates = self.codes.above(query, -np.inf if loose else cutoff.floor - margin)
+        if few:
+            rest = np.setdiff1d(np.flatnonzero(within[self.coded >> NUMBER_BITS]), slots, assume_unique=True)
+            slots, estimates = (
+                np.append(slots, rest),
+                np.append(estimates, np.full(len(rest), -1, np.float32)),
+            )
+        current = np.flatnonzero(self.coded[slots])
+        keys, values = np.append(self.coded[slots[current]], self.keys), np.append(estimates[current], exact)
+
+        end = cutoff.end(values, self.count)
+        possible = values[: len(current)] >= end - margin
+        wanted = within[keys[: len(current)] >> NUMBER_BITS]
+        check_all = np.count_nonzero(possible) <= _ALL_CHECKED
+        best = np.flatnonzero(wanted if loose or few else wanted & possible)
+        if len(best) > _ALL_CHECKED:
+            best = best[np.argpartition(values[best], -_CHECKED)[-_CHECKED:]]
+        checked = np.union1d(best, np.flatnonzero(possible)) if check_all else best
+        found = fetch(self.source, connection, keys[checked]) @ query
+        if check_all:  # The filters' own pictures must not move the end.
+            values[checked[possible[checked]]] = found[possible[checked]]
+            end = cutoff.end(values, self.count)
+        values[checked] = found
+        return Cosines(keys, values, end)
+
+    @cached_property
+    def _last_picture(self) -> int:
+        return int(self.coded.max(initial=0)) >> NUMBER_BITS
 
     def pack(self) -> Arrays:
-        own: Arrays = {"ids": self.ids, "matrix": self.matrix.astype(np.float16), "coded": self.coded}
+        own: Arrays = {"keys": self.keys, "matrix": self.matrix.astype(np.float16), "coded": self.coded}
         return {**own, "trained_at": np.array(self.trained_at), **(self.codes.pack() if self.codes else {})}
 
     @classmethod
-    def unpack(cls, arrays: Arrays) -> Vectors:
+    def unpack(cls, source: Source, arrays: Arrays) -> Vectors:
         codes = _codes().unpack(arrays) if arrays["trained_at"] else None
         matrix = arrays["matrix"].astype(np.float32)
-        return cls(arrays["ids"], matrix, arrays["coded"], codes, int(arrays["trained_at"]))
+        return cls(source, arrays["keys"], matrix, arrays["coded"], codes, int(arrays["trained_at"]))
 
     @classmethod
-    def update(cls, old: Vectors | None, change: Change) -> Vectors:
-        old = old or cls(np.zeros(0, np.int64), np.zeros((0, DIMENSIONS), np.float32), np.zeros(0, bool))
-        connection, unchanged = change.connection, ~mask_of(change.ids, change.size)
-        coded, kept = resized(old.coded, change.size) & unchanged, unchanged[old.ids]
-        listed = select(func.group_concat(pictures.c.id)).where(change.rows, _USABLE)
-        uncoded = np.concatenate([old.ids[kept], ids_from_text(connection.scalar(listed))])
-        usable = coded | mask_of(uncoded, change.size)
-        total = int(np.count_nonzero(usable))
+    def update(cls, source: Source, old: Vectors | None, change: Change) -> Vectors:
+        old = old or cls(source)
+        unchanged = ~mask_of(change.ids, change.size)
+        coded, kept = old.coded * unchanged[old.coded >> NUMBER_BITS], unchanged[old.keys >> NUMBER_BITS]
+        batches, held = iter(source(change.connection, change.rows)), [(old.keys[kept], old.matrix[kept])]
+        for batch in batches:
+            held.append(batch)
+            if sum(len(keys) for keys, _ in held) > (_LATE_LIMIT if old.codes else EXACT_LIMIT):
+                break
+        else:
+            keys, matrices = zip(*held, strict=True)
+            return replace(old, keys=np.concatenate(keys), matrix=np.concatenate(matrices), coded=coded)
 
-        if total > max(EXACT_LIMIT, _RETRAIN_GROWTH * old.trained_at):
-            sample = np.random.default_rng(0).choice(
-                np.flatnonzero(usable), min(_SAMPLE, total), replace=False
-            )
-            trained = _codes().train(_fetch(connection, sample)[1])
-            codes = trained.changed(coded[:0], read_vectors(connection, true()))
-            return cls(old.ids[:0].copy(), old.matrix[:0].copy(), usable, codes, total)
-
-        batches = chain([(old.ids[kept], old.matrix[kept])], read_vectors(connection, change.rows))
-        if old.codes and len(uncoded) > _LATE_LIMIT:
-            codes = old.codes.changed(~coded, batches)
-            return cls(old.ids[:0].copy(), old.matrix[:0].copy(), usable, codes, old.trained_at)
-        ids, matrices = zip(*batches, strict=True)
-        return cls(np.concatenate(ids), np.concatenate(matrices), coded, old.codes, old.trained_at)
+        # Codes are only ever added, so all are made afresh once a third of them are out of date.
+        worn = 3 * np.count_nonzero(coded) < 2 * len(coded)
+        if old.codes and not worn and len(coded) + len(change.ids) <= _RETRAIN_GROWTH * old.trained_at:
+            codes, added = old.codes.extended(chain(held, batches))
+            return cls(source, coded=np.append(coded, added), codes=codes, trained_at=old.trained_at)
+        known = np.union1d(coded, np.concatenate([keys for keys, _ in held])) >> NUMBER_BITS
+        chosen = np.random.default_rng(0).permutation(np.union1d(known, change.ids))[:_SAMPLE]
+        sample = [each for _, each in source(change.connection, among(pictures.c.id, chosen.tolist()))]
+        trained = _codes().train(np.concatenate([*sample, held[-1][1]])[:_SAMPLE])
+        codes, added = trained.extended(source(change.connection, true()))
+        return cls(source, coded=added, codes=codes, trained_at=len(added))
 
 
-def read_vectors(connection: Connection, rows: ColumnElement[bool]) -> Iterator[tuple[Ids, Vector]]:
-    """The ids and embeddings of those pictures among `rows` that may be ranked, a batch at a time."""
+def of_pictures(connection: Connection, rows: ColumnElement[bool]) -> Iterator[Batch]:
     query = select(pictures.c.id, embeddings.c.vector).join_from(pictures, embeddings).where(rows, _USABLE)
-    return map(_decoded, connection.execute(query).partitions(4096))
+    for found in connection.execute(query).partitions(4096):
+        halves = np.frombuffer(b"".join([row[1] for row in found]), "<f2").reshape(-1, DIMENSIONS)
+        yield np.array([row[0] for row in found], np.int64) << NUMBER_BITS, halves.astype(np.float32)
 
 
-def _fetch(connection: Connection, ids: Ids) -> tuple[Ids, Vector]:
-    """Of pictures that are known to be usable. Every search waits for this, and plain SQL halves its time."""
-    query = "SELECT picture_id, vector FROM embeddings WHERE picture_id IN (SELECT value FROM json_each(?))"
-    return _decoded(connection.exec_driver_sql(query, (json.dumps(ids.tolist()),)).all())
-
-
-def _decoded(rows: Sequence[Any]) -> tuple[Ids, Vector]:
-    halves = np.frombuffer(b"".join([row[1] for row in rows]), "<f2")
-    return np.array([row[0] for row in rows], np.int64), halves.reshape(-1, DIMENSIONS).astype(np.float32)
+def fetch(source: Source, connection: Connection, keys: Ids) -> Vector:
+    """A row for each key, from the database. One that is not there is zeros."""
+    places = {key: place for place, key in enumerate(keys.tolist())}
+    matrix = np.zeros((len(keys) + 1, DIMENSIONS), np.float32)
+    for found, vectors in source(connection, among(pictures.c.id, (keys >> NUMBER_BITS).tolist())):
+        matrix[[places.get(key, -1) for key in found.tolist()]] = vectors
+    return matrix[:-1]
 
 
 def _codes() -> type[Codes]:

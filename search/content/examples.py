@@ -16,7 +16,7 @@ from detector.errors import UnreadablePicture
 from detector.findings import Person
 from detector.silhouette.vector import shape_vector
 from search.arrays import Vector
-from search.caches.vectors import read_vectors
+from search.caches.vectors import of_pictures
 from search.content.external import UPLOAD, ExternalImage, ExternalImages, drawn_outline
 from search.content.networks import Networks
 from search.content.poses import Joints, is_pose
@@ -50,7 +50,7 @@ class Examples:
             image = picture.decoded.image
         else:
             with self._store.read() as connection:
-                stored = list(read_vectors(connection, pictures.c.id == picture.id))
+                stored = list(of_pictures(connection, pictures.c.id == picture.id))
             if stored and number is None:
                 embedding: Vector = stored[0][1][0]
                 return embedding

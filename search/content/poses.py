@@ -52,12 +52,15 @@ def pack(people: Sequence[Joints]) -> Packed:
     }
 
 
-def distances(packed: Packed, joints: Joints, mirror: bool, reach: float = np.inf, fewest: int = 0) -> Vector:
-    """For each packed person. It is infinite if they cannot be compared.
+def distances(
+    packed: Packed, joints: Joints, mirror: bool, reach: float = np.inf, fewest: int = 0, turn: bool = False
+) -> Vector:
+    """For each packed person. With `turn`, the same figure seen from behind is as near.
 
-    It may also be so for one who is neither within `reach` nor among the `fewest` nearest.
+    It is infinite if they cannot be compared, and may be for one who is neither within `reach` nor among
+    the `fewest` nearest.
     """
-    example, known = _Example(joints, mirror), packed["known"]
+    example, known = _Example(joints, mirror, turn), packed["known"]
     squares, least = np.full(len(known), np.inf, np.float32), np.fmin.reduce(example.missed)
 
     def look_at(sets: NDArray[np.bool_]) -> Ids:
@@ -79,13 +82,16 @@ def distances(packed: Packed, joints: Joints, mirror: bool, reach: float = np.in
 
 
 class _Example:
-    """Each array has a row for the example and, if it is mirrored, one for its mirror image."""
+    """Each array has a row for each form of the example: as given, mirrored, turned round."""
 
-    def __init__(self, joints: Joints, mirror: bool) -> None:
+    def __init__(self, joints: Joints, mirror: bool, turn: bool) -> None:
         [places], [weights] = _normalised([joints])
         other_side = list(MIRRORED)
         self.places = np.array([places, -places[other_side].conj()][: 1 + mirror])
         self.weights = np.array([weights, weights[other_side]][: 1 + mirror]) / weights.sum()
+        if turn:
+            self.places = np.vstack([self.places, self.places[:, other_side]])
+            self.weights = np.vstack([self.weights, self.weights[:, other_side]])
 
         # These have a column for each set of joints that a person may have, by its bits.
         terms = np.array([np.ones_like(self.places), self.places, np.abs(self.places) ** 2]) * self.weights
@@ -125,14 +131,14 @@ class _Example:
         nearer: Vector = np.fmin.reduce(apart, initial=np.inf)
         return nearer
 
+    @np.errstate(invalid="ignore", divide="ignore")  # Who shares one joint or none comes out as NaN.
     def second_look(self, people: Packed) -> NDArray[np.float64]:
         """Squared distances, each the product of a root-mean-square distance and a mean one."""
         x, y = np.hsplit(people["places"], 2)
-        with np.errstate(invalid="ignore", divide="ignore"):
-            (weights, gaps), (other_weights, other_gaps) = (
-                _gaps(self.places[:, None, legs], x + 1j * y, self.weights[:, None, legs] * people["weights"])
-                for legs in (slice(None), _OTHER_LEG)
-            )
+        (weights, gaps), (other_weights, other_gaps) = (
+            _gaps(self.places[:, None, legs], x + 1j * y, self.weights[:, None, legs] * people["weights"])
+            for legs in (slice(None), _OTHER_LEG)
+        )
         other_legs = np.hypot((other_weights * other_gaps).sum(axis=2), _OTHER_LEG_COST)
         mean = np.fmin((weights * gaps).sum(axis=2), other_legs)
         missed = self.missed[:, people["known"]]

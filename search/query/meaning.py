@@ -11,7 +11,7 @@ import numpy as np
 from db.tokens import fold, stem, words
 from db.words import COLUMNS, Phrase
 from detector.networks.labels import OBJECT_NAMES
-from search.arrays import Mask, Scores, Vector
+from search.arrays import NUMBER_BITS, Mask, Scores, Vector
 from search.content.cutoff import Cutoff, cutoffs, kind_of
 from search.picture import Picture
 from search.query.filters import Has, Term
@@ -75,7 +75,11 @@ class _Resembles(Term):
         query, cutoff, name = self._example(scope)
         vectors = scope.caches.vectors.current()
         with scope.store.read() as connection:
-            cosines, end = vectors.cosines(connection, query, options.within, cutoff, options.loose)
+            keys, values, end = vectors.cosines(connection, query, options.within, cutoff, options.loose)
+        ids = keys >> NUMBER_BITS
+        cosines = np.full(max(scope.size, ids.max(initial=0) + 1), -np.inf, np.float32)
+        cosines[ids] = values
+        cosines = cosines[: scope.size]
         matched = cosines > -np.inf if options.loose else cosines >= end
         scope.ended |= bool((options.within & scope.columns["embedded"] & ~matched).any())
 
