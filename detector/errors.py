@@ -14,4 +14,4 @@ class ModelsUnavailable(DetectorError):
 
 
 class DeviceUnavailable(ModelsUnavailable):
-    """The networks cannot run on the device that was asked for."""
+    """The networks cannot run on the device that was asked for, or it failed while they ran."""

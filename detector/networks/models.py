@@ -8,10 +8,8 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from detector.errors import ModelsUnavailable
+from detector.networks import DATA as DATA
 from detector.networks import hub
-
-DATA = Path(__file__).parent / "data"
-"""What the scripts in training/ have learned."""
 
 _EDITION = "networks-3"
 """Raise this when a change alters the converted files."""
@@ -26,16 +24,24 @@ def prepare(
 
     With `half` it is the folder of the float16 ones, which only a GPU needs.
     """
-    parent = Path(
-        models or os.environ.get("INDEXER_MODELS") or user_cache_path("people-indexer")
-    ).expanduser()
-    folder = parent / (f"{_EDITION}-float16" if half else _EDITION)
+    folder = _folder(models, half)
     if not folder.is_dir():
         try:
             _fill(folder, report or (lambda message: None), half)
         except OSError as error:
-            raise ModelsUnavailable(f"Could not write the converted networks to {parent}: {error}") from error
+            message = f"Could not write the converted networks to {folder.parent}: {error}"
+            raise ModelsUnavailable(message) from error
     return folder
+
+
+def download_megabytes(models: str | os.PathLike[str] | None = None) -> int:
+    """What `prepare` would have to download."""
+    return 0 if _folder(models, half=False).is_dir() else hub.missing_megabytes()
+
+
+def _folder(models: str | os.PathLike[str] | None, half: bool) -> Path:
+    parent = Path(models or os.environ.get("INDEXER_MODELS") or user_cache_path("people-indexer"))
+    return parent.expanduser() / (f"{_EDITION}-float16" if half else _EDITION)
 
 
 def _fill(folder: Path, report: Report, half: bool) -> None:
@@ -48,7 +54,7 @@ def _fill(folder: Path, report: Report, half: bool) -> None:
     with FileLock(folder.with_suffix(".lock")):
         if folder.is_dir():  # Another process has done it meanwhile.
             return
-        if megabytes := sum(file.megabytes for file in hub.FILES if not file.cached()):
+        if megabytes := hub.missing_megabytes():
             report(f"Downloading {megabytes:,} MB of model weights from huggingface.co. This happens once.")
         for file in hub.FILES:
             file.fetch()
@@ -58,8 +64,11 @@ def _fill(folder: Path, report: Report, half: bool) -> None:
         partial = folder.with_suffix(".partial")
         shutil.rmtree(partial, ignore_errors=True)
         partial.mkdir()
-        (write_half_networks if half else write_networks)(partial)
-        for path in partial.iterdir():
-            with path.open("rb+") as written:
-                os.fsync(written.fileno())
-        partial.rename(folder)
+        try:
+            (write_half_networks if half else write_networks)(partial)
+            for path in partial.iterdir():
+                with path.open("rb+") as written:
+                    os.fsync(written.fileno())
+            partial.rename(folder)
+        finally:
+            shutil.rmtree(partial, ignore_errors=True)

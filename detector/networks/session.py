@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from detector.errors import ModelsUnavailable
+from detector.errors import DeviceUnavailable, ModelsUnavailable
 from detector.networks.hardware import CPU, CUDA, Hardware
 
 Arrays = dict[str, NDArray[Any]]
@@ -18,6 +18,8 @@ _PROVIDER_OPTIONS = {
     # Several workers share the GPU's memory, and pictures come in too many shapes to tune for each.
     CUDA.provider: {"arena_extend_strategy": "kSameAsRequested", "cudnn_conv_algo_search": "HEURISTIC"}
 }
+_PACKAGE = Path(__file__).parents[1]
+_FILE_FAULTS = ("NO_SUCHFILE", "INVALID_PROTOBUF", "INVALID_GRAPH", "does not have a graph")
 
 
 class Session:
@@ -27,15 +29,17 @@ class Session:
         """With `profile`, the times of all nodes go into a JSON file there when the session is dropped."""
         import onnxruntime
 
+        onnxruntime.disable_telemetry_events()  # For a program that loaded the runtime before this package.
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads or 0
-        options.log_severity_level = 3
+        options.log_severity_level = 4  # Its errors are raised too.
         # A plan kept for each input shape would grow with the collection's variety of sizes.
         options.enable_mem_pattern = False
         # An idle network's threads must not take the cores from the one that runs next.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         if profile:
             options.enable_profiling, options.profile_file_prefix = True, str(profile / model.stem)
+        self._name = f"{model.name} on the {'CPU' if hardware.provider == CPU.provider else 'GPU'}"
         try:
             self._session = onnxruntime.InferenceSession(
                 model,
@@ -45,11 +49,17 @@ class Session:
                 enable_fallback=False,  # Or a fault on the GPU would move float16 onto the CPU for good.
             )
         except Exception as error:  # The runtime's errors share no other base.
-            raise damaged(model.parent, error) from error
+            if any(fault in str(error) for fault in _FILE_FAULTS):
+                raise damaged(model.parent, error) from error
+            raise DeviceUnavailable(f"Could not start {self._name}: {error}") from error
         self._outputs = [output.name for output in self._session.get_outputs()]
 
     def __call__(self, **inputs: NDArray[Any]) -> Arrays:
-        return dict(zip(self._outputs, self._session.run(None, inputs), strict=True))
+        """A network takes whatever a picture shows, so a failure is never the picture's."""
+        try:
+            return dict(zip(self._outputs, self._session.run(None, inputs), strict=True))
+        except Exception as error:
+            raise DeviceUnavailable(f"Running {self._name} failed: {error}") from error
 
 
 def run_batched(
@@ -73,7 +83,6 @@ def run_batched(
 
 
 def damaged(folder: Path, error: Exception) -> ModelsUnavailable:
-    return ModelsUnavailable(
-        f"The converted networks in {folder} do not load: {error}\n"
-        "Delete that folder to have them made again."
-    )
+    is_shipped = folder.is_relative_to(_PACKAGE)
+    remedy = "Install the package again." if is_shipped else "Delete that folder to have them made again."
+    return ModelsUnavailable(f"The networks in {folder} do not load: {error}\n{remedy}")

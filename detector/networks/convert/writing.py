@@ -8,12 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from safetensors import safe_open
 
-from detector.networks import hub
+from detector.networks import DATA, hub
 from detector.networks.convert.detr import detr
 from detector.networks.convert.int8 import Int8Layers
 from detector.networks.convert.layers import HalfLayers, Layers, Weights
 from detector.networks.convert.siglip import picture_tower, text_tower
-from detector.networks.models import DATA
 
 
 class Network(NamedTuple):
