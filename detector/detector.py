@@ -1,4 +1,4 @@
-"""`Detector` runs the steps of an analysis. Each step's libraries load when it first runs."""
+"""`Detector` runs the steps that detector/steps.py declares."""
 
 from __future__ import annotations
 
@@ -6,51 +6,53 @@ import os
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
+from importlib.util import find_spec
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
+from detector.errors import ModelsUnavailable
 from detector.findings import Findings
-from detector.scaling import scaled
-from detector.steps import DEVICES, VERSIONS, Device, Engine, step_versions
+from detector.steps import DEVICES, Device, Engine, Plan, Step
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
     from detector.decoding import Decoded, Source
-    from detector.networks.body.network import BodyNetwork
-    from detector.networks.engine import ImageFeatures, Networks
+    from detector.networks.engine import Networks
     from detector.networks.hardware import Hardware
+    from detector.overlays import Layer, Region
+    from detector.work import Work
 
 
 class Detector:
     """Finds the people in pictures.
 
     `models` is the folder of converted networks, by default in the user's cache. `threads` limits the
-    networks' threads, which otherwise use every core. `thorough` also looks for distant figures, at two to
-    three times the cost. `device` is where the networks run; "auto" takes a CUDA GPU if one works.
-    `keep_segments` has the neural engine fill `Findings.candidate_segments`.
+    networks' threads, which otherwise use every core. `device` is where they run; "auto" takes a CUDA GPU
+    if one works. `keep_segments` has the neural engine fill `Findings.candidate_segments`. The `options`
+    are those of `Plan.of`: `quick`, `thorough`, and optional steps by name. A `Plan` may stand for them
+    and the engine.
     """
 
     def __init__(
         self,
-        engine: Engine = "neural",
+        engine: Engine | Plan = "neural",
         *,
         models: str | os.PathLike[str] | None = None,
         threads: int | None = None,
-        thorough: bool = False,
         device: Device = "auto",
         keep_segments: bool = False,
+        **options: bool,
     ) -> None:
-        if engine not in VERSIONS:
-            raise ValueError(f"There is no engine {engine!r}. Choose {' or '.join(map(repr, VERSIONS))}.")
+        self.plan = engine if isinstance(engine, Plan) else Plan.of(engine, **options)
+        self.engine = self.plan.engine
+        self.side = self.plan.side
+        """The `side` at which to decode pictures for `analyse`."""
         if device not in DEVICES:
             raise ValueError(f"There is no device {device!r}. Choose {' or '.join(map(repr, DEVICES))}.")
-        if engine == "classic" and (thorough or device == "cuda"):
-            raise ValueError("Only the neural engine has a thorough analysis or runs on a GPU.")
-        self.engine = engine
-        self.thorough = thorough
-        self.side = 1024 if thorough else 512
-        """The `side` at which to decode pictures for `analyse`."""
+        if self.engine == "classic" and device == "cuda":
+            raise ValueError("Only the neural engine runs on a GPU.")
         self._device = device
         self._keep_segments = keep_segments
         self._models = models
@@ -65,7 +67,9 @@ class Detector:
 
     def prepare(self, report: Callable[[str], None] | None = None) -> None:
         """Download and convert the networks now, if need be, and tell `report` what is about to happen."""
-        if self.engine == "neural":
+        for step in self.plan.steps.values():
+            _check_installed(step)
+        if self.plan.needs_networks():
             from detector.networks.hardware import fallback_note
             from detector.networks.models import prepare
 
@@ -89,75 +93,35 @@ class Detector:
         return self._networks.look(decode(source).image).embedding
 
     def analyse(self, decoded: Decoded, steps: Collection[str] | None = None) -> Findings:
-        """Run the given steps, or all of the engine's, on a decoded picture."""
+        """Run the given steps, or all of the plan's, on a decoded picture."""
         return self.analyse_many([decoded], steps)[0]
 
     def analyse_many(
-        self, decoded: Sequence[Decoded], steps: Collection[str] | None = None
-    ) -> list[Findings]:
-        """`analyse` for several pictures. A GPU wants `hardware.batch` of them at a time."""
-        import numpy as np
-
-        from detector.colour import read_colour
-        from detector.space import empty_thirds
-
-        current = step_versions(self.engine, self.thorough)
-        versions = {step: each for step, each in current.items() if steps is None or step in steps}
-        pixels = [np.asarray(each.image) for each in decoded]
-        colours = [read_colour(rgb) for rgb in pixels]
-        if self.engine == "classic" and "people" in versions:
-            from detector.classic import find_people
-
-            begun = list(map(find_people, pixels, colours))
-        elif versions.keys() - {"colour"}:
-            begun = self._run_networks(decoded, pixels, [each.monochrome for each in colours], versions)
-        else:
-            begun = [Findings(*each.image.size) for each in decoded]
-
-        finished = []
-        for picture, rgb, colour, found in zip(decoded, pixels, colours, begun, strict=True):
-            if "people" in versions:
-                found = replace(found, space=empty_thirds(rgb, found))
-            if "colour" in versions:
-                found = replace(
-                    found, monochrome=colour.monochrome, skin=colour.skin, fingerprint=colour.fingerprint
-                )
-            finished.append(scaled(replace(found, versions=versions), picture.width, picture.height))
-        return finished
-
-    def _run_networks(
         self,
         decoded: Sequence[Decoded],
-        pixels: Sequence[NDArray[np.uint8]],
-        monochrome: Sequence[bool],
-        steps: Collection[str],
+        steps: Collection[str] | None = None,
+        known: Sequence[Findings | None] | None = None,
     ) -> list[Findings]:
-        images = [each.image for each in decoded]
-        looks = self._networks.looks(images)
-        found = [Findings(*image.size) for image in images]
-        if "people" in steps:
-            boxed = self._networks.find_people(images, looks, monochrome, self.thorough)
-            found = list(map(self._with_bodies, boxed, decoded, pixels, looks))
-        if "embedding" in steps:
-            found = [replace(each, embedding=look.embedding) for each, look in zip(found, looks, strict=True)]
-        return found
+        """`analyse` for several pictures. A GPU wants `hardware.batch` of them at a time.
 
-    def _with_bodies(
-        self, found: Findings, decoded: Decoded, rgb: NDArray[np.uint8], look: ImageFeatures
-    ) -> Findings:
-        from detector.assembly.neural import candidate_segments
-        from detector.bodies import describe_people, sights_of
+        `known` are their earlier findings, which the results keep where no step replaces them.
+        """
+        from detector.work import Work
 
-        sights = sights_of(rgb, found.people, self._body_network, decoded.height / decoded.image.height)
-        if self._keep_segments:
-            found = replace(found, candidate_segments=tuple(candidate_segments([*sights.values()])))
-        return replace(found, people=describe_people(rgb, found.people, sights, look.features))
+        batch = [
+            Work(picture, earlier, self.plan.strength, lambda: self._networks, self._keep_segments)
+            for picture, earlier in zip(decoded, known or [None] * len(decoded), strict=True)
+        ]
+        for name, step in self.plan.steps.items():
+            if batch and (steps is None or name in steps):
+                _run(step, batch)
+        return [work.finished() for work in batch]
 
-    @cached_property
-    def _body_network(self) -> BodyNetwork:
-        from detector.networks.body.network import BodyNetwork
+    def overlay(self, layer: Layer, findings: Findings, pixels: Callable[[], Source]) -> list[Region]:
+        """The regions of a layer that no record holds. `pixels` gives the picture, if the layer needs it."""
+        from detector.overlays import regions
 
-        return BodyNetwork(self._threads, hardware=self.hardware)
+        return regions(layer, findings, pixels)
 
     @cached_property
     def _networks(self) -> Networks:
@@ -165,3 +129,18 @@ class Detector:
         from detector.networks.models import prepare
 
         return Networks(prepare(self._models, half=self.hardware.half), self._threads, self.hardware)
+
+
+def _run(step: Step, batch: Sequence[Work]) -> None:
+    _check_installed(step)
+    function = resolve_name(step.function)
+    for work, found in zip(batch, function(batch) if step.batched else map(function, batch), strict=True):
+        gained = {name: getattr(found, name) for name in step.gives if hasattr(found, name)}
+        work.found = replace(work.found, **gained, versions={**work.found.versions, step.name: step.version})
+
+
+def _check_installed(step: Step) -> None:
+    if step.library and not find_spec(step.library):
+        raise ModelsUnavailable(
+            f"The {step.name} step needs the extra of that name: run `pip install {step.library}`."
+        )

@@ -1,47 +1,208 @@
-"""The steps of an analysis and their versions, which decide what a scan must redo.
+"""The steps of an analysis, each declared once, and what a picture's stored versions of them mean."""
 
-A version reads `method/number`. Raise the number when a change alters the step's findings.
-"""
-
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import cached_property
 from typing import Literal, get_args
 
 Engine = Literal["neural", "classic"]
+ENGINES: tuple[Engine, ...] = get_args(Engine)
 Device = Literal["auto", "cpu", "cuda"]
 DEVICES: tuple[Device, ...] = get_args(Device)
 
-EMBEDDING_VERSION = "siglip2/1"
-_COLOUR_VERSION = "colour/1"
-
-VERSIONS: Mapping[Engine, Mapping[str, str]] = {
-    "neural": {"colour": _COLOUR_VERSION, "people": "neural/2", "embedding": EMBEDDING_VERSION},
-    "classic": {"colour": _COLOUR_VERSION, "people": "classic/1"},
-}
-
-# A thorough analysis is made of the same networks and rules, so the two share a number.
-_THOROUGH = {**VERSIONS["neural"], "people": VERSIONS["neural"]["people"].replace("neural", "thorough")}
-
-CURRENT_VERSIONS: Mapping[str, Mapping[str, str]] = dict([*VERSIONS.items(), ("thorough", _THOROUGH)])
-"""Of every kind of analysis. Findings that carry any other version are stale."""
-
-_STRENGTH = {"classic": 0, "neural": 1, "thorough": 2}
+Versions = Mapping[str, str | None]
+"""The version of each step that a picture has been through. Names of no step are ignored."""
 
 
-def step_versions(engine: Engine, thorough: bool = False) -> Mapping[str, str]:
-    """Only the neural engine has a thorough analysis."""
-    return _THOROUGH if thorough and engine == "neural" else VERSIONS[engine]
-
-
-def stale_steps(engine: Engine, stored: Mapping[str, str | None], thorough: bool = False) -> frozenset[str]:
-    """The steps that `engine` must run on a picture whose findings carry the `stored` versions."""
-    versions = step_versions(engine, thorough)
-    return frozenset(step for step, new in versions.items() if _replaces(new, stored.get(step)))
-
-
-def _replaces(new: str, old: str | None) -> bool:
+class Strength(IntEnum):
     """A weaker analysis never replaces a stronger one."""
-    return old is None or (new != old and _strength(new) >= _strength(old))
+
+    QUICK = 0
+    CLASSIC = 1
+    NEURAL = 2
+    THOROUGH = 3
 
 
-def _strength(version: str) -> int:
-    return _STRENGTH.get(version.partition("/")[0], 0)
+@dataclass(frozen=True)
+class Step:
+    """One way to do the step `name`. A plan takes the strongest way that it can afford."""
+
+    name: str
+    version: str
+    """As `method/number`. Raise the number when a change alters the findings."""
+    strength: Strength
+    function: str
+    """As `module:name`. It takes a `detector.work.Work` and returns its `found` with `gives` filled in."""
+    gives: tuple[str, ...]
+    """Fields of `Findings` and of `Person`."""
+    needs: tuple[str, ...] = ()
+    """The steps whose findings it reads. It is done again whenever they are."""
+    networks: bool = False
+    """Whether it runs the downloaded networks."""
+    batched: bool = False
+    """Its function takes a list and returns one, which a GPU does faster."""
+    optional: bool = False
+    """It runs only when asked for by name."""
+    library: str | None = None
+    """A module that it imports from the package's extra of the step's name."""
+
+
+_BODIES = ("presence", "people", "candidates", "space", "candidate_segments")
+_PEOPLE = Step(
+    "people",
+    "neural/2",
+    Strength.NEURAL,
+    "detector.core_steps:neural_people",
+    gives=(*_BODIES, "objects"),
+    networks=True,
+    batched=True,
+)
+
+STEPS = (
+    Step(
+        "colour",
+        "colour/1",
+        Strength.QUICK,
+        "detector.core_steps:colour",
+        gives=("monochrome", "skin", "fingerprint"),
+    ),
+    Step(
+        "embedding",
+        "siglip2/1",
+        Strength.NEURAL,
+        "detector.core_steps:embedding",
+        gives=("embedding",),
+        networks=True,
+        batched=True,
+    ),
+    Step("people", "classic/1", Strength.CLASSIC, "detector.core_steps:classic_people", gives=_BODIES),
+    _PEOPLE,
+    replace(_PEOPLE, version=_PEOPLE.version.replace("neural", "thorough"), strength=Strength.THOROUGH),
+)
+"""In the order in which they run, and the ways to do one step from the weakest."""
+
+OPTIONAL = tuple(step.name for step in STEPS if step.optional)
+_SIDES = {Strength.QUICK: 400, Strength.THOROUGH: 1024}
+_VECTORS = {"embedding", "appearances"}
+_RETIRED = dict.fromkeys(("neural/2", "thorough/2"), (*_BODIES, "objects"))
+"""What released versions gave, where that is less than their successors give."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The steps that a choice of options comes to."""
+
+    strength: Strength = Strength.NEURAL
+    optional: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(
+        cls, engine: Engine = "neural", *, quick: bool = False, thorough: bool = False, **optional: bool
+    ) -> "Plan":
+        if engine not in ENGINES:
+            raise ValueError(f"There is no engine {engine!r}. Choose {' or '.join(map(repr, ENGINES))}.")
+        if unknown := optional.keys() - OPTIONAL:
+            raise TypeError(f"There is no option {min(unknown)!r}.")
+        if engine == "classic" and (quick or thorough):
+            raise ValueError("Only the neural engine has a quick or a thorough analysis.")
+        if quick and thorough:
+            raise ValueError("An analysis is quick or thorough, not both.")
+        strength = Strength.QUICK if quick else Strength.THOROUGH if thorough else Strength[engine.upper()]
+        return cls(strength, frozenset(name for name, wanted in optional.items() if wanted))
+
+    @property
+    def engine(self) -> Engine:
+        return "classic" if self.strength is Strength.CLASSIC else "neural"
+
+    @property
+    def side(self) -> int:
+        """At which to decode pictures."""
+        return _SIDES.get(self.strength, 512)
+
+    @cached_property
+    def steps(self) -> Mapping[str, Step]:
+        return {
+            step.name: step
+            for step in STEPS
+            if step.strength <= self.strength
+            and (self.engine == "neural" or not step.networks)
+            and (step.name in self.optional or not step.optional)
+        }
+
+    @property
+    def versions(self) -> dict[str, str]:
+        return {name: step.version for name, step in self.steps.items()}
+
+    def keeping(self, stored: Versions) -> "Plan":
+        """The plan for one picture: what was asked for it before, thorough or optional, is kept up."""
+        had = _declared(stored).values()
+        strengths = [step.strength for step in had if self.strength >= Strength.NEURAL]
+        optional = self.optional | {step.name for step in had if step.optional}
+        return Plan(max([self.strength, *strengths]), optional)
+
+    def stale(self, stored: Versions) -> frozenset[str]:
+        """The steps that it must run on a picture."""
+        had, due = _declared(stored), set[str]()
+        for name, step in self.steps.items():
+            is_outdone = name in had and had[name].strength > step.strength
+            if not is_outdone and (stored.get(name) != step.version or due.intersection(step.needs)):
+                due.add(name)
+        return frozenset(due)
+
+    def needs_networks(self, steps: Collection[str] | None = None) -> bool:
+        return any(step.networks for name, step in self.steps.items() if steps is None or name in steps)
+
+
+def given(stored: Versions) -> frozenset[str]:
+    """The fields that were examined. Another version's vectors lie in another space, so they do not count."""
+    fields = set[str]()
+    for name, step in _declared(stored).items():
+        version = str(stored[name])
+        fields |= (
+            set(step.gives) if version == step.version else {*_RETIRED.get(version, step.gives)} - _VECTORS
+        )
+    return frozenset(fields)
+
+
+def strength(stored: Versions) -> Strength | None:
+    """Of the strongest step that a picture has had, or None if nobody has looked for people in it."""
+    return max(step.strength for step in _declared(stored).values()) if is_analysed(stored) else None
+
+
+def is_analysed(stored: Versions) -> bool:
+    return "presence" in given(stored)
+
+
+def is_rough(stored: Versions) -> bool:
+    """Whether a picture has had only the quick first look."""
+    return strength(stored) is Strength.QUICK
+
+
+def is_stale(stored: Versions) -> bool:
+    """Whether an analysis by an earlier release would gain from a scan of its own strength."""
+    own = strength(stored)
+    return own is not None and bool(Plan(own).keeping(stored).stale(stored))
+
+
+def _declared(stored: Versions) -> dict[str, Step]:
+    """For each step, the declaration whose method made the stored version."""
+    return {step.name: step for step in STEPS if _method(stored.get(step.name)) == _method(step.version)}
+
+
+def _method(version: str | None) -> str:
+    return (version or "").partition("/")[0]
+
+
+# Until their last users have moved to the names above.
+EMBEDDING_VERSION = "siglip2/1"
+VERSIONS = {engine: Plan.of(engine).versions for engine in ENGINES}
+CURRENT_VERSIONS = {each.name.lower(): Plan(each).versions for each in Strength}
+
+
+def stale_steps(engine: Engine, stored: Versions, thorough: bool = False) -> frozenset[str]:
+    return Plan.of(engine, thorough=thorough and engine == "neural").stale(stored)
+
+
+def step_versions(engine: Engine, thorough: bool = False) -> Versions:
+    return Plan.of(engine, thorough=thorough).versions

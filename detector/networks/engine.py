@@ -12,6 +12,7 @@ from PIL import Image
 
 from detector.boxes import Floats
 from detector.findings import Findings
+from detector.networks.body.network import BodyNetwork
 from detector.networks.gate import gate_odds
 from detector.networks.hardware import CPU, Hardware
 from detector.networks.inputs import CELLS, box_inputs, picture_inputs
@@ -97,6 +98,10 @@ class Networks:
             Weighed(fuse(passes, odds, self._learned.rescorer), evidence(passes, odds))
             for passes, odds in zip(look_closely(self.sights, views), gate, strict=True)
         ]
+
+    @cached_property
+    def body(self) -> BodyNetwork:
+        return BodyNetwork(self._threads, hardware=self._hardware)
 
     @cached_property
     def _learned(self) -> Learned:

@@ -8,14 +8,14 @@ import click
 
 from detector import Detector, UnreadablePicture
 from detector.record import Json
-from detector.steps import VERSIONS, Device, Engine
+from detector.steps import ENGINES, Device, Engine
 from indexer.cli.options import device_option, index_option, models_option, thorough_option
 from indexer.cli.reporting import counted, harmless
 
 
 @click.command("inspect")
 @click.argument("files", nargs=-1, required=True, type=click.Path(readable=False), metavar="FILE...")
-@click.option("--engine", type=click.Choice(list(VERSIONS)), default="neural", show_default=True)
+@click.option("--engine", type=click.Choice(ENGINES), default="neural", show_default=True)
 @thorough_option
 @device_option
 @click.option("--silhouette", is_flag=True, help="The files are two-colour shapes. Needs no download.")

@@ -13,7 +13,7 @@ from detector import Detector, UnreadablePicture
 from detector.boxes import overlaps
 from detector.networks.text import TextEncoder
 from detector.record import findings_from_record, findings_record
-from detector.steps import VERSIONS
+from detector.steps import Plan
 from devtools.made_pictures import exif, save
 
 ASTRONAUT = Image.fromarray(data.astronaut())
@@ -38,7 +38,7 @@ def test_a_person_is_found_counted_and_boxed(astronaut):
     assert (astronaut.presence, astronaut.count) == ("person", 1)
     assert overlap(astronaut.people[0].box, HER_BOX) > 0.85
     assert astronaut.skin.share > 0.02
-    assert astronaut.versions == VERSIONS["neural"]
+    assert astronaut.versions == Plan().versions
 
 
 @pytest.mark.parametrize("tone", ["grey", "#a07850"])
