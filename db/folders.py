@@ -1,6 +1,8 @@
 """What a scan last saw of each folder, so that it can pass over those that have not changed."""
 
 import os
+import posixpath
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -35,6 +37,15 @@ class Place:
     def happens_to_hold(self, path: Column[Any]) -> ColumnElement[bool]:
         """`holds`, worded so that SQLite starts from a narrower condition and not from all the paths here."""
         return self.holds(path).is_(true())
+
+
+def is_under(path: str, others: Container[str]) -> bool:
+    """Whether `path` is one of the others or lies in one. All are relative to one root."""
+    while path not in others:
+        if not path:
+            return False
+        path = posixpath.dirname(path)
+    return True
 
 
 class KnownFolder(NamedTuple):

@@ -11,7 +11,7 @@ from db import pictures as picture_writes
 from db.files import doubt_folders, pictures_of
 from db.folders import Place
 from db.pictures import CARED_FOR
-from db.roots import all_roots, locate, relative
+from db.roots import all_roots, locate, relative, true_path
 from db.schema import files, folders, pictures, roots
 from db.store import CACHES, Store
 from db.words import remove_words
@@ -32,7 +32,7 @@ def is_known(connection: Connection, place: Place) -> bool:
 def places_of(connection: Connection, absolute: str) -> list[Place]:
     """The roots under a path, or else its place in a root: as it is, or with its links resolved."""
     folder, name = os.path.split(absolute)
-    for path in (absolute, os.path.join(os.path.realpath(folder), name), os.path.realpath(absolute)):
+    for path in (absolute, os.path.join(true_path(folder), name), true_path(absolute)):
         if under := [each for each in all_roots(connection) if relative(each.root, path) is not None]:
             return under
         if (place := locate(connection, path)) and is_known(connection, place):

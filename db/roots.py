@@ -2,6 +2,8 @@
 
 import os
 import posixpath
+import unicodedata
+from contextlib import suppress
 from pathlib import PurePath
 from typing import Any
 
@@ -22,6 +24,21 @@ def relative(path: str, folder: str) -> str | None:
     if not PurePath(path).is_relative_to(folder):
         return None
     return "/".join(PurePath(path).relative_to(folder).parts)
+
+
+def true_path(path: str) -> str:
+    """With its links resolved and its names as the disk spells them: to a Mac, `pictures` is `Pictures`."""
+    spelt, *names = PurePath(os.path.realpath(path)).parts
+    for name in names:
+        with suppress(OSError):
+            if os.path.lexists(os.path.join(spelt, name)) and name not in (listed := os.listdir(spelt)):
+                name = next((each for each in listed if _folded(each) == _folded(name)), name)
+        spelt = os.path.join(spelt, name)
+    return spelt
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def all_roots(connection: Connection) -> list[Place]:

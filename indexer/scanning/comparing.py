@@ -2,19 +2,21 @@
 
 import os
 import posixpath
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import groupby
 
 from db import files, folders, roots
+from db.drives import UNMOUNTED, mark_absent, mark_files
 from db.files import KnownFile
-from db.folders import KnownFolder, Place
-from db.outcomes import RETRY, State
-from db.pictures import batches
+from db.folders import KnownFolder, Place, is_under
+from db.outcomes import RETRY
 from db.store import Store
 from indexer.metadata import METADATA_VERSION, sidecars
-from indexer.scanning.crawl import Listing, holds_a_picture, walk, why_away
+from indexer.scanning.crawl import Listing, walk, why_away
 from indexer.scanning.disk import full_stamp, own_stamp
+from indexer.scanning.exclusions import Exclusions
+from indexer.scanning.kinds import holds_a_picture
 from indexer.scanning.meter import Meter
 from indexer.scanning.options import Target
 from indexer.scanning.pairing import shot
@@ -22,8 +24,6 @@ from indexer.scanning.summary import Summary
 from indexer.scanning.tasks import ReadFile
 
 Wanted = Callable[[str], bool]
-
-_UNMOUNTED = "nothing is mounted there"
 
 
 @dataclass(frozen=True)
@@ -62,14 +62,21 @@ class Comparison:
             all_roots = [each.root for each in roots.all_roots(connection)]
         offline: dict[str, str] = {}
         untouched: set[str] = set()
-        for listing in walk(self._place, all_roots, self._target.excluded, self._wanted):
+        exclusions = Exclusions(self._store, self._place)
+        familiar = {path for path, each in known.items() if each.state == "present"}
+        for listing in walk(
+            self._place,
+            all_roots,
+            lambda path: exclusions.in_folder(path, new=path not in familiar),
+            self._wanted,
+        ):
             folder = known.get(listing.path)
             if listing.path == self._place.path:
                 had_pictures = any(each.state != "missing" for each in known.values())
                 if cause := listing.error or (had_pictures and why_away(self._place, all_roots)):
                     offline[listing.path] = cause
                     break
-            if _under(listing.path, offline):
+            if is_under(listing.path, offline):
                 continue
             if listing.error:
                 offline[listing.path] = listing.error
@@ -79,22 +86,24 @@ class Comparison:
                 and not listing.mounted
                 and why_away(self._at(listing.path), all_roots)
             ):
-                offline[listing.path] = _UNMOUNTED
+                offline[listing.path] = UNMOUNTED
             else:
                 known.pop(listing.path, None)
-                untouched.update(listing.passed_over)
+                untouched.update(listing.unwalked)
                 yield from self._compare(listing, folder)
 
-        unseen = {path: each for path, each in known.items() if not _under(path, untouched)}
+        unseen = {path: each for path, each in known.items() if not is_under(path, untouched)}
         for path, each in sorted(unseen.items()):
             where = self._place.absolute(path)
-            if each.state == "missing" or _under(path, offline) or os.path.exists(where):
+            if each.state == "missing" or is_under(path, offline) or os.path.exists(where):
                 continue
             if os.path.islink(where):
                 offline[path] = "a link to a folder that is not there"
             elif each.mounted:  # Desktops remove a mount point with its drive.
-                offline[path] = _UNMOUNTED
+                offline[path] = UNMOUNTED
         self._summary.vanished += mark_absent(self._store, self._place, unseen, offline)
+        if self._wanted is None:
+            exclusions.survey(again=True)
 
     def _at(self, path: str) -> Place:
         return replace(self._place, path=path)
@@ -107,18 +116,20 @@ class Comparison:
             return
         with self._store.read() as connection:
             known = files.known_files(connection, folder.id) if folder else {}
-        beside = sidecars.match(listing.stamps)
+        beside = sidecars.match([*listing.stamps, *listing.placeholders])
         back = []
         to_read = 0
         for paths in self._shots(listing, known):
             for path in paths:
                 name = posixpath.basename(path)
-                own = beside.get(name, [])
+                own = [each for each in beside.get(name, []) if each in listing.stamps]
                 stamp = full_stamp(
                     listing.stamps[name], (listing.stamps[each] for each in own), METADATA_VERSION
                 )
                 old = known.pop(path, None)
-                if old and old.stamp == stamp:
+                # While a sidecar is in the cloud, what was read from it earlier is better than nothing.
+                evicted = len(own) < len(beside.get(name, []))
+                if old and (own_stamp(old.stamp) == own_stamp(stamp) if evicted else old.stamp == stamp):
                     back += [old.id] if old.state != "present" else []
                 elif not (old and self._can_wait(path, old)):
                     to_read += 1
@@ -128,9 +139,11 @@ class Comparison:
                     yield ToRead(task, siblings, new=not old or old.state == "missing")
 
         self._meter.advance(len(listing.stamps) - to_read)
-        set_state(self._store, back, "present")
+        mark_files(self._store, back, "present")
+        remote = (known.pop(posixpath.join(listing.path, name), None) for name in listing.placeholders)
+        mark_files(self._store, [each.id for each in remote if each], "offline")
         gone = [each.id for each in known.values() if each.state != "missing"]
-        self._summary.vanished += set_state(self._store, gone, "missing")
+        self._summary.vanished += mark_files(self._store, gone, "missing")
         yield Listed(listing.path, digest, listing.mounted)
 
     def _shots(self, listing: Listing, known: Mapping[str, KnownFile]) -> Iterator[list[str]]:
@@ -156,44 +169,4 @@ def narrowed_to(place: Place, changed: Iterable[str]) -> Wanted:
     on_the_way = {
         "/".join(parts[:end]) for path in paths if (parts := path.split("/")) for end in range(len(parts))
     }
-    return lambda path: path in on_the_way or _under(path, paths)
-
-
-def mark_absent(
-    store: Store, place: Place, absent: Mapping[str, KnownFolder], offline: Mapping[str, str]
-) -> int:
-    """Mark folders offline if they lie under one in `offline`, which gives the causes, and else missing.
-
-    Returns how many files were hidden.
-    """
-    hidden = 0
-    for path in sorted({*absent, *offline}):
-        folder, cause = absent.get(path), offline.get(path)
-        state: State = "offline" if _under(path, offline) else "missing"
-        if folder and not cause and folder.state in (state, "missing"):
-            continue
-        with store.read() as connection:
-            known = files.known_files(connection, folder.id) if folder else {}
-        ids = [each.id for each in known.values() if each.state not in (state, "missing")]
-        marked = set_state(store, ids, state)
-        hidden += marked if state == "missing" else 0
-        with store.write() as connection:
-            folders.record_absence(connection, place.root_id, path, state, cause)
-    return hidden
-
-
-def set_state(store: Store, ids: list[int], state: State) -> int:
-    changed = 0
-    for batch in batches(ids):
-        with store.write() as connection:
-            changed += files.set_state(connection, batch, state)
-    return changed
-
-
-def _under(path: str, others: Container[str]) -> bool:
-    """Whether `path` is one of the others or lies in one."""
-    while path not in others:
-        if not path:
-            return False
-        path = posixpath.dirname(path)
-    return True
+    return lambda path: path in on_the_way or is_under(path, paths)

@@ -6,16 +6,15 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from pathlib import PurePath
 
 from db.folders import Place
 from db.roots import relative
 from db.store import DATABASE, THUMBNAILS
-from detector.decoding import HEAD, holds_picture, is_picture_name
 from indexer.metadata import METADATA_VERSION
-from indexer.metadata.sidecars import is_sidecar
-from indexer.scanning.disk import file_stamp, read_head
-from indexer.scanning.leftovers import is_leftover, is_skipped
+from indexer.scanning import windows
+from indexer.scanning.disk import file_stamp
+from indexer.scanning.kinds import holds_a_picture, is_link, is_named_as_picture, is_skipped, placeholder_for
 
 _OUT_OF_REACH = "?"
 
@@ -29,24 +28,29 @@ class Listing:
     stamps: dict[str, str] = field(default_factory=dict)
     """Of its files, by name."""
     folders: list[str] = field(default_factory=list)
-    passed_over: list[str] = field(default_factory=list)
+    links: list[str] = field(default_factory=list)
+    """Those of its files and folders that are links."""
+    placeholders: list[str] = field(default_factory=list)
+    """Files whose content is in the cloud. They have no stamp."""
+    unwalked: list[str] = field(default_factory=list)
     """The paths of subfolders that are there but were not walked, and about which nothing is known."""
     error: str | None = None
 
     def digest(self) -> bytes:
-        text = "/".join((str(METADATA_VERSION), *self.stamps, *self.stamps.values()))
+        text = "/".join((str(METADATA_VERSION), *self.stamps, *self.stamps.values(), *self.placeholders))
         return hashlib.sha256(os.fsencode(text)).digest()[:16]
 
 
 def walk(
     place: Place,
     roots: Sequence[str],
-    excluded: re.Pattern[str] | None = None,
+    excluded: Callable[[str], re.Pattern[str] | None] = lambda path: None,
     wanted: Callable[[str], bool] | None = None,
 ) -> Iterator[Listing]:
     """Each folder before those inside it. A folder is listed once, however many links lead to it.
 
-    `roots` are all the index's roots, and `wanted` can narrow the walk to some folders, by their paths.
+    `roots` are all the index's roots. Given a folder's path, `excluded` says what to skip in it, and `wanted`
+    whether to walk it.
     """
     covered = list(roots)
     start = place.absolute()
@@ -57,14 +61,14 @@ def walk(
         listing = Listing(path, mounted=device != parent_device)
         folder = place.absolute(path)
         try:
-            links = _list(folder, listing, excluded)
+            _list(folder, listing, excluded(path))
         except OSError as error:
             yield Listing(path, listing.mounted, error=str(error.strerror).lower())
             continue
         inner = []
         for name in sorted(listing.folders):
             child, real_child = posixpath.join(path, name), os.path.join(real, name)
-            if name in links:
+            if name in listing.links:
                 real_child = os.path.realpath(real_child)
                 leads_back = (
                     relative(real, real_child) is not None or relative(place.root, real_child) is not None
@@ -74,18 +78,17 @@ def walk(
                 covered.append(real_child)
             elif real_child in covered:
                 continue
-            if is_skipped(os.path.basename(real), name) or (wanted and not wanted(child)):
-                listing.passed_over.append(child)
+            if is_skipped(os.path.join(real, name)) or (wanted and not wanted(child)):
+                listing.unwalked.append(child)
             else:
                 inner.append((child, real_child, device))
         stack += reversed(inner)
         yield listing
 
 
-def _list(folder: str, listing: Listing, excluded: re.Pattern[str] | None) -> set[str]:
-    """Fill in a listing; returns the names of the subfolders that are links."""
+def _list(folder: str, listing: Listing, excluded: re.Pattern[str] | None) -> None:
     stamps = listing.stamps
-    links = set()
+    changed = dict(windows.change_times(folder))
     with os.scandir(folder) as entries:
         for entry in entries:
             name = entry.name
@@ -93,11 +96,17 @@ def _list(folder: str, listing: Listing, excluded: re.Pattern[str] | None) -> se
                 continue
             try:
                 if entry.is_file():
-                    stamps[name] = file_stamp(entry.stat())
+                    status = entry.stat()
+                    if not (remote := placeholder_for(name, status)):
+                        stamps[name] = file_stamp(status, changed.get(name))
+                    elif not (excluded and excluded.match(os.path.join(folder, remote))):
+                        listing.placeholders.append(remote)
+                    if entry.is_symlink():
+                        listing.links.append(name)
                 elif entry.is_dir():
                     listing.folders.append(name)
-                    if entry.is_symlink():
-                        links.add(name)
+                    if is_link(entry):
+                        listing.links.append(name)
                 elif not os.path.exists(entry.path):
                     stamps[name] = _OUT_OF_REACH
             except OSError:
@@ -105,19 +114,6 @@ def _list(folder: str, listing: Listing, excluded: re.Pattern[str] | None) -> se
     if DATABASE in stamps and THUMBNAILS in listing.folders:  # An index, this scan's or another.
         listing.folders.clear()
         stamps.clear()
-    return links
-
-
-def holds_a_picture(folder: str, name: str) -> bool:
-    """By its name, or failing that by its first bytes."""
-    if is_leftover(name):
-        return False
-    if is_picture_name(name):
-        return True
-    try:
-        return not is_sidecar(name) and holds_picture(read_head(os.path.join(folder, name), HEAD))
-    except OSError:
-        return False
 
 
 def why_away(place: Place, roots: Sequence[str]) -> str | None:
@@ -125,6 +121,8 @@ def why_away(place: Place, roots: Sequence[str]) -> str | None:
     for listing in walk(place, roots):
         if listing.error and listing.path == place.path:
             return listing.error
+        if any(map(is_named_as_picture, listing.placeholders)):
+            return None
         if any(holds_a_picture(place.absolute(listing.path), name) for name in listing.stamps):
             return None
     return "it holds no pictures"
@@ -132,11 +130,9 @@ def why_away(place: Place, roots: Sequence[str]) -> str | None:
 
 def reaches(outer: Place, inner: Place) -> bool:
     """Whether a walk of one place takes in the other."""
-    way = relative(inner.absolute(), outer.absolute())
-    if way is None:
-        return False
-    names = [os.path.basename(outer.absolute()), *filter(None, way.split("/"))]
-    return not any(is_skipped(*step) for step in pairwise(names))
+    end = PurePath(inner.absolute())
+    way = (each for each in (end, *end.parents) if relative(str(each), outer.absolute()))
+    return end.is_relative_to(outer.absolute()) and not any(is_skipped(str(each)) for each in way)
 
 
 def _device(folder: str) -> int | None:

@@ -11,9 +11,9 @@ from detector.errors import UnreadablePicture
 _WITHOUT_WAITING = getattr(os, "O_NONBLOCK", 0)  # Opening a pipe would otherwise wait for a writer.
 
 
-def file_stamp(status: os.stat_result) -> str:
-    # The change time is there for editors that keep both the size and the modification time.
-    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+def file_stamp(status: os.stat_result, changed: int | None = None) -> str:
+    """The change time is there for editors that keep both the size and the modification time."""
+    return f"{status.st_size}:{status.st_mtime_ns}:{changed or status.st_ctime_ns}"
 
 
 def full_stamp(own: str, sidecars: Iterable[str], reader_version: object) -> str:

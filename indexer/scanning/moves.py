@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from db import files, folders, roots
+from db.drives import mark_absent, mark_files
 from db.files import Copy
 from db.folders import Place
 from db.store import Store
-from indexer.scanning.comparing import mark_absent, set_state
 from indexer.scanning.crawl import why_away
 
 _MANY_COPIES = 10
@@ -33,7 +33,7 @@ class Moves:
                 by_hash[copy.hash].append(copy)
         self._much_copied.update(each for each, copies in by_hash.items() if len(copies) >= _MANY_COPIES)
         moved = [copy for each, copies in by_hash.items() for copy in self._moved(copies, arrived[each])]
-        hidden = set_state(self._store, [each.id for each in moved], "missing")
+        hidden = mark_files(self._store, [each.id for each in moved], "missing")
         for root in {replace(each.place, path="") for each in moved}:
             if root.root_id not in self._checked_roots and not os.path.exists(root.root):
                 with self._store.read() as connection:

@@ -1,9 +1,6 @@
 """The options of a scan, which the index remembers for each folder that it is given."""
 
-import fnmatch
-import glob
 import os
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -21,8 +18,6 @@ class Target:
 
     place: Place
     engine: Engine
-    excluded: re.Pattern[str] | None
-    """Matches absolute paths."""
     thorough: bool = False
     thorough_inside: tuple[str, ...] = ()
     """The paths of the folders in it that were themselves given a thorough scan."""
@@ -30,7 +25,7 @@ class Target:
     def parts(self) -> list["Target"]:
         """What to analyse, the strongest analysis first, so that no picture is analysed twice."""
         inside = (replace(self.place, path=path) for path in self.thorough_inside)
-        return [*(Target(place, "neural", self.excluded, thorough=True) for place in inside), self]
+        return [*(Target(place, "neural", thorough=True) for place in inside), self]
 
 
 def enter(store: Store, folders: Sequence[str], given: dict[str, Any], *, reset: bool) -> list[Target]:
@@ -71,7 +66,7 @@ def remember(store: Store, place: Place, given: dict[str, Any], *, reset: bool =
 
 
 def _recall(store: Store, place: Place) -> Target:
-    """The analysis is the one last given for this folder or the nearest around it. All patterns hold."""
+    """The analysis is the one last given for this folder or the nearest around it."""
     with store.read() as connection:
         options = roots.read_options(connection, place.root_id)
     engine: Engine = "neural"
@@ -82,13 +77,7 @@ def _recall(store: Store, place: Place) -> Target:
             thorough = options[path].get("thorough", thorough)
         elif options[path].get("thorough") and roots.relative(place.absolute(path), place.absolute()):
             inside.append(path)
-    patterns = [
-        each
-        for path, told in options.items()
-        for each in _anchored(told.get("exclude", []), place.absolute(path))
-    ]
-    excluded = re.compile("|".join(map(fnmatch.translate, patterns)), re.IGNORECASE) if patterns else None
-    return Target(place, engine, excluded, thorough, () if thorough else tuple(inside))
+    return Target(place, engine, thorough, () if thorough else tuple(inside))
 
 
 def _tidy(pattern: str, place: Place) -> str:
@@ -96,14 +85,7 @@ def _tidy(pattern: str, place: Place) -> str:
     pattern = os.path.normpath(os.path.expanduser(pattern))
     if os.sep in pattern and os.path.lexists(pattern):
         folder, name = os.path.split(pattern)
-        path = os.path.join(os.path.realpath(folder), name)
+        path = os.path.join(roots.true_path(folder), name)
         if roots.relative(path, place.absolute()):
             return path
     return pattern
-
-
-def _anchored(patterns: Sequence[str], folder: str) -> list[str]:
-    """Each pattern at any depth under `folder`, and also as plain text, since names may hold brackets."""
-    folder = glob.escape(folder)
-    forms = {form for pattern in patterns for form in (pattern, glob.escape(pattern))}
-    return [os.path.join(folder, depth, form) for form in sorted(forms) for depth in ("", "*")]

@@ -38,7 +38,7 @@ def check_settings(
 def resolve(path: str | os.PathLike[str]) -> str:
     if not os.fspath(path):
         raise ScanError("An empty name is no folder or file. Write . for the current folder.")
-    return os.path.realpath(os.path.expanduser(path))
+    return roots.true_path(os.path.expanduser(path))
 
 
 def check_folders(folders: Iterable[str], index: Path) -> None:

@@ -184,3 +184,51 @@ def test_a_folder_of_the_users_is_never_made_an_index(photos):
     photos.index = photos.root
     with pytest.raises(ScanError, match="both scanned and the index"):
         photos.scan()
+
+
+@pytest.mark.parametrize("how", ["renamed", "copied to another drive", "renamed and replaced"])
+@pytest.mark.parametrize(
+    ("given", "pattern", "rescanned"),
+    [
+        ("2019", "private", ""),
+        ("2019", "private", "2020"),
+        ("", "2019/private", ""),
+        ("", "{root}/2019/private", ""),
+    ],
+)
+def test_an_exclusion_follows_its_folder(photos, how, given, pattern, rescanned):
+    photos.add("2019/a.jpg", "2019/private/b.jpg", "c.jpg")
+    photos.scan(photos.root / given, exclude=pattern.format(root=photos.root))
+    for old, new in (("2019", "2020"), ("2020", "2021")):
+        old, new = photos.root / old, photos.root / new
+        if how == "copied to another drive":
+            shutil.copytree(old, new)
+            shutil.rmtree(old)
+        else:
+            old.rename(new)
+        if how == "renamed and replaced":
+            photos.add(f"{old.name}/other.jpg")
+        photos.scan(new if rescanned else photos.root)
+        assert [path for path in photos.shown() if path.startswith(new.name)] == [f"{new.name}/a.jpg"]
+
+
+def test_an_exclusion_does_not_pass_to_a_stranger_and_can_be_dropped_where_it_went(photos):
+    photos.add("2019/a.jpg", "2019/private/b.jpg", "old/d.jpg")
+    photos.scan(photos.root / "2019", photos.root / "old", exclude="private")
+    shutil.rmtree(photos.root / "old")
+    photos.add("new/private/c.jpg")  # Likely with the inode that was just freed.
+    (photos.root / "2019").rename(photos.root / "2020")
+    photos.scan()
+    assert {"new/private/c.jpg", "2020/private/b.jpg"} & photos.shown().keys() == {"new/private/c.jpg"}
+    photos.scan(photos.root / "2020", reset=True)
+    photos.scan()
+    assert "2020/private/b.jpg" in photos.shown()
+
+
+def test_a_root_has_the_disks_spelling_where_case_does_not_matter(photos, monkeypatch):
+    photos.add("Pictures/a.jpg")
+    lexists = os.path.lexists  # A Mac finds a name in any case.
+    monkeypatch.setattr(os.path, "lexists", lambda path: lexists(str(path).replace("pictures", "Pictures")))
+    for spelling in ("pictures", "Pictures"):
+        photos.scan(photos.root / spelling)
+    assert [root.path for root in photos.status().roots] == [str(photos.root / "Pictures")]
