@@ -1,41 +1,39 @@
 """Putting the Flask application together."""
 
+import mimetypes
 from pathlib import Path
-from typing import Any
 from zlib import crc32
 
-import ujson
 from flask import Flask
-from flask.json.provider import DefaultJSONProvider
 
 from search import Index
 from web import pages, pictures
 from web.access import protect
-from web.api import downloads, examples, overlays, records, searching, status, userdata
+from web.api import downloads, examples, records, searching, status, userdata
+from web.arguments import refuse_unknown_arguments
 from web.failures import explain_failures
 from web.state import State
 
 MAX_UPLOAD_BYTES = 64_000_000
 
-
-class _Json(DefaultJSONProvider):
-    def dumps(self, obj: Any, **_: Any) -> str:
-        """Unlike the standard library, ujson lets a value bring its own JSON."""
-        return ujson.dumps(obj, escape_forward_slashes=False, default=self.default)
+# Windows takes these from its registry, where programs leave wrong ones. A browser then refuses the file.
+_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
 def create_app(index: Index, *, token: str, host: str) -> Flask:
+    for suffix, kind in _TYPES.items():
+        mimetypes.add_type(kind, suffix)
     app = Flask("web", static_url_path=f"/static/{_static_version()}")
     app.config["SEND_FILE_MAX_AGE_DEFAULT"] = 365 * 24 * 3600
     app.config["MAX_CONTENT_LENGTH"] = MAX_UPLOAD_BYTES
-    app.json = _Json(app)
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.extensions["indexer"] = State(index)
     protect(app, token=token, host=host)
+    app.before_request(refuse_unknown_arguments)
     explain_failures(app)
     app.register_blueprint(pages.routes)
     app.register_blueprint(pictures.routes)
-    for part in (searching, records, examples, overlays, userdata, downloads, status):
+    for part in (searching, records, examples, userdata, downloads, status):
         app.register_blueprint(part.routes, url_prefix="/api")
     return app
 

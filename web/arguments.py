@@ -1,13 +1,74 @@
 """Reading a request. Whatever is wrong with it ends in a 4xx status that names the argument."""
 
-from collections.abc import Collection, Mapping
-from typing import Any
+from collections.abc import Callable, Collection
+from typing import Annotated, Any, TypeVar
 
-from flask import abort, request
+import msgspec
+from flask import abort, current_app, request
 
 from search import Results
 from search.ordering import SORTS
 from web.state import Snapshot, state
+
+RESULTS = ("q", "sort", "loose", "unsure", "snapshot")
+"""The arguments of `requested_snapshot`."""
+
+_FOR_ACCESS = ("key", "token")
+
+_View = TypeVar("_View", bound=Callable[..., Any])
+_Form = TypeVar("_Form", bound="Body")
+
+Id = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
+
+
+class Body(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
+    """What a write may say."""
+
+
+class Chosen(Body, kw_only=True):
+    """Pictures: `ids`, or a `snapshot`, less any in `except`."""
+
+    ids: list[Id] | None = None
+    snapshot: str | None = None
+    left_out: set[Id] = msgspec.field(default_factory=set, name="except")
+
+    def pictures(self) -> Results:
+        if self.snapshot is not None and self.ids is None:
+            chosen = _kept(self.snapshot).results
+        elif self.ids is not None and self.snapshot is None:
+            chosen = state().index.pictures(self.ids)
+        else:
+            abort(400, "Name the pictures with either “ids” or “snapshot”.")
+        if self.left_out:
+            return state().index.pictures(each for each in chosen.ids.tolist() if each not in self.left_out)
+        return chosen
+
+
+def body(form: type[_Form]) -> _Form:
+    if not request.is_json:
+        abort(415, "The body is JSON, with Content-Type: application/json.")
+    try:
+        return msgspec.json.decode(request.get_data(), type=form)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        abort(400, f"The body is refused. {error}.")
+
+
+def takes(*names: str) -> Callable[[_View], _View]:
+    """Declares the arguments that a route reads from its address."""
+
+    def declare(view: _View) -> _View:
+        vars(view)["takes"] = names
+        return view
+
+    return declare
+
+
+def refuse_unknown_arguments() -> None:
+    """A misspelt `q` would otherwise mean all pictures. Pages are lenient: links to them gather extras."""
+    if request.endpoint and request.path.startswith(("/api/", "/pictures/")):
+        known = getattr(current_app.view_functions[request.endpoint], "takes", request.args)
+        for name in request.args.keys() - {*known, *_FOR_ACCESS}:
+            abort(400, f"“{name}” is not an argument here. It takes: {', '.join(known) or 'none'}.")
 
 
 def whole_number(name: str, default: int, most: int) -> int:
@@ -28,27 +89,6 @@ def flag(name: str) -> bool:
     return choice(name, ("0", "1", "false", "true"), "0") in ("1", "true")
 
 
-def body() -> Mapping[str, Any]:
-    given = request.get_json()
-    if not isinstance(given, dict):
-        abort(400, "The body is a JSON object.")
-    return given
-
-
-def text(name: str) -> str:
-    value = body().get(name)
-    if not isinstance(value, str):
-        abort(400, f"“{name}” is a string.")
-    return value
-
-
-def picture_ids(name: str) -> list[int]:
-    value = body().get(name, [])
-    if not isinstance(value, list) or any(type(each) is not int for each in value):
-        abort(400, f"“{name}” is a list of picture ids.")
-    return value
-
-
 def requested_snapshot() -> Snapshot:
     """The results that the address names: a snapshot if it is still kept, or else a new run of `q`."""
     if name := request.args.get("snapshot"):
@@ -61,17 +101,6 @@ def requested_snapshot() -> Snapshot:
     if flag("unsure"):
         query = index.unsure_query(query)
     return state().keep(index.search(query, sort=choice("sort", SORTS, "best"), loose=flag("loose")))
-
-
-def chosen_pictures() -> Results:
-    """The pictures that the body names: `ids`, or a `snapshot`, less any in `except`."""
-    if ("ids" in body()) == ("snapshot" in body()):
-        abort(400, "Name the pictures with either “ids” or “snapshot”.")
-    index = state().index
-    chosen = index.pictures(picture_ids("ids")) if "ids" in body() else _kept(text("snapshot")).results
-    if left_out := set(picture_ids("except")):
-        return index.pictures(each for each in chosen.ids.tolist() if each not in left_out)
-    return chosen
 
 
 def _kept(name: str) -> Snapshot:

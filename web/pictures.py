@@ -3,8 +3,7 @@
 import io
 import os
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from flask import Blueprint, request, send_file
@@ -13,7 +12,7 @@ from werkzeug.exceptions import NotFound
 
 from detector.errors import UnreadablePicture
 from search import Picture
-from web.arguments import choice
+from web.arguments import choice, takes
 from web.state import state
 from web.zipping import portable_name
 
@@ -30,6 +29,7 @@ _decoders = threading.BoundedSemaphore(2)
 
 
 @routes.get("/thumbnail")
+@takes()
 def thumbnail(picture_id: int) -> Response:
     """Until the scan has made one, it is made for the occasion."""
     picture = state().index.picture(picture_id)
@@ -40,6 +40,7 @@ def thumbnail(picture_id: int) -> Response:
 
 
 @routes.get("/preview")
+@takes("size")
 def preview(picture_id: int) -> Response:
     """Any format as an upright sRGB JPEG, which every browser shows alike."""
     side = SIDES[choice("size", SIDES, "large")]
@@ -47,6 +48,7 @@ def preview(picture_id: int) -> Response:
 
 
 @routes.get("/original")
+@takes()
 def original(picture_id: int) -> Response:
     for path in state().index.picture(picture_id).files:
         with suppress(OSError):
@@ -61,21 +63,16 @@ def original(picture_id: int) -> Response:
     raise NotFound("The picture's file is out of reach.")
 
 
-@contextmanager
-def decoded(
-    picture: Picture, side: int = _THUMBNAIL_SIDE, *, or_thumbnail: bool = False
-) -> Iterator["Image"]:
+def pixels(picture: Picture, side: int = _THUMBNAIL_SIDE, *, or_thumbnail: bool = False) -> "Image":
     """Never another picture that has taken its file's place, since findings are drawn on it."""
     from detector.decoding import decode
 
-    with _decoders:
-        try:
-            image = decode(picture.read(), side).image
-        except UnreadablePicture as error:
-            if not (or_thumbnail and picture.thumbnail and picture.thumbnail.exists()):
-                raise NotFound(f"The picture cannot be shown: {error}.") from error
-            image = decode(picture.thumbnail, side).image
-        yield image
+    try:
+        return decode(picture.read(), side).image
+    except UnreadablePicture as error:
+        if or_thumbnail and picture.thumbnail and picture.thumbnail.exists():
+            return decode(picture.thumbnail, side).image
+        raise NotFound(f"The picture cannot be shown: {error}.") from error
 
 
 def as_jpeg(image: "Image") -> bytes:
@@ -84,7 +81,8 @@ def as_jpeg(image: "Image") -> bytes:
 
 
 def _render(picture: Picture, side: int) -> bytes:
-    with decoded(picture, side) as image:
+    with _decoders:
+        image = pixels(picture, side)
         image.thumbnail((side * 3 // 2,) * 2)  # A little too large is cheaper than resampled.
         return as_jpeg(image)
 

@@ -1,6 +1,7 @@
 """One picture, with the searches that start from it."""
 
 import os
+from typing import cast, get_args
 
 from flask import Blueprint
 
@@ -8,6 +9,9 @@ from detector.findings import Person
 from detector.record import Json
 from search import Picture
 from search.facets import term_for
+from web.access import key_for
+from web.arguments import choice, takes
+from web.pictures import pixels
 from web.state import state
 
 routes = Blueprint("records", __name__)
@@ -16,6 +20,7 @@ _SHOT_LABELS = {"half": "half length", "full": "full length"}
 
 
 @routes.get("/pictures/<int:picture_id>")
+@takes()
 def picture(picture_id: int) -> Json:
     found = state().index.picture(picture_id)
     return {
@@ -27,9 +32,19 @@ def picture(picture_id: int) -> Json:
     }
 
 
+@routes.get("/pictures/<int:picture_id>/overlay")
+@takes("layer")
+def overlay(picture_id: int) -> Json:
+    from detector import Detector
+    from detector.overlays import Layer
+
+    layer, found = cast(Layer, choice("layer", get_args(Layer))), state().index.picture(picture_id)
+    return {"regions": Detector().overlay(layer, found.findings, lambda: pixels(found, or_thumbnail=True))}
+
+
 def cache_key(picture: Picture) -> str:
-    """Tells a browser's cache one picture from another that had its id in another index."""
-    return picture.hash[:6].hex()
+    """Opens the picture's images, and tells a browser's cache when they have changed."""
+    return key_for(f"/pictures/{picture.id}", picture.hash[:6].hex())
 
 
 def _tags(picture: Picture) -> Json:

@@ -3,20 +3,26 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
-from dataclasses import dataclass
 from functools import wraps
+from typing import TypeVar
 
+import msgspec
 from flask import Blueprint, request
+from werkzeug import Response
 
+from db.progress import hurry
 from detector.record import Json
 from search import Picture, Results
 from search.facets import FacetValue
 from web.api.records import cache_key
-from web.arguments import chosen_pictures, requested_snapshot, whole_number
+from web.arguments import RESULTS, Chosen, body, requested_snapshot, takes, whole_number
 from web.state import Snapshot, state
 
 MAX_PAGE = 1000
 _MAX_POSITION = 10**12
+_HURRIED = 300
+
+_Answer = TypeVar("_Answer")
 
 routes = Blueprint("searching", __name__)
 
@@ -24,44 +30,38 @@ routes = Blueprint("searching", __name__)
 _searchers = ThreadPoolExecutor(2, "search")
 
 
-@dataclass(frozen=True)
-class _Written:
-    """JSON that ujson takes as it is. Reading and writing its floats would be most of a page's time."""
-
-    text: str
-
-    def __json__(self) -> str:
-        return self.text
-
-
-def _in_turn(view: Callable[[], Json]) -> Callable[[], Json]:
+def _in_turn(view: Callable[[], _Answer]) -> Callable[[], _Answer]:
     @wraps(view)
-    def queued() -> Json:
+    def queued() -> _Answer:
         return _searchers.submit(copy_context().run, view).result()
 
     return queued
 
 
 @routes.get("/search")
+@takes(*RESULTS, "offset", "limit")
 @_in_turn
-def search() -> Json:
+def search() -> Response:
     offset, limit = whole_number("offset", 0, _MAX_POSITION), whole_number("limit", 100, MAX_PAGE)
     snapshot = requested_snapshot()
     results = snapshot.results
     pictures = list(results[offset : offset + limit])
-    return {
+    hurry(results.store, results[offset : offset + max(limit, _HURRIED)].ids.tolist())
+    page = {
         **_heading(snapshot),
         "query": results.query,
         "explanation": results.explanation,
-        "parts": [vars(part) for part in results.parts],
-        "notes": [vars(note) for note in results.notes],
-        "pictures": [_Written(picture.record_text()) for picture in pictures],
+        "parts": results.parts,
+        "notes": results.notes,
+        "pictures": [msgspec.Raw(picture.record_text()) for picture in pictures],
         "keys": [cache_key(picture) for picture in pictures],
         "matched": [_matched(picture) for picture in pictures],
     }
+    return Response(msgspec.json.encode(page), mimetype="application/json")
 
 
 @routes.get("/ids")
+@takes(*RESULTS, "offset", "limit")
 @_in_turn
 def ids() -> Json:
     offset = whole_number("offset", 0, _MAX_POSITION)
@@ -71,6 +71,7 @@ def ids() -> Json:
 
 
 @routes.get("/facets")
+@takes(*RESULTS)
 @_in_turn
 def facets() -> Json:
     snapshot = requested_snapshot()
@@ -85,12 +86,14 @@ def facets() -> Json:
 
 
 @routes.get("/complete")
+@takes("q")
 @_in_turn
 def complete() -> Json:
-    return {"completions": [vars(each) for each in state().index.complete(request.args.get("q", ""))]}
+    return {"completions": state().index.complete(request.args.get("q", ""))}
 
 
 @routes.get("/pose")
+@takes(*RESULTS)
 @_in_turn
 def pose() -> Json:
     """A query taken apart for the pose editor, which puts its own term after the rest."""
@@ -104,7 +107,7 @@ def pose() -> Json:
 
 @routes.post("/selections")
 def add_selection() -> Json:
-    return _heading(state().keep(chosen_pictures()))
+    return _heading(state().keep(body(Chosen).pictures()))
 
 
 def _heading(snapshot: Snapshot) -> Json:

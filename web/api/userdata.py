@@ -1,25 +1,42 @@
 """The user's own data: corrections, sets and saved searches."""
 
-from typing import Any
-
-from flask import Blueprint, abort
+from flask import Blueprint, abort, request
 
 from db import userdata
 from detector.record import Json
 from search.facets import term_for
-from web.arguments import body, chosen_pictures, text
+from web.arguments import Body, Chosen, Id, body
 from web.state import state
 
 routes = Blueprint("userdata", __name__)
 
 
+class _Correction(Body):
+    id: Id
+    count: int | None
+
+
+class _Corrections(Body):
+    corrections: list[_Correction]
+
+
+class _Named(Body):
+    name: str
+
+
+class _Search(_Named):
+    query: str
+
+
+class _Members(Chosen):
+    name: str
+
+
 @routes.post("/corrections")
 def correct() -> Json:
-    given = body().get("corrections")
-    if not isinstance(given, list) or not all(map(_is_correction, given)):
-        abort(400, "“corrections” is a list of objects, each with an “id” and a whole “count” or null.")
+    given = body(_Corrections).corrections
     with state().index.store.write() as connection:
-        previous = userdata.correct(connection, {each["id"]: each["count"] for each in given})
+        previous = userdata.correct(connection, {each.id: each.count for each in given})
     return {"previous": [{"id": picture_id, "count": count} for picture_id, count in previous.items()]}
 
 
@@ -32,7 +49,8 @@ def list_sets() -> Json:
 
 @routes.post("/sets")
 def add_to_set() -> Json:
-    name, ids = text("name"), chosen_pictures().ids.tolist()
+    form = body(_Members)
+    name, ids = form.name, form.pictures().ids.tolist()
     if not ids:
         abort(400, "None of those pictures is in this index.")
     with state().index.store.write() as connection:
@@ -41,8 +59,8 @@ def add_to_set() -> Json:
 
 @routes.delete("/sets")
 def remove_from_set() -> Json:
-    # Any further key asks for a selection, so that a misspelt one cannot delete the whole set.
-    name, ids = text("name"), chosen_pictures().ids.tolist() if len(body()) > 1 else None
+    form = body(_Members)
+    name, ids = form.name, None if request.json == {"name": form.name} else form.pictures().ids.tolist()
     with state().index.store.write() as connection:
         userdata.remove_from_set(connection, name, ids)
     return {}
@@ -57,7 +75,8 @@ def list_searches() -> Json:
 
 @routes.post("/searches")
 def save_search() -> Json:
-    name, query = text("name"), text("query").encode(errors="replace").decode()
+    form = body(_Search)
+    name, query = form.name, form.query
     state().index.explain(query)  # Refuses a query that cannot be read.
     with state().index.store.write() as connection:
         return {"name": userdata.save_search(connection, name, query), "query": query}
@@ -65,7 +84,7 @@ def save_search() -> Json:
 
 @routes.delete("/searches")
 def delete_search() -> Json:
-    name = text("name")
+    name = body(_Named).name
     with state().index.store.write() as connection:
         userdata.delete_search(connection, name)
     return {}
@@ -73,11 +92,3 @@ def delete_search() -> Json:
 
 def _set(name: str) -> Json:
     return {"name": name, "query": term_for("set", name)}
-
-
-def _is_correction(given: Any) -> bool:
-    return (
-        isinstance(given, dict)
-        and type(given.get("id")) is int
-        and type(given.get("count", "")) in (int, type(None))
-    )

@@ -2,7 +2,7 @@
 
 import { byId, el, fill } from "../dom.js";
 
-/** Opens a form and calls `act(values)` on submit. It stays open while that works, and shows its error. */
+/** Opens a form and calls `act(values, signal)` on submit. It stays open while that works, and shows its error. Closing aborts it. */
 export function ask(id, title, act) {
   const dialog = byId(id);
   const form = dialog.querySelector("form");
@@ -11,16 +11,18 @@ export function ask(id, title, act) {
   form.reset();
   form.querySelector("h2").textContent = title;
   error.textContent = "";
+  const closed = new AbortController();
+  dialog.onclose = () => dialog.open || closed.abort();
   cancel.onclick = () => dialog.close();
   form.onsubmit = async (event) => {
     event.preventDefault();
     const label = submit.textContent;
     Object.assign(submit, { disabled: true, textContent: "Working…" });
     try {
-      await act(Object.fromEntries(new FormData(form)));
-      dialog.close();
+      await act(Object.fromEntries(new FormData(form)), closed.signal);
+      if (!closed.signal.aborted) dialog.close();
     } catch (failure) {
-      error.textContent = failure.message;
+      if (!closed.signal.aborted) error.textContent = failure.message;
     }
     Object.assign(submit, { disabled: false, textContent: label });
   };

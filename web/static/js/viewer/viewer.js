@@ -1,6 +1,6 @@
 // The dialog that steps through results one large picture at a time.
 
-import { correct, get, searchUrl } from "../api.js";
+import { correct, get, originalUrl, searchUrl } from "../api.js";
 import { byId, fill, hasModifier, isTyping } from "../dom.js";
 import { fileName, number } from "../format.js";
 import { latestWins, queue } from "../tasks.js";
@@ -95,7 +95,7 @@ export class Viewer {
     byId("viewer-place").textContent = alone ? "" : `${number(this.position + 1)} of ${number(this.#results.total)}`;
     byId("viewer-previous").disabled = alone || this.position === 0;
     byId("viewer-next").disabled = !next;
-    byId("viewer-download").href = `/pictures/${picture.id}/original`;
+    byId("viewer-download").href = originalUrl(entry);
     byId("viewer-download").hidden = picture.offline;
     this.#showSelected();
     this.#stage.show(entry, next);
