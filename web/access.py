@@ -59,6 +59,7 @@ def is_loopback(host: str) -> bool:
 def protect(app: Flask, *, token: str, host: str) -> None:
     """Put every route of `app`, which listens on `host`, behind `token`."""
     app.secret_key = token.encode()
+    app.extensions["tickets"] = set()
     names = {"localhost", host.lower()}
     if not is_loopback(host):
         machine = socket.gethostname().lower()
@@ -86,14 +87,18 @@ def protect(app: Flask, *, token: str, host: str) -> None:
                 return None
             if _has_key() or _is_one_of(request.args.get("token"), token):
                 return None
-            if _has_cookie():  # UNTIL
-                return None
         raise Unauthorized(
             "Open the link that `indexer serve` printed, or send its token as a bearer header.",
             www_authenticate=WWWAuthenticate("bearer"),
         )
 
     app.after_request(_add_headers)
+
+
+def ticket(app: Flask) -> str:
+    """A `token` argument that signs one browser in, for a command line that other users can read."""
+    app.extensions["tickets"].add(issued := secrets.token_hex(24))
+    return issued
 
 
 def key_for(folder: str, version: str = "") -> str:
@@ -162,9 +167,11 @@ def _admit_to_page(token: str) -> Response | None:
         return None
     rest = [pair for pair in request.args.items(multi=True) if pair[0] != "token"]
     in_link = re.search(r"token=([^&#\s>]+)", offered or "")
-    if not _is_one_of(in_link[1] if in_link else offered, token):
+    offered = in_link[1] if in_link else (offered or "").strip()
+    if not _is_one_of(offered, token, *current_app.extensions["tickets"]):
         page = render_template("sign_in.html", rest=rest, is_wrong=bool(offered), nonce=style_nonce())
         return make_response(page, 401, {"WWW-Authenticate": "Bearer"})
+    current_app.extensions["tickets"].discard(offered)
     address = f"{request.path}?{urlencode(rest)}".removesuffix("?")
     response = redirect(f"{address}#bearer={_derived('bearer')}", 303)
     response.set_cookie(_cookie_name(), _derived("cookie"), _COOKIE_SECONDS, httponly=True, samesite="Lax")

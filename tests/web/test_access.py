@@ -3,7 +3,7 @@ import stat
 
 import pytest
 
-from web.access import read_token
+from web.access import read_token, ticket
 from web.app import create_app
 
 
@@ -14,14 +14,53 @@ def visitor(stranger):
     return stranger
 
 
+def calls(client, but=()):
+    rules = [rule for rule in client.application.url_map.iter_rules() if not rule.endpoint.startswith(but)]
+    found = [(method, re.sub("<.*?>", "1", rule.rule)) for rule in rules for method in rule.methods]
+    assert len(found) > 50
+    return found
+
+
 def test_every_route_needs_the_token(stranger):
-    calls = [
-        (method, re.sub("<.*?>", "1", rule.rule))
-        for rule in stranger.application.url_map.iter_rules()
-        for method in rule.methods
-    ]
-    assert len(calls) > 50
-    assert {stranger.open(path, method=method).status_code for method, path in calls} == {401}
+    assert {stranger.open(path, method=m).status_code for m, path in calls(stranger, but="shared.")} == {401}
+
+
+def test_the_cookie_that_other_ports_receive_opens_nothing_of_the_users(visitor, index, photos):
+    cookie = visitor.get_cookie("indexer-localhost").value
+    for headers in ({"Origin": "http://localhost"}, {"Authorization": f"Bearer {cookie}"}):
+        for method, path in calls(visitor, but=("pages.", "static", "shared.")):
+            answer = visitor.open(
+                path, method=method, headers=headers, query_string={"token": cookie, "key": cookie}
+            )
+            assert answer.status_code == 401, path
+    assert visitor.get(f"/?token={cookie}").status_code == 401
+    for rule in visitor.application.url_map.iter_rules():
+        if rule.endpoint.startswith("pages."):
+            page = visitor.get(rule.rule).text
+            assert not any(
+                each in page for each in ("secret", str(photos), str(index.store.folder), "tide.jpg")
+            )
+
+
+def test_a_pictures_key_opens_that_picture_alone(client, stranger):
+    key = client.get("/api/pictures/1").json["key"]
+    assert stranger.get(f"/pictures/1/thumbnail?key={key}").status_code == 200
+    for path in ("/pictures/2/thumbnail", "/pictures/11/thumbnail", "/api/pictures/1", "/api/search", "/"):
+        assert stranger.get(f"{path}?key={key}").status_code == 401
+
+
+def test_a_new_token_ends_all_that_the_old_one_gave(client, stranger, index):
+    key = client.get("/api/pictures/1").json["key"]
+    bearer = stranger.get("/?token=secret").location.partition("#bearer=")[2]
+    later = create_app(index, token="another", host="127.0.0.1").test_client()
+    assert later.get(f"/pictures/1/thumbnail?key={key}").status_code == 401
+    assert later.get("/api/search", headers={"Authorization": f"Bearer {bearer}"}).status_code == 401
+
+
+def test_a_ticket_signs_in_once_and_opens_nothing_else(stranger):
+    once = ticket(stranger.application)
+    assert stranger.get(f"/api/search?token={once}").status_code == 401
+    assert [stranger.get(f"/?token={once}").status_code for _ in range(2)] == [303, 401]
 
 
 @pytest.mark.parametrize("wrong", ["", "secre", "secrets", "sécret"])
