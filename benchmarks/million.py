@@ -32,7 +32,7 @@ from db.store import Store
 from db.tokens import words
 from db.words import COLUMNS
 from detector.findings import Box, Findings, Person, Skin, Thing
-from detector.record import Json, findings_record
+from detector.record import to_json
 from detector.steps import VERSIONS
 from devtools import datasets, embeddings
 from search.arrays import Ids, Vector
@@ -143,7 +143,7 @@ def _copy(connection: Connection, root_id: int, ids: range, vectors: list[bytes]
         "root_id": str(root_id),
         "revision": str(pictures.count_up(connection, "revision")),
     }
-    plain = (schema.pictures, schema.files, schema.descriptions, schema.people, schema.objects)
+    plain = (schema.pictures, schema.files, schema.descriptions, schema.findings)
     tables = {table.name: table.c.keys() for table in plain}
     tables |= dict.fromkeys(("stems", "spellings"), ("rowid", *COLUMNS))
     for table, columns in tables.items():
@@ -155,13 +155,13 @@ def _copy(connection: Connection, root_id: int, ids: range, vectors: list[bytes]
     connection.exec_driver_sql("INSERT INTO embeddings VALUES (?, ?)", list(zip(ids, vectors, strict=True)))
 
 
-def made_records(scenes: Sequence[datasets.Labelled], names: dict[int, str], work: Path) -> list[Json]:
+def made_records(scenes: Sequence[datasets.Labelled], names: dict[int, str], work: Path) -> list[str]:
     """Those of all the scenes, several times over and each time with other bodies."""
     bodies, chance = real_bodies(scenes, work), random.Random(0)
     return [
-        findings_record(
+        to_json(
             replace(each, people=tuple(with_body(person, bodies, chance) for person in each.people))
-        )
+        ).decode()
         for each in [_findings(scene, names) for scene in scenes] * _VARIANTS
     ]
 

@@ -1,6 +1,5 @@
 """Bodies for made-up pictures: real ones from the body network, each bent in a way of its own."""
 
-import json
 import math
 import random
 from collections.abc import Sequence
@@ -10,7 +9,7 @@ from pathlib import Path
 from detector.bodies import LEAST_HEIGHT, describe_people, sights_of
 from detector.findings import Box, Findings, Joint, Person, Point, Segment
 from detector.networks.body.network import BodyNetwork
-from detector.record import findings_from_record, findings_record
+from detector.record import from_json, to_json
 from devtools.datasets import Labelled
 from devtools.pictures import read_rgb
 
@@ -29,8 +28,8 @@ def real_bodies(scenes: Sequence[Labelled], work: Path) -> list[Person]:
                 rgb = read_rgb(scene.path)
                 people += describe_people(rgb, boxes, sights_of(rgb, boxes, network))
         whole = tuple(person for person in people if person.joints and person.outline)
-        kept.write_text(json.dumps(findings_record(Findings(0, 0, people=whole))))
-    return list(findings_from_record(json.loads(kept.read_bytes())).people)
+        kept.write_bytes(to_json(Findings(0, 0, people=whole)))
+    return list(from_json(kept.read_bytes()).people)
 
 
 def with_body(person: Person, bodies: Sequence[Person], chance: random.Random) -> Person:

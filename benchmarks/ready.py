@@ -6,10 +6,10 @@ from functools import cache
 
 from db.outcomes import Analysis
 from detector.steps import VERSIONS
+from detector.thumbnail import THUMBNAIL_VERSION
 from devtools.made_index import found
-from indexer.scanning.rows import as_analysis
 from indexer.scanning.tasks import Analysed
-from indexer.scanning.thumbnail import THUMBNAIL_VERSION
+from search.storing import as_analysis
 
 
 def ready_analysis(picture_id: int, thumbnail: bytes = b"thumbnail") -> Analysed:

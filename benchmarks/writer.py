@@ -25,10 +25,10 @@ from db.description import Description
 from db.outcomes import Analysis, Reading
 from db.store import DATABASE, THUMBNAILS, Store
 from detector.steps import VERSIONS
+from detector.thumbnail import THUMBNAIL_VERSION
 from indexer.scanning.first_pass import BATCH_FILES
 from indexer.scanning.summary import Summary
 from indexer.scanning.tasks import Analysed
-from indexer.scanning.thumbnail import THUMBNAIL_VERSION
 from indexer.scanning.writer import Writer
 from search import Index
 
@@ -41,7 +41,7 @@ def answers_of(scanned: Path) -> list[Analysed]:
     with Index(scanned) as index, index.store.read() as connection:
         return [
             Analysed(
-                Analysis(0, versions, index.picture(each).record(), fingerprint, vector),
+                Analysis(0, versions, index.picture(each).found, fingerprint, vector),
                 index.store.thumbnail_path(picture_hash).read_bytes(),
             )
             for each, picture_hash, fingerprint, vector in connection.execute(query.join(schema.embeddings))

@@ -2,7 +2,7 @@
 
 import calendar
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
@@ -31,6 +31,8 @@ class Description:
     """1 to 5, 0 for unrated, -1 for rejected."""
     custom: dict[str, str] = field(default_factory=dict)
     """A catalogue's further columns, by field name."""
+    turn: int | None = None
+    """Degrees clockwise that a sidecar adds to the file's own orientation."""
 
 
 _LISTS = ("keywords", "keyword_paths", "creator", "names")
@@ -55,7 +57,7 @@ def checked_from_json(stored: Mapping[str, Any]) -> Description:
     description = from_json(stored)
     texts = [*description.custom, *description.custom.values()]
     for name, value in stored.items():
-        if name not in ("custom", "gps", "rating"):
+        if name not in ("custom", "gps", "rating", "turn"):
             texts += value if name in _LISTS else [value]
     "".join(texts).encode()
     if description.taken:
@@ -81,6 +83,28 @@ def merge(descriptions: Sequence[Description]) -> Description:
         merged[name] = _distinct(word for each in descriptions for word in getattr(each, name))
     merged["custom"] = {name: text for each in reversed(descriptions) for name, text in each.custom.items()}
     return Description(**merged)
+
+
+def differs(one: Description, other: Description) -> bool:
+    """In more than the order of the keywords and names that `merge` unites."""
+    return replace(one, **{name: getattr(other, name) for name in _UNITED}) != other
+
+
+def tagged(description: Description, keywords: Mapping[str, bool], rating: int | None) -> Description:
+    """With the user's own rating, and their keywords added or, where false, taken away."""
+    if not keywords and rating is None:
+        return description
+    removed = {keyword.casefold() for keyword, added in keywords.items() if not added}
+    added = [keyword for keyword, is_added in keywords.items() if is_added]
+    words = (*description.keywords, *(each.rpartition("|")[2] for each in added))
+    paths = (*description.keyword_paths, *(each for each in added if "|" in each))
+    pruned = ("|".join(each for each in path.split("|") if each.casefold() not in removed) for path in paths)
+    return replace(
+        description,
+        keywords=_distinct(word for word in words if word.casefold() not in removed),
+        keyword_paths=_distinct(path for path in pruned if "|" in path),
+        rating=description.rating if rating is None else rating,
+    )
 
 
 def taken_span(taken: str) -> tuple[str, str]:

@@ -7,3 +7,11 @@ class IndexUnavailable(Exception):
 
 class BadBackup(Exception):
     """A file cannot be restored. The message follows the file's name."""
+
+
+class InvalidUserData(ValueError):
+    """A name, count, box or picture cannot be stored. The message is written for the user."""
+
+
+class NameInUse(InvalidUserData):
+    """Another search is saved under that name."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 from db.description import Description
 
@@ -37,11 +37,12 @@ class Failure:
 
 @dataclass(frozen=True)
 class Analysis:
-    """The outcome of the steps named in `versions`. What other steps stored earlier is left as it is."""
+    """The outcome of the steps named in `versions`. What is None stays as it is stored."""
 
     picture_id: int
     versions: Mapping[str, str]
-    record: Mapping[str, Any]
-    """The findings under the names of the JSON record."""
+    record: str | None = None
+    """The whole record as JSON, with what earlier steps found."""
     fingerprint: int | None = None
     embedding: bytes | None = None
+    appearances: bytes | None = None

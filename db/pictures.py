@@ -1,21 +1,36 @@
 """Writes to pictures: creating them, and keeping what they show in step with their files."""
 
+import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection, Row, bindparam, delete, insert, select, union, update
+from sqlalchemy import (
+    BindParameter,
+    ColumnElement,
+    Connection,
+    Row,
+    bindparam,
+    delete,
+    func,
+    insert,
+    select,
+    union,
+    update,
+)
 
-from db.description import Description, from_json, merge, taken_span, to_json
+from db.description import Description, differs, from_json, merge, tagged, taken_span, to_json
 from db.schema import (
     PICTURE_USER_DATA,
     catalogue_values,
     counters,
     descriptions,
     files,
+    keywords,
     pairs,
     pictures,
+    ratings,
     unsettled,
 )
 from db.store import Store
@@ -39,6 +54,12 @@ def batches(items: Iterable[T]) -> Iterator[list[T]]:
         yield batch
 
 
+def among(column: ColumnElement[int], ids: Iterable[int] | BindParameter[str]) -> ColumnElement[bool]:
+    """`column IN ids`, with one parameter however many they are. A bound parameter takes them as JSON."""
+    listed = ids if isinstance(ids, BindParameter) else json.dumps(list(ids))
+    return column.in_(select(func.json_each(listed).table_valued("value").c.value))
+
+
 def count_up(connection: Connection, counter: str) -> int:
     raising = update(counters).where(counters.c.name == counter).values(value=counters.c.value + 1)
     connection.execute(raising)
@@ -47,7 +68,8 @@ def count_up(connection: Connection, counter: str) -> int:
 
 def touch(connection: Connection, ids: Iterable[int]) -> None:
     """Tell the caches that these pictures have changed."""
-    change(connection, [{"picture": each} for each in ids])
+    revision = count_up(connection, "revision")
+    connection.execute(update(pictures).where(among(pictures.c.id, ids)).values(revision=revision))
 
 
 def change(connection: Connection, rows: Sequence[Mapping[str, Any]]) -> None:
@@ -80,16 +102,39 @@ def find_or_add(connection: Connection, sizes: Mapping[bytes, tuple[int, int]]) 
     return known | find(connection, sizes.keys() - known.keys())
 
 
-def hand_over_user_data(connection: Connection, giver: int, taker: int) -> None:
-    """Move corrections and the like to another picture; where both have one, the taker's stays."""
+def hand_over_user_data(
+    connection: Connection, giver: int, taker: int, *, keep: bool = False, turned: int = 0
+) -> None:
+    """Move corrections and the like to another picture, or with `keep` copy them. The taker's own stay.
+
+    The taker is the giver `turned` clockwise by so many degrees.
+    """
     for table in PICTURE_USER_DATA:
         given = table.c.picture_id == giver
-        connection.execute(update(table).prefix_with("OR IGNORE").where(given).values(picture_id=taker))
-        connection.execute(delete(table).where(given))
+        for row in (
+            connection.execute(select(table).where(given).order_by(*table.primary_key)).mappings().all()
+        ):
+            values = {name: _after_turn(name, value, turned) for name, value in row.items() if name != "id"}
+            connection.execute(insert(table).prefix_with("OR IGNORE"), values | {"picture_id": taker})
+        if not keep:
+            connection.execute(delete(table).where(given))
+
+
+def _after_turn(column: str, value: Any, degrees: int) -> Any:
+    """Turns and boxes count from what the file says."""
+    if column == "degrees":
+        return (value - degrees) % 360
+    if column == "edits" and degrees:
+        edits = json.loads(value)
+        return json.dumps(edits | {"turned": (edits["turned"] - degrees) % 360})
+    if column == "person" and value and degrees:
+        x, y, width, height = json.loads(value)
+        return _after_turn(column, json.dumps([1 - y - height, x, height, width]), (degrees - 90) % 360)
+    return value
 
 
 def refresh(connection: Connection, ids: Collection[int]) -> None:
-    """Work out these pictures' descriptions, words and visibility again from their files and catalogues."""
+    """Work out these pictures' descriptions, words and visibility again from their files and tags."""
     for batch in batches(sorted(ids)):
         crowded = select(pictures.c.id).where(pictures.c.id.in_(batch), pictures.c.file_count > _CROWDED)
         if put_off := set(connection.scalars(crowded)):
@@ -112,21 +157,40 @@ def settle(store: Store) -> None:
 
 def _refresh(connection: Connection, ids: Sequence[int]) -> None:
     own_files = _visible_files(connection, ids)
-    sources = _catalogue_rows(connection, ids)
-    for picture_id, rows in own_files.items():
-        sources[picture_id] += [from_json(row.description) for row in rows]
-    merged = {each: merge(sources[each]) for each in ids}
-
-    change(connection, [{"picture": each, **_columns(own_files.get(each, []), merged[each])} for each in ids])
-    connection.execute(
-        insert(descriptions).prefix_with("OR REPLACE"),
-        [{"picture_id": each, "description": to_json(merged[each])} for each in ids],
+    catalogued = _catalogue_rows(connection, ids)
+    stars: dict[int, int] = dict(
+        connection.execute(select(ratings).where(ratings.c.picture_id.in_(ids))).all()
     )
-    if hidden := [each for each in ids if each not in own_files]:
-        remove_words(connection, hidden)
-    if own_files:
-        entries = [(each, merged[each], [row.path for row in rows]) for each, rows in own_files.items()]
-        index_words(connection, entries)
+    tags: defaultdict[int, dict[str, bool]] = defaultdict(dict)
+    for each, keyword, added in connection.execute(select(keywords).where(keywords.c.picture_id.in_(ids))):
+        tags[each][keyword] = added
+
+    hinted = select(descriptions.c.picture_id, func.json_extract(descriptions.c.description, "$.turn"))
+    hints = dict(connection.execute(hinted.where(descriptions.c.picture_id.in_(ids))).all())
+
+    columns, described, entries = [], [], []
+    for each in ids:
+        rows = own_files.get(each, [])
+        own = [from_json(row.description) for row in rows]
+        everything = merge([*catalogued[each], *own])
+        merged = tagged(everything, tags[each], stars.get(each))
+        copies: dict[str, tuple[list[int], Description]] = {}
+        for row, description in zip(rows[1:], own[1:], strict=True):
+            led = tagged(merge([*catalogued[each], description, everything]), tags[each], stars.get(each))
+            if differs(led, merged):
+                copies.setdefault(repr(led), ([], led))[0].append(row.id)
+        others = [[file_ids, to_json(led)] for file_ids, led in copies.values()]
+        columns.append({"picture": each, **_columns(rows, merged)})
+        if rows and hints.get(each, merged.turn) != merged.turn:  # It is analysed anew, the other way up.
+            connection.execute(update(pictures).where(pictures.c.id == each).values(versions_id=0))
+        described.append({"picture_id": each, "description": to_json(merged), "copies": others or None})
+        if rows:
+            entries.append((each, [merged, *(led for _, led in copies.values())], [row.path for row in rows]))
+
+    change(connection, columns)
+    connection.execute(insert(descriptions).prefix_with("OR REPLACE"), described)
+    remove_words(connection, [each for each in ids if each not in own_files])
+    index_words(connection, entries)
 
 
 def _visible_files(connection: Connection, ids: Sequence[int]) -> dict[int, list[Row[Any]]]:

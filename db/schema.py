@@ -1,4 +1,4 @@
-"""The index's tables: root → file → picture → person, and apart from them the user's own data."""
+"""The index's tables: root → file → picture → findings, and apart from them the user's own data."""
 
 import os
 
@@ -67,6 +67,7 @@ folders = Table(
     Column("digest", LargeBinary),  # Of the listing that its files' rows agree with; null if they may not.
     Column("mounted", Boolean, nullable=False),  # It was on another device than its parent when last listed.
     Column("error", Text),  # Why it is offline.
+    Column("passed_over", JSON),  # What it holds that is not indexed, such as videos.
     UniqueConstraint("root_id", "path"),
 )
 
@@ -84,7 +85,13 @@ files = Table(
     Column("format", Text),
     Column("description", JSON),  # This file's own metadata, before the picture's files are merged.
     Column("error", Text),
+    Column("link", Boolean, nullable=False, server_default="0"),  # It is a symbolic link.
     UniqueConstraint("root_id", "path"),
+    Index(
+        "ix_files_unusual",
+        *("root_id", "state", "picture_id"),
+        sqlite_where=text("state != 'present' OR picture_id IS NULL"),
+    ),
     Index("ix_files_error", "error", sqlite_where=text("error IS NOT NULL")),
     sqlite_autoincrement=True,
 )
@@ -106,6 +113,14 @@ thumbnail_checks = Table(
     Column("modified", Integer, nullable=False),
 )
 
+# Which version of which step a picture has. A whole collection shares a few rows; row 0 is "none yet".
+versions = Table(
+    "versions",
+    tables,
+    Column("id", Integer, primary_key=True),
+    Column("steps", JSON, nullable=False),
+)
+
 # Narrow on purpose: filters and sorts read every row.
 pictures = Table(
     "pictures",
@@ -123,78 +138,68 @@ pictures = Table(
     Column("latitude", Float),
     Column("longitude", Float),
     Column("rating", Integer),
-    Column("presence", Text),  # As found; see `corrections`.
-    Column("count", Integer),
-    Column("space", Text),  # Comma-separated thirds.
-    Column("monochrome", Boolean),
-    Column("skin_share", Float),
-    Column("skin_regions", Integer),
-    Column("skin_largest_region", Float),
     Column("fingerprint", Integer),
-    Column("colour_version", Text),
-    Column("people_version", Text),
-    Column("embedding_version", Text),
-    Column("thumbnail_version", Text),
-    Index(
-        "ix_pictures_versions",
-        "colour_version",
-        "people_version",
-        "embedding_version",
-        "thumbnail_version",
-        sqlite_where=text("file_id IS NOT NULL"),
-    ),
+    Column("stack", Integer),  # The lowest id among the frames and versions of one shot; null if alone.
+    Column("replaced_in", Integer),  # The file in which it was written over.
+    Column("versions_id", Integer, nullable=False, server_default="0"),
+    Index("ix_pictures_versions", "versions_id", sqlite_where=text("file_id IS NOT NULL")),
     sqlite_autoincrement=True,
 )
 
 # Pictures with so many files that they are refreshed once, when all the changes to those files are in.
 unsettled = Table("unsettled", tables, _picture_id())
 
-# The metadata of a picture's files and catalogue row, merged: a `db.description.Description`.
-descriptions = Table("descriptions", tables, _picture_id(), Column("description", JSON, nullable=False))
-
-# Boxes are JSON lists as in the record; `body` holds the rest of a person's record.
-people = Table(
-    "people",
+# The metadata of a picture's files, catalogue rows and tags, merged: a `db.description.Description`.
+descriptions = Table(
+    "descriptions",
     tables,
     _picture_id(),
-    Column("number", Integer, primary_key=True),
-    Column("box", JSON, nullable=False),
-    Column("score", Float, nullable=False),
-    Column("body", JSON, nullable=False),
+    Column("description", JSON, nullable=False),
+    # Where its files disagree: pairs of files' ids and the description in which their values come first.
+    Column("copies", JSON(none_as_null=True)),
 )
 
-candidates = Table(
-    "candidates",
-    tables,
-    _picture_id(),
-    Column("number", Integer, primary_key=True),
-    Column("box", JSON, nullable=False),
-    Column("score", Float, nullable=False),
-    sqlite_with_rowid=False,
-)
+# A `detector.findings.Record` as JSON, before the user's edits. Read it through `search.loading`.
+findings = Table("findings", tables, _picture_id(), Column("record", Text, nullable=False))
 
-objects = Table(
-    "objects",
-    tables,
-    _picture_id(),
-    Column("number", Integer, primary_key=True),
-    Column("name", Text, nullable=False, index=True),
-    Column("box", JSON, nullable=False),
-    Column("score", Float, nullable=False),
-    sqlite_with_rowid=False,
-)
+# A vector for each of the record's people; see `search.storing`.
+appearances = Table("appearances", tables, _picture_id(), Column("vectors", LargeBinary, nullable=False))
 
 # 768 little-endian float16 numbers.
 embeddings = Table("embeddings", tables, _picture_id(), Column("vector", LargeBinary, nullable=False))
 
 # The user's own data. No scan deletes it.
 
-corrections = Table(
-    "corrections",
+corrections = Table("corrections", tables, _picture_id(), Column("count", Integer, nullable=False))
+
+# `detector.edits.Edits` as JSON.
+edits = Table("edits", tables, _picture_id(), Column("edits", Text, nullable=False))
+
+# Clockwise, from what the file says. It overrides the detector's.
+turns = Table("turns", tables, _picture_id(), Column("degrees", Integer, nullable=False))
+
+checked = Table("checked", tables, _picture_id())
+
+ratings = Table("ratings", tables, _picture_id(), Column("rating", Integer, nullable=False))
+
+keywords = Table(
+    "keywords",
     tables,
     _picture_id(),
-    Column("presence", Text, nullable=False),
-    Column("count", Integer, nullable=False),
+    Column("keyword", Text, primary_key=True),
+    Column("added", Boolean, nullable=False),  # Or else it is taken from what the files and catalogues say.
+    sqlite_with_rowid=False,
+)
+
+# The examples of taught categories.
+answers = Table(
+    "answers",
+    tables,
+    Column("name", Text, primary_key=True),
+    _picture_id(),
+    Column("person", Text, primary_key=True),  # Their box as JSON, in shares of the unturned picture; or "".
+    Column("yes", Boolean, nullable=False),
+    Index("ix_answers_picture_id", "picture_id"),
 )
 
 set_members = Table(
@@ -210,6 +215,35 @@ saved_searches = Table(
     tables,
     Column("name", Text, primary_key=True),
     Column("query", Text, nullable=False),
+    Column("sort", Text, nullable=False, server_default="best"),
+    Column("loose", Boolean, nullable=False, server_default="0"),
+)
+
+# The uploaded pictures that saved searches name.
+examples = Table(
+    "examples",
+    tables,
+    Column("name", Text, primary_key=True),
+    Column("data", LargeBinary, nullable=False),
+)
+
+# Links that show one set. Backups leave them out, so that a restore revives no revoked link.
+shares = Table(
+    "shares",
+    tables,
+    Column("token_hash", LargeBinary, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("created", Text, nullable=False),
+)
+
+# The latest changes to the user's data, to undo them; see `db.history`.
+history = Table(
+    "history",
+    tables,
+    Column("id", Integer, primary_key=True),
+    Column("label", Text, nullable=False),
+    Column("rows", JSON, nullable=False),
+    sqlite_autoincrement=True,
 )
 
 # A catalogue's row for the picture, as a `db.description.Description`. Later rows outrank earlier ones.
@@ -218,9 +252,20 @@ catalogue_values = Table(
     tables,
     Column("id", Integer, primary_key=True),
     Column("picture_id", ForeignKey("pictures.id", ondelete="CASCADE"), nullable=False),
-    Column("source", FilePath, nullable=False),  # The catalogue's file name.
+    Column("source", FilePath, nullable=False),  # The catalogue's path; from 0.1.0, only its name.
     Column("description", JSON, nullable=False),
+    Column("cell", Text),  # How the row names its file.
     UniqueConstraint("picture_id", "source"),
 )
 
-PICTURE_USER_DATA = (corrections, set_members, catalogue_values)
+PICTURE_USER_DATA = (
+    corrections,
+    edits,
+    turns,
+    checked,
+    ratings,
+    keywords,
+    answers,
+    set_members,
+    catalogue_values,
+)

@@ -11,7 +11,7 @@ from db.analyses import count_versions
 from db.folders import Place
 from db.progress import RunningScan, running_scan
 from db.roots import all_roots, read_options
-from db.schema import corrections, files, folders, pictures, roots
+from db.schema import files, folders, pictures, roots
 from db.store import Store
 
 
@@ -56,15 +56,19 @@ class Status:
 
 
 def read_status(
-    store: Store, versions: Mapping[Any, Mapping[str, str]], *, limit: int | None = None
+    store: Store,
+    versions: Mapping[Any, Mapping[str, str]],
+    verdicts: Mapping[str, int],
+    *,
+    limit: int | None = None,
 ) -> Status:
     """`versions` are each engine's current versions by step. `limit` cuts the list of unreadable files."""
     current = {version for steps in versions.values() for version in steps.values()}
     with store.read() as connection:
         carried = count_versions(connection)
         total = sum(count for _, count in carried)
-        analysed = sum(count for steps, count in carried if steps["people"])
-        presence, corrected, offline = _count_pictures(connection)
+        analysed = sum(count for steps, count in carried if "people" in steps)
+        offline = connection.execute(select(func.count()).where(pictures.c.offline)).scalar_one()
         states = _count_files(connection)
         root_list = [_root_status(connection, root, states) for root in all_roots(connection)]
         return Status(
@@ -82,8 +86,8 @@ def read_status(
                     if step != "thumbnail"
                 )
             ),
-            presence=presence,
-            corrected=corrected,
+            presence={each: verdicts[each] for each in ("person", "unsure", "clear")},
+            corrected=verdicts["corrected"],
             offline=offline,
             missing=sum(count for (_, state), count in states.items() if state == "missing"),
             roots=root_list,
@@ -117,19 +121,6 @@ def offline_folders(connection: Connection, place: Place | None = None) -> list[
         query.where(folders.c.error.is_not(None)).order_by(roots.c.path, folders.c.path)
     )
     return [Problem(Place(*where).absolute(), cause) for *where, cause in rows]
-
-
-def _count_pictures(connection: Connection) -> tuple[dict[str, int], int, int]:
-    verdict = func.coalesce(corrections.c.presence, pictures.c.presence)
-    verdicts = ("person", "unsure", "clear")
-    query = select(
-        func.count(corrections.c.presence),
-        func.count().filter(pictures.c.offline),
-        *(func.count().filter(verdict == each) for each in verdicts),
-    )
-    query = query.select_from(pictures.outerjoin(corrections)).where(pictures.c.file_count > 0)
-    corrected, offline, *counts = connection.execute(query).one()
-    return dict(zip(verdicts, counts, strict=True)), corrected, offline
 
 
 def _count_files(connection: Connection) -> Counter[tuple[int, str]]:

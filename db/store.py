@@ -4,10 +4,11 @@ import json
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Self
+from tempfile import TemporaryDirectory
+from typing import Any, Self
 
 from sqlalchemy import Connection, QueuePool, create_engine, event
 from sqlalchemy.exc import DBAPIError
@@ -31,6 +32,11 @@ _TROUBLES = {
     sqlite3.SQLITE_CORRUPT: "is damaged. Scan into a new index, and `indexer restore` your backup there",
     sqlite3.SQLITE_NOTADB: f"is damaged: {DATABASE} is not a database",
 }
+_UNWRITABLE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
+
+
+class _Frozen(sqlite3.Connection):
+    """To a database on a read-only or full disk. It would not notice later writes, so it is used once."""
 
 
 def index_folder(folder: str | os.PathLike[str] | None) -> Path:
@@ -52,6 +58,8 @@ class Store:
             if not create:
                 raise IndexUnavailable(f"There is no index in {self.folder}. Run `indexer scan FOLDER`.")
             self._claim_folder()
+        self._database, self._is_new = self.folder / DATABASE, create
+        self._copy: TemporaryDirectory[str] | None = None
         self.engine = create_engine(
             "sqlite://",
             creator=self._connect,
@@ -60,8 +68,9 @@ class Store:
             json_serializer=partial(json.dumps, separators=(",", ":")),
         )
         event.listen(self.engine, "begin", _begin)
+        event.listen(self.engine, "checkin", _drop_if_frozen)
         try:
-            self._bring_up_to_date()
+            self._bring_up_to_date(create)
         except BaseException:
             self.close()
             raise
@@ -80,6 +89,8 @@ class Store:
 
     def close(self) -> None:
         self.engine.dispose()
+        if self._copy:
+            self._copy.cleanup()
 
     def __enter__(self) -> Self:
         return self
@@ -100,13 +111,28 @@ class Store:
             raise IndexUnavailable(f"The index in {self.folder} {trouble}.") from error
 
     def _connect(self) -> sqlite3.Connection:
-        connection = sqlite3.connect(
-            self.folder / DATABASE, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
-        )
-        if connection.execute("PRAGMA page_count").fetchone() == (0,):
+        options: dict[str, Any] = {"isolation_level": None, "check_same_thread": False, "uri": True}
+        address = self._database.as_uri()
+        connection: sqlite3.Connection = sqlite3.connect(address, _WAIT_SECONDS, **options)
+        try:
+            is_new = connection.execute("PRAGMA page_count").fetchone() == (0,)
+        except sqlite3.OperationalError as error:
+            connection.close()
+            if error.sqlite_errorcode & 0xFF not in _UNWRITABLE:
+                raise
+            # Even a reader makes a file beside the database. Without it, it must keep the log's index itself.
+            log = Path(f"{self._database}-wal")
+            unlocked = f"vfs={'win32' if os.name == 'nt' else 'unix'}-none"
+            mode = unlocked if log.exists() and log.stat().st_size else "immutable=1"
+            connection = sqlite3.connect(f"{address}?mode=ro&{mode}", factory=_Frozen, **options)
+            connection.execute("PRAGMA locking_mode = EXCLUSIVE")
+            return connection
+        if is_new and self._is_new:
             # Both last, so they are set only here, where no existing file is altered by them.
             connection.execute("PRAGMA page_size = 8192")  # Five embeddings fill a page.
             connection.execute("PRAGMA journal_mode = WAL")
+        if self._copy:
+            connection.execute("PRAGMA query_only = ON")
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute("PRAGMA synchronous = NORMAL")
         connection.execute("PRAGMA journal_size_limit = 67108864")
@@ -125,18 +151,38 @@ class Store:
             self.folder.chmod(0o700)
         (self.folder / DATABASE).touch(mode=0o600)
 
-    def _bring_up_to_date(self) -> None:
+    def _bring_up_to_date(self, create: bool) -> None:
         with self.read() as connection:
             revision = self._revision(connection)
+        if revision is None and not create:
+            raise IndexUnavailable(f"The index in {self.folder} is damaged: {DATABASE} is empty.")
         known = migrations.revisions()
         if revision is not None and revision not in known:
             raise IndexUnavailable(
                 f"The index in {self.folder} was made by a newer version of indexer (its format is "
                 f"{revision}; this version reads up to {known[-1]}). Upgrade indexer to use it."
             )
-        if revision != known[-1]:
+        if revision == known[-1]:
+            return
+        try:
             with self.write() as connection:
                 migrations.upgrade(connection)
+        except IndexUnavailable:
+            if create or not self._upgrade_a_copy():
+                raise
+
+    def _upgrade_a_copy(self) -> bool:
+        """An older index that cannot be written is read through a temporary copy."""
+        copy = TemporaryDirectory(ignore_cleanup_errors=True)
+        with suppress(sqlite3.Error, IndexUnavailable):
+            with closing(self._connect()) as old, closing(sqlite3.connect(Path(copy.name, DATABASE))) as new:
+                old.backup(new)
+            Store(copy.name, create=True).close()
+            self.engine.dispose()
+            self._database, self._copy = Path(copy.name, DATABASE), copy
+            return True
+        copy.cleanup()
+        return False
 
     def _revision(self, connection: Connection) -> str | None:
         names = set(connection.exec_driver_sql("SELECT name FROM sqlite_master").scalars())
@@ -149,3 +195,8 @@ class Store:
 
 def _begin(connection: Connection) -> None:
     connection.exec_driver_sql(connection.get_execution_options().get("begin", "BEGIN"))
+
+
+def _drop_if_frozen(connection: object, pooled: Any) -> None:
+    if isinstance(connection, _Frozen):
+        pooled.invalidate()

@@ -7,8 +7,9 @@ from contextlib import suppress
 
 from sqlalchemy import Connection, insert, select
 
+from db.analyses import having_version, set_versions
 from db.errors import IndexUnavailable
-from db.pictures import batches, change
+from db.pictures import batches
 from db.schema import pictures, thumbnail_checks
 from db.store import DISK_FULL, THUMBNAILS, Store
 
@@ -42,7 +43,7 @@ def notice_lost_thumbnails(store: Store) -> None:
     changed = [name for name in _FOLDERS if now[name] != checked.get(name, _ABSENT)]
     for batch in batches(each for name in changed for each in _lost_from(store, name)):
         with store.write() as connection:
-            change(connection, [{"picture": each, "thumbnail_version": None} for each in batch])
+            set_versions(connection, {each: {"thumbnail": None} for each in batch})
     if changed:
         with store.write() as connection:
             checks = [{"folder": name, "modified": now[name]} for name in changed]
@@ -68,7 +69,7 @@ def _lost_from(store: Store, name: str) -> list[int]:
         whole = {entry.name.partition(".")[0] for entry in entries if entry.stat().st_size}
     first = bytes.fromhex(name)
     query = select(pictures.c.id, pictures.c.hash).where(
-        pictures.c.hash.between(first, first + b"\xff" * 64), pictures.c.thumbnail_version.is_not(None)
+        pictures.c.hash.between(first, first + b"\xff" * 64), having_version("thumbnail")
     )
     with store.read() as connection:
         return [each for each, picture_hash in connection.execute(query) if picture_hash.hex() not in whole]

@@ -60,8 +60,10 @@ def searchable_texts(description: Description, paths: Sequence[str]) -> dict[str
     return {column: list(dict.fromkeys(filter(None, values[column]))) for column in COLUMNS}
 
 
-def index_words(connection: Connection, entries: Iterable[tuple[int, Description, Sequence[str]]]) -> None:
-    """Replaces the words of each (picture id, merged description, relative paths)."""
+def index_words(
+    connection: Connection, entries: Iterable[tuple[int, Sequence[Description], Sequence[str]]]
+) -> None:
+    """Replaces the words of each (picture id, each copy's description, relative paths)."""
     # In order of id, because FTS5 writes a new segment whenever a rowid falls.
     rows = [_rows(*entry) for entry in sorted(entries, key=lambda entry: entry[0])]
     names = ", ".join(["rowid", *COLUMNS, "custom"])
@@ -106,14 +108,17 @@ def _expression(phrase: Phrase, spelt: bool) -> str:
     return quoted if everywhere else f"{{{' '.join(phrase.columns)}}}: {quoted}"
 
 
-def _rows(id_: int, description: Description, paths: Sequence[str]) -> tuple[tuple[object, ...], ...]:
+def _rows(
+    id_: int, descriptions: Sequence[Description], paths: Sequence[str]
+) -> tuple[tuple[object, ...], ...]:
     """A picture's row in each of the two tables."""
-    cells = [
-        _cell(map(_forms, texts)) if texts else ("", "")
-        for texts in searchable_texts(description, paths).values()
-    ]
-    custom = _cell(_forms(value, field_name(heading)) for heading, value in description.custom.items())
-    return tuple(zip((id_, id_), *cells, custom, strict=True))
+    first, *others = (searchable_texts(each, paths) for each in descriptions)
+    for other in others:
+        first = {column: list(dict.fromkeys(texts + other[column])) for column, texts in first.items()}
+    cells = [_cell(map(_forms, texts)) if texts else ("", "") for texts in first.values()]
+    custom = dict.fromkeys(pair for each in descriptions for pair in each.custom.items())
+    cells.append(_cell(_forms(value, field_name(heading)) for heading, value in custom))
+    return tuple(zip((id_, id_), *cells, strict=True))
 
 
 def _cell(values: Iterable[tuple[str, ...]]) -> tuple[str, ...]:

@@ -6,9 +6,11 @@ person's own. Shares and scores lie in 0..1.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+import msgspec
 
 if TYPE_CHECKING:
     import numpy as np
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 Presence = Literal["person", "unsure", "clear"]
 View = Literal["front", "back", "side"]
 Third = Literal["left", "right", "top"]
+Prominence = Literal["main", "bystander"]
 Point = tuple[float, float]
 
 
@@ -26,6 +29,13 @@ class Box(NamedTuple):
     width: float
     height: float
 
+    def overlap(self, other: Box) -> float:
+        """Intersection over union."""
+        across = min(self.x + self.width, other.x + other.width) - max(self.x, other.x)
+        down = min(self.y + self.height, other.y + other.height) - max(self.y, other.y)
+        shared = max(across, 0) * max(down, 0)
+        return shared and shared / (self.width * self.height + other.width * other.height - shared)
+
 
 class Joint(NamedTuple):
     x: float
@@ -33,12 +43,23 @@ class Joint(NamedTuple):
     confidence: float
 
 
-class Segment(NamedTuple):
+class Segment(msgspec.Struct, frozen=True, rename={"start": "from", "end": "to"}):
     """A body part as a rectangle: its axis, from the end nearer the neck, and its width."""
 
     start: Point
     end: Point
     width: float
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.start, self.end, self.width))
+
+
+@dataclass(frozen=True)
+class Colours:
+    """Of a person's clothes, above and below the waist."""
+
+    top: str | None = None
+    bottom: str | None = None
 
 
 @dataclass(frozen=True)
@@ -59,6 +80,30 @@ class Person:
     poses: tuple[str, ...] = ()
     shot: str | None = None
     skin_share: float | None = None
+    prominence: Prominence | None = None
+    colours: Colours = Colours()
+    edited: bool = False
+    """Whether the user drew, accepted or moved them."""
+    id: int = field(default=0, compare=False)
+    """Their number in the picture, from 1."""
+
+
+@dataclass(frozen=True)
+class Face:
+    box: Box
+    score: float
+    person: int | None = None
+    points: Mapping[str, Joint] = field(default_factory=dict)
+    """Those of `nose`, `left_eye`, `right_eye`, `left_ear` and `right_ear` that are in view."""
+
+
+@dataclass(frozen=True)
+class Text:
+    """Words or numbers that can be read in the picture."""
+
+    text: str
+    box: Box
+    person: int | None = None
 
 
 @dataclass(frozen=True)
@@ -88,14 +133,13 @@ class Skin:
 
 
 @dataclass(frozen=True)
-class Findings:
-    """One picture's analysis. `versions` names the steps that ran; the others' fields keep their defaults."""
+class Record:
+    """The part of an analysis that is stored and given out as JSON. What no step has filled is None."""
 
     width: int
     height: int
-    versions: Mapping[str, str] = field(default_factory=dict)
-
-    # The "people" step.
+    turned: int = 0
+    """Degrees clockwise, added to what the file says. The size and all coordinates follow it."""
     presence: Presence | None = None
     people: tuple[Person, ...] = ()
     """Most prominent first."""
@@ -103,20 +147,35 @@ class Findings:
     objects: tuple[Thing, ...] = ()
     space: tuple[Third, ...] = ()
     """The thirds that hold no person or object and little detail."""
-    candidate_segments: tuple[Segment, ...] = field(default=(), repr=False)
-    """What the people's segments were chosen from. They are kept only on request, to be drawn."""
-
-    # The "colour" step.
+    faces: tuple[Face, ...] | None = None
+    face_presence: Presence | None = None
+    texts: tuple[Text, ...] | None = None
+    sharpness: float | None = None
+    """Of the main subject."""
     monochrome: bool | None = None
     skin: Skin | None = None
     """None for a monochrome or toned picture."""
-    fingerprint: int | None = None
-    """A signed 64-bit perceptual hash: resized and recompressed copies differ in few bits."""
 
-    # The "embedding" step.
-    embedding: NDArray[np.float32] | None = field(default=None, compare=False, repr=False)
-    """768 numbers of unit length."""
+    def __post_init__(self) -> None:
+        numbered = (each if each.id == n else replace(each, id=n) for n, each in enumerate(self.people, 1))
+        object.__setattr__(self, "people", tuple(numbered))
 
     @property
     def count(self) -> int | None:
         return None if self.presence is None else len(self.people)
+
+
+@dataclass(frozen=True)
+class Findings(Record):
+    """One picture's analysis."""
+
+    versions: Mapping[str, str] = field(default_factory=dict)
+    """Of the steps that ran."""
+    fingerprint: int | None = None
+    """A signed 64-bit perceptual hash: resized and recompressed copies differ in few bits."""
+    embedding: NDArray[np.float32] | None = field(default=None, compare=False, repr=False)
+    """768 numbers of unit length."""
+    appearances: NDArray[np.float32] | None = field(default=None, compare=False, repr=False)
+    """A row for each person; zeros for one who has none."""
+    candidate_segments: tuple[Segment, ...] = field(default=(), repr=False)
+    """What the people's segments were chosen from. They are kept only on request, to be drawn."""

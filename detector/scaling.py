@@ -1,39 +1,66 @@
-"""Findings in the pixels of another size of the same picture."""
+"""Findings in the pixels of the same picture at another size, or turned."""
 
-from dataclasses import replace
-from itertools import cycle
+from collections.abc import Callable
+from dataclasses import is_dataclass, replace
+from itertools import chain
 from math import sqrt
+from numbers import Real
+from typing import Any, Protocol, TypeVar
 
-from detector.findings import Box, Findings, Joint, Person, Point, Segment
+from detector.findings import Box, Joint, Point, Segment
 
 
-def scaled(findings: Findings, width: int, height: int) -> Findings:
-    across, down = width / findings.width, height / findings.height
+class Framed(Protocol):
+    """A dataclass whose coordinates lie in a picture of this size and turn."""
 
-    def pairs(values: tuple[float, ...]) -> tuple[float, ...]:
-        return tuple(value * factor for value, factor in zip(values, cycle((across, down))))
+    @property
+    def width(self) -> int: ...
+    @property
+    def height(self) -> int: ...
+    @property
+    def turned(self) -> int: ...
 
-    def point(x: float, y: float) -> Point:
-        return x * across, y * down
 
-    def segment(old: Segment) -> Segment:
-        return Segment(point(*old.start), point(*old.end), old.width * sqrt(across * down))
+F = TypeVar("F", bound=Framed)
 
-    def person(old: Person) -> Person:
-        return replace(
-            old,
-            box=Box(*pairs(old.box)),
-            joints={name: Joint(*point(x, y), sure) for name, (x, y, sure) in old.joints.items()},
-            segments={name: segment(each) for name, each in old.segments.items()},
-            outline=tuple(map(pairs, old.outline)),
-        )
 
-    return replace(
-        findings,
-        width=width,
-        height=height,
-        people=tuple(map(person, findings.people)),
-        candidates=tuple(replace(each, box=Box(*pairs(each.box))) for each in findings.candidates),
-        objects=tuple(replace(each, box=Box(*pairs(each.box))) for each in findings.objects),
-        candidate_segments=tuple(map(segment, findings.candidate_segments)),
-    )
+def mapped(value: Any, change: Callable[[Any], Any]) -> Any:
+    """`value` with `change` applied to each box, joint, segment, polygon and plain value in it."""
+    if is_dataclass(value):
+        return type(value)(**{name: mapped(each, change) for name, each in vars(value).items()})  # type: ignore[misc]
+    if isinstance(value, dict):
+        return {name: mapped(each, change) for name, each in value.items()}
+    if isinstance(value, tuple) and not (value and isinstance(value[0], Real)):
+        return tuple(mapped(each, change) for each in value)
+    return change(value)
+
+
+def scaled(found: F, width: int, height: int) -> F:
+    across, down = width / found.width, height / found.height
+    return _moved(found, lambda x, y: (x * across, y * down), sqrt(across * down), width=width, height=height)
+
+
+def turned_to(found: F, degrees: int) -> F:
+    """As it is once the file's picture has been turned clockwise by so much in all."""
+    if found.turned == degrees % 360:
+        return found
+    frame = {"width": found.height, "height": found.width, "turned": (found.turned + 90) % 360}
+    return turned_to(_moved(found, lambda x, y: (found.height - y, x), 1, **frame), degrees)
+
+
+def _moved(found: F, place: Callable[[float, float], Point], stretch: float, **frame: int) -> F:
+    def move(value: Any) -> Any:
+        match value:
+            case Box(x, y, width, height):
+                (x, y), (far_x, far_y) = place(x, y), place(x + width, y + height)
+                return Box(min(x, far_x), min(y, far_y), abs(far_x - x), abs(far_y - y))
+            case Joint(x, y, confidence):
+                return Joint(*place(x, y), confidence)
+            case Segment(start, end, width):
+                return Segment(place(*start), place(*end), width * stretch)
+            case tuple():
+                return tuple(chain.from_iterable(map(place, value[::2], value[1::2])))
+        return value
+
+    moved: F = replace(mapped(found, move), **frame)
+    return moved

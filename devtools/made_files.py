@@ -8,13 +8,16 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from PIL import Image
-from sqlalchemy import select
+from sqlalchemy import select, true
 
 from db import schema, userdata
 from db.description import from_json
 from db.status import read_status
 from db.store import Store
+from detector.record import from_json as from_record
 from detector.steps import CURRENT_VERSIONS
+from search import Index
+from search.loading import records
 
 TINY = (8, 6)
 """So small that its analysis costs next to nothing."""
@@ -89,18 +92,24 @@ class Collection:
         )
 
     def status(self):
-        with Store(self.index) as store:
-            return read_status(store, CURRENT_VERSIONS)
+        with Index(self.index) as index:
+            return read_status(index.store, CURRENT_VERSIONS, index.count_verdicts())
 
     def shown(self):
         """The visible pictures by the file that stands for each."""
         pictures, files = schema.pictures, schema.files
         query = select(
-            pictures, schema.descriptions.c.description, schema.corrections.c["count"].label("correction")
+            pictures,
+            schema.versions.c.steps,
+            schema.descriptions.c.description,
+            schema.corrections.c["count"].label("correction"),
         )
-        query = query.select_from(pictures.join(schema.descriptions).outerjoin(schema.corrections))
+        query = query.select_from(pictures.join(schema.descriptions).outerjoin(schema.corrections)).join(
+            schema.versions, schema.versions.c.id == pictures.c.versions_id
+        )
         visible = select(files.c.id, files.c.picture_id, schema.roots.c.path, files.c.path).join(schema.roots)
         with Store(self.index) as store, store.read() as connection:
+            found = {each: from_record(record) for each, record in records(connection, true())}
             rows = connection.execute(visible.where(files.c.state != "missing")).all()
             paths = {
                 each: os.path.relpath(os.path.join(root, path), self.root) for each, _, root, path in rows
@@ -108,6 +117,8 @@ class Collection:
             return {
                 paths[row.file_id]: SimpleNamespace(
                     **row._asdict() | {"description": from_json(row.description)},
+                    presence=found[row.id].presence,
+                    count=found[row.id].count,
                     files=sorted(paths[file.id] for file in rows if file.picture_id == row.id),
                     thumbnail=store.thumbnail_path(row.hash),
                 )

@@ -25,7 +25,7 @@ from detector.decoding import identify
 from detector.errors import UnreadablePicture
 from detector.findings import Box, Candidate, Findings, Joint, Person, Thing
 from detector.steps import VERSIONS
-from indexer.scanning.rows import as_analysis
+from search.storing import as_analysis
 
 _FORMATS = {"JPG": "JPEG", "TIF": "TIFF"}
 
@@ -106,9 +106,7 @@ def build_index(folder, entries, *, root="/photos", thumbnails=False):
                     connection, connection.scalars(select(schema.files.c.id).where(chosen)).all(), state
                 )
             if thumbnails:
-                pictures.change(
-                    connection, [{"picture": n, "thumbnail_version": "made-up"} for n in ids.values()]
-                )
+                analyses.set_versions(connection, {n: {"thumbnail": "made-up"} for n in ids.values()})
         if thumbnails:
             for reading in readings:
                 _draw_thumbnail(store.thumbnail_path(reading.hash), reading)

@@ -1,12 +1,9 @@
 """Arrays with one place for each picture id, which is how a search holds its sets and scores."""
 
-import json
-from collections.abc import Iterable
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, func, select
 
 Mask = NDArray[np.bool_]
 Ids = NDArray[np.int64]
@@ -36,9 +33,3 @@ def resized(array: NDArray[_Item], size: int, fill: float = 0) -> NDArray[_Item]
 def ids_from_text(joined: str | None) -> Ids:
     """What SQL's `group_concat` made of a column of ids."""
     return np.fromstring(joined, np.int64, sep=",") if joined else np.zeros(0, np.int64)
-
-
-def among(column: ColumnElement[int], ids: Iterable[int]) -> ColumnElement[bool]:
-    """`column IN ids`, with one parameter however many they are."""
-    listed = func.json_each(json.dumps(list(ids))).table_valued("value")
-    return column.in_(select(listed.c.value))

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from db.store import Store
+from search.caches.columns import UNSURE
 from search.caches.registry import Caches
 from search.caches.vectors import EXACT_LIMIT
 from search.content.examples import Examples
 from search.content.networks import Networks
+from search.editing import Editing
 from search.errors import PictureNotFound
 from search.loading import load_pictures
 from search.notes import write_notes
@@ -30,7 +32,7 @@ if TYPE_CHECKING:
     from search.completion import Completion
 
 
-class Index:
+class Index(Editing):
     """An index folder, open for searching. Threads may share it, and a scan may write meanwhile.
 
     With `outside_files` false, no query opens or probes a file that is not in the index.
@@ -105,6 +107,19 @@ class Index:
     def add_example(self, data: bytes) -> str:
         """Takes a picture file's bytes, and returns a name that serves as an example for a while."""
         return self.examples.external.add(data)
+
+    def count_verdicts(self) -> dict[str, int]:
+        """How many pictures are `person`, `unsure`, `clear` and `corrected`."""
+        columns = self._scope().columns
+        counts = columns["count"][columns["visible"]]
+        corrected = columns["corrected"] & columns["visible"]
+        masks = {
+            "person": counts > 0,
+            "unsure": counts == UNSURE,
+            "clear": counts == 0,
+            "corrected": corrected,
+        }
+        return {name: int(np.count_nonzero(mask)) for name, mask in masks.items()}
 
     def warm(self) -> None:
         """Read or build what searches and facets need, so that the first of them is as quick as the rest."""

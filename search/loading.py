@@ -1,150 +1,186 @@
-"""Reads pictures from the index, or just the part of them that a job needs.
+"""Reads pictures and their findings from the index, always as the user has edited them.
 
-Each function keeps the order of its ids, and passes over those that are unknown or have no file left.
+The functions that take ids keep their order, and pass over those that are unknown or have no file left.
 """
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import (
-    ColumnElement,
-    Connection,
-    Select,
-    Table,
-    Text,
-    bindparam,
-    func,
-    select,
-    true,
-    type_coerce,
-)
-from ujson import dumps, loads
+import msgspec
+from sqlalchemy import ColumnElement, Connection, Select, Text, bindparam, func, select, true, type_coerce
 
+from db import schema
+from db.analyses import version_sets
 from db.description import from_json
 from db.folders import Place
-from db.schema import candidates, corrections, descriptions, files, objects, people, pictures, roots
+from db.pictures import among, batches
+from db.schema import corrections, descriptions, edits, files, findings, pictures, roots, turns
 from db.store import Store
-from search.arrays import Ids
-from search.picture import Picture
+from detector import record
+from detector.edits import SAME_PERSON, Edits, edited, in_shares
+from detector.findings import Box, Findings, Presence
+from detector.scaling import turned_to
+from search.arrays import Ids, Vector
+from search.picture import File, Picture
+from search.storing import unpacked
 
 Row = Sequence[Any]
 """Read by position: SQLAlchemy's look-up by name is slow."""
-
-_BATCH = 200
-
-# The statements are built once, since building one takes longer than running it for a page of pictures.
-_LISTED = select(func.json_each(bindparam("ids")).table_valued("value").c.value)
+Prefer = Callable[[File], Any]
+"""How well a copy fits the query. The best stand for their picture."""
 
 
-def _text(column: ColumnElement[Any]) -> ColumnElement[str]:
-    """Leaves a JSON column unparsed."""
+class _Heading(msgspec.Struct):
+    width: int
+    height: int
+    turned: int = 0
+    presence: Presence | None = None
+    count: int | None = None
+
+
+def _unparsed(column: ColumnElement[Any]) -> ColumnElement[str]:
     return type_coerce(column, Text)
 
 
-def _in_order(table: Table, *columns: ColumnElement[Any]) -> Select[Any]:
-    found = select(table.c.picture_id, _text(table.c.box), table.c.score, *columns)
-    return found.where(table.c.picture_id.in_(_LISTED)).order_by(*table.primary_key)
+CORRECTED = pictures.c.id.in_(
+    select(corrections.c.picture_id).union(
+        select(edits.c.picture_id).where(func.json_array_length(edits.c.edits, "$.marks") > 0)
+    )
+)
+"""The condition that the user has changed a picture's count or people."""
 
-
-_CORRECTION = corrections.c["count"]
+# The statements are built once, since building one takes longer than running it for a page of pictures.
+_LISTED = among(pictures.c.id, bindparam("ids"))
+_EDITABLE = pictures.outerjoin(findings).outerjoin(corrections).outerjoin(edits).outerjoin(turns)
+_FINDINGS = (
+    findings.c.record,
+    *pictures.c["width", "height"],
+    turns.c.degrees,
+    edits.c.edits,
+    corrections.c[1],
+)
 _PICTURES = (
     select(
-        *pictures.c["id", "hash", "offline", "width", "height", "presence", "count"],
-        *(_CORRECTION, pictures.c.thumbnail_version, _text(descriptions.c.description)),
-        *pictures.c["space", "monochrome", "skin_share", "skin_regions", "skin_largest_region"],
+        *pictures.c["id", "hash", "offline", "stack", "versions_id"],
+        schema.checked.c.picture_id,
+        *map(_unparsed, descriptions.c["description", "copies"]),
+        *_FINDINGS,
     )
-    .select_from(pictures.join(descriptions).outerjoin(corrections))
-    .where(pictures.c.id.in_(_LISTED))
+    .select_from(_EDITABLE.join(descriptions).outerjoin(schema.checked))
+    .where(_LISTED)
 )
 _FILES = (
-    select(files.c.picture_id, roots.c.path, files.c.path, files.c.root_id, files.c.hash)
+    select(pictures.c.id, files.c.root_id, roots.c.path, *files.c["path", "id", "hash", "format", "error"])
     .select_from(files.join(roots).join(pictures))
-    .where(files.c.picture_id.in_(_LISTED), files.c.state != "missing")
+    .where(_LISTED, files.c.state != "missing")
     .order_by(files.c.id != pictures.c.file_id, roots.c.path, files.c.path)
 )
-_FOUND = (
-    _in_order(people, people.c.number, _text(people.c.body)),
-    _in_order(candidates),
-    _in_order(objects, func.json_quote(objects.c.name)),
-)
-_PATHS = (
-    select(pictures.c.id, files.c.root_id, roots.c.path, files.c.path)
-    .select_from(pictures.join(files, files.c.id == pictures.c.file_id).join(roots))
-    .where(pictures.c.id.in_(_LISTED))
-)
-_COUNTED = (
-    _in_order(people)
-    .select_from(people.join(pictures).outerjoin(corrections))
-    .where(pictures.c.file_id.is_not(None), _CORRECTION.is_distinct_from(0))
-)
-_JOINTS = _COUNTED.with_only_columns(people.c.picture_id, func.json_extract(people.c.body, "$.joints"))
 _HEADING = func.json_each(descriptions.c.description, "$.custom").table_valued("key")
-_HEADINGS = (
-    select(_HEADING.c.key)
-    .join_from(descriptions, _HEADING, true())
-    .where(descriptions.c.picture_id.in_(_LISTED))
-    .distinct()
-)
+_HEADINGS = select(_HEADING.c.key).select_from(pictures.join(descriptions).join(_HEADING, true()))
 
 
-def load_pictures(store: Store, ids: Sequence[int]) -> list[Picture]:
+def records(connection: Connection, where: ColumnElement[bool]) -> Iterator[tuple[int, str | bytes]]:
+    """The id and JSON record of each visible picture that meets the condition, in no order."""
+    query = select(pictures.c.id, *_FINDINGS).select_from(_EDITABLE).where(where, pictures.c.file_count > 0)
+    for picture_id, *stored in connection.execute(query):
+        yield picture_id, _record(*stored)
+
+
+def appearances(connection: Connection, where: ColumnElement[bool]) -> Iterator[tuple[int, Vector]]:
+    """The same pictures, if they have any, with a row for each of their people."""
+    has_edits = edits.c.edits.is_not(None) | corrections.c[1].is_not(None)
+    query = select(pictures.c.id, schema.appearances.c.vectors, has_edits)
+    query = query.select_from(pictures.join(schema.appearances).outerjoin(edits).outerjoin(corrections))
+    for picture_id, vectors, is_edited in connection.execute(query.where(where, pictures.c.file_count > 0)):
+        rows = unpacked(vectors)
+        if is_edited:
+            found, own, count = unedited(connection, picture_id)
+            rows = edited(replace(found, appearances=rows), own, count).appearances  # type: ignore[assignment]
+        yield picture_id, rows
+
+
+def unedited(connection: Connection, picture_id: int) -> tuple[Findings, Edits | None, int | None]:
+    """What `edited` takes."""
+    query = select(*_FINDINGS).select_from(_EDITABLE).where(pictures.c.id == picture_id)
+    return _parsed(*connection.execute(query).one())
+
+
+def answers(connection: Connection, name: str) -> list[tuple[int, int, bool]]:
+    """A taught category's examples: the picture, the person's number or else 0, and whether it is one."""
+    found = []
+    query = select(*schema.answers.c["picture_id", "person", "yes"]).where(schema.answers.c.name == name)
+    for picture_id, person, yes in connection.execute(query).all():
+        number = 0
+        if person:
+            now, box = edited(*unedited(connection, picture_id)), Box(*json.loads(person))
+            overlaps = ((in_shares(each.box, now).overlap(box), each.id) for each in now.people)
+            overlap, number = max(overlaps, default=(0, 0))
+            if overlap < SAME_PERSON:
+                continue
+        found.append((picture_id, number, yes))
+    return found
+
+
+def load_pictures(store: Store, ids: Sequence[int], prefer: Prefer | None = None) -> list[Picture]:
     with store.read() as connection:
-        rows, own_files, *found = (_grouped(connection, each, ids) for each in (_PICTURES, _FILES, *_FOUND))
-    return [
-        _picture(store, rows[id_][0], own_files[id_], [each[id_] for each in found])
-        for id_ in ids
-        if id_ in own_files and id_ in rows
-    ]
+        rows, own_files = _grouped(connection, _PICTURES, ids), _grouped(connection, _FILES, ids)
+        versions = version_sets(connection)
+    return [_picture(store, rows[n][0], own_files[n], versions, prefer) for n in ids if n in own_files]
 
 
-def each_picture(store: Store, ids: Ids) -> Iterator[Picture]:
+def each_picture(store: Store, ids: Ids, prefer: Prefer | None = None) -> Iterator[Picture]:
     """`load_pictures` for any number, in constant memory."""
-    for batch in _batches(ids):
-        yield from load_pictures(store, batch)
+    for batch in batches(ids.tolist()):
+        yield from load_pictures(store, batch, prefer)
 
 
-def each_path(store: Store, ids: Ids) -> Iterator[str]:
-    for _, *place in _rows(store, _PATHS, ids):
-        yield Place(*place).absolute()
+def each_path(store: Store, ids: Ids, prefer: Prefer | None = None) -> Iterator[str]:
+    for batch in batches(ids.tolist()):
+        with store.read() as connection:
+            own_files = _grouped(connection, _FILES, batch)
+        several = [each for each, rows in own_files.items() if prefer and len(rows) > 1]
+        chosen = {each.id: each.path for each in (load_pictures(store, several, prefer) if several else ())}
+        yield from (chosen.get(n) or Place(*own_files[n][0][1:4]).absolute() for n in batch if n in own_files)
 
 
-def each_box(store: Store, ids: Ids) -> Iterator[tuple[float, ...]]:
-    """For each counted person: picture id, x, y, width, height, score."""
-    for picture_id, box, score in _rows(store, _COUNTED, ids):
-        yield picture_id, *loads(box), score
-
-
-def each_joints(store: Store, ids: Ids) -> Iterator[dict[str, list[float]]]:
-    """For each counted person, as in the record."""
-    for _, joints in _rows(store, _JOINTS, ids):
-        yield loads(joints)
+def each_record(store: Store, ids: Ids) -> Iterator[tuple[int, str | bytes]]:
+    for batch in batches(ids.tolist()):
+        with store.read() as connection:
+            found = dict(records(connection, among(pictures.c.id, batch)))
+        yield from ((each, found[each]) for each in batch if each in found)
 
 
 def catalogue_headings(store: Store, ids: Ids) -> list[str]:
     """Of the catalogues' further columns in which these pictures have a value."""
     with store.read() as connection:
-        return list(connection.scalars(_HEADINGS, {"ids": json.dumps(ids.tolist())}))
+        return list(
+            connection.scalars(_HEADINGS.where(_LISTED).distinct(), {"ids": json.dumps(ids.tolist())})
+        )
 
 
 def roots_of(store: Store, ids: Ids) -> list[str]:
-    """The scanned folders in which these pictures' paths lie."""
+    """The scanned folders in which these pictures have files."""
     with store.read() as connection:
-        statement = _PATHS.with_only_columns(roots.c.path).distinct()
+        statement = _FILES.with_only_columns(roots.c.path).order_by(None).distinct()
         return list(connection.scalars(statement, {"ids": json.dumps(ids.tolist())}))
 
 
-def _batches(ids: Ids) -> Iterator[list[int]]:
-    return (ids[start : start + _BATCH].tolist() for start in range(0, len(ids), _BATCH))
+def _parsed(
+    stored: str | None, width: int, height: int, degrees: int | None, own: str | None, count: int | None
+) -> tuple[Findings, Edits | None, int | None]:
+    found = record.from_json(stored) if stored else Findings(width, height)
+    upright = found if degrees is None else turned_to(found, degrees)
+    return upright, msgspec.json.decode(own, type=Edits) if own else None, count
 
 
-def _rows(store: Store, statement: Select[Any], ids: Ids) -> Iterator[Row]:
-    for batch in _batches(ids):
-        with store.read() as connection:
-            rows = _grouped(connection, statement, batch)
-        for id_ in batch:
-            yield from rows[id_]
+def _record(stored: str | None, width: int, height: int, *changes: Any) -> str | bytes:
+    """Few pictures have edits, and taking bodies apart would be most of a page's time."""
+    if changes == (None, None, None):
+        return stored or msgspec.json.encode(_Heading(width, height))
+    return record.to_json(edited(*_parsed(stored, width, height, *changes)), count=changes[-1])
 
 
 def _grouped(connection: Connection, statement: Select[Any], ids: Sequence[int]) -> dict[int, list[Row]]:
@@ -155,47 +191,47 @@ def _grouped(connection: Connection, statement: Select[Any], ids: Sequence[int])
     return rows
 
 
-def _picture(store: Store, row: Row, own_files: list[Row], found: list[list[Row]]) -> Picture:
-    id_, hash_, offline, width, height, presence, count, correction, thumbnail, described, *others = row
-    if correction is not None:
-        presence, count = "person" if correction else "clear", correction
-    _, folders, names, root_ids, hashes = zip(*own_files, strict=True)
-    paths = tuple(map(Place.absolute, map(Place, root_ids, folders, names)))
+def _picture(store: Store, row: Row, own_files: list[Row], versions: Any, prefer: Prefer | None) -> Picture:
+    id_, hash_, offline, stack, versions_id, checked, described, copies, *stored = row
+    merged = from_json(json.loads(described))
+    led = {file: from_json(each) for ids, each in json.loads(copies or "[]") for file in ids}
+    own = [
+        File(
+            Place(root_id, root, name).absolute(),
+            name,
+            (kind or "").lower(),
+            led.get(n, merged),
+            known,
+            error,
+        )
+        for _, root_id, root, name, n, known, kind, error in own_files
+    ]
+    fitting = len(own)
+    if prefer and fitting > 1:
+        own.sort(key=prefer, reverse=True)
+        fitting = list(map(prefer, own)).count(prefer(own[0]))
+    found = _record(*stored)
+    heading = msgspec.json.decode(found, type=_Heading)
     return Picture(
         id=id_,
-        path=paths[0],
-        files=paths,
-        width=width,
-        height=height,
-        description=from_json(loads(described)),
-        presence=presence,
-        count=count,
-        corrected=correction is not None,
+        path=own[0].path,
+        files=tuple(each.path for each in own),
+        width=heading.width,
+        height=heading.height,
+        description=own[0].description,
+        presence=heading.presence,
+        count=heading.count,
+        turned=heading.turned,
+        corrected=stored[-1] is not None or bool(stored[-2] and json.loads(stored[-2])["marks"]),
+        checked=checked is not None,
         offline=offline,
-        relative_files=names,
+        stack=stack,
+        unreadable=own[0].error,
+        relative_files=tuple(each.relative for each in own),
         hash=hash_,
-        file_hashes=hashes,
-        thumbnail=store.thumbnail_path(hash_) if thumbnail else None,
-        found=_found(others, *found, nobody=correction == 0),
-    )
-
-
-def _found(columns: Sequence[Any], *found: list[Row], nobody: bool) -> str:
-    """What `findings_record` gave, put together from the JSON in the rows that it became."""
-    counted, doubtful, things = found
-    if nobody:
-        counted, doubtful = [], counted + doubtful
-    space, monochrome, share, regions, largest = columns
-    rest = {
-        "space": space.split(",") if space else [],
-        "monochrome": monochrome,
-        "skin": None if share is None else {"share": share, "regions": regions, "largest_region": largest},
-    }
-    lists = (
-        [f'{{"id":{n},"box":{box},"score":{score},{body[1:]}' for _, box, score, n, body in counted],
-        [f'{{"box":{box},"score":{score}}}' for _, box, score, *_ in doubtful],
-        [f'{{"name":{name},"box":{box},"score":{score}}}' for _, box, score, name in things],
-    )
-    return '{{"people":[{}],"candidates":[{}],"objects":[{}],{}'.format(
-        *map(",".join, lists), dumps(rest)[1:]
+        sources=tuple(own[:fitting]),
+        thumbnail=store.thumbnail_path(hash_) if "thumbnail" in versions[versions_id] else None,
+        versions=versions[versions_id],
+        found=found,
+        edits=stored[-2],
     )

@@ -5,17 +5,19 @@ from __future__ import annotations
 import base64
 import html
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
 from typing import TYPE_CHECKING
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from db.tokens import printable
 from detector.skeleton import JOINTS
 from search import table
-from search.loading import catalogue_headings, each_box, each_joints, each_picture
+from search.loading import catalogue_headings, each_picture, each_record
 from search.picture import Picture
 
 if TYPE_CHECKING:
@@ -56,13 +58,28 @@ def data_frame(results: Results) -> pandas.DataFrame:
     return pandas.DataFrame(rows, columns=table.header(headings), dtype=object).astype(_TYPES).set_index("id")
 
 
+class _Person(msgspec.Struct):
+    box: tuple[float, float, float, float]
+    score: float
+    joints: dict[str, tuple[float, float, float]]
+
+
+class _People(msgspec.Struct):
+    people: tuple[_Person, ...] = ()
+
+
+def _people(results: Results) -> Iterator[tuple[int, _Person]]:
+    decode = msgspec.json.Decoder(_People).decode
+    found = each_record(results.store, results.ids)
+    return ((picture_id, person) for picture_id, record in found for person in decode(record).people)
+
+
 def boxes(results: Results) -> NDArray[np.float64]:
-    return np.fromiter(each_box(results.store, results.ids), (np.float64, 6))
+    return np.fromiter(((n, *each.box, each.score) for n, each in _people(results)), (np.float64, 6))
 
 
 def joints(results: Results) -> NDArray[np.float64]:
-    people = each_joints(results.store, results.ids)
-    values = chain.from_iterable(known.get(name, _UNKNOWN) for known in people for name in JOINTS)
+    values = chain.from_iterable(p.joints.get(name, _UNKNOWN) for _, p in _people(results) for name in JOINTS)
     return np.fromiter(values, np.float64).reshape(-1, len(JOINTS), 3)
 
 

@@ -4,59 +4,97 @@ from __future__ import annotations
 
 import json
 import os
-import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from ujson import loads
+import msgspec
 
 from db.description import Description
+from detector.edits import Edits
 from detector.errors import UnreadablePicture
-from detector.findings import Candidate, Findings, Person, Presence, Thing
-from detector.record import Json, findings_from_record
+from detector.findings import Box, Candidate, Findings, Person, Presence, Record, Thing
+from detector.record import Json, from_json, to_json
 from search.reasons import Reason
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
-_NOT_IN_A_LINE = re.compile(r"[\x85\u2028\u2029\ud800-\udfff]")  # Some readers end a line at the first three.
+    from detector.decoding import Decoded
+
+_FIELDS = msgspec.json.Decoder(dict[str, msgspec.Raw])
+_NOT_FOUND = _FIELDS.decode(to_json(Record(0, 0)))
+"""A stored record lacks the fields that came after it."""
+_LINE_ENDS = {each: f"\\u{each:04x}" for each in (0x85, 0x2028, 0x2029)}  # For some readers.
 
 
 class OutOfReach(UnreadablePicture):
     """None of a picture's files can be opened."""
 
 
+class File(NamedTuple):
+    path: str
+    relative: str
+    """From the folder that was scanned."""
+    format: str
+    description: Description
+    """The picture's, with this file's own values first."""
+    hash: bytes
+    """The picture's, but for the RAW half of a pair."""
+    error: str | None = None
+
+
 @dataclass(frozen=True)
 class Picture:
     id: int
     path: str
-    """The file that stands for it, which is the first of `files`."""
+    """The file that stands for it, which is the first of `files`, and one that matched the query."""
     files: tuple[str, ...] = field(repr=False)
     width: int = field(repr=False)
     height: int = field(repr=False)
     description: Description = field(repr=False)
     presence: Presence | None = None
     count: int | None = None
-    """This and `presence` follow the user's correction."""
+    """This and all else follow the user's edits."""
+    turned: int = field(default=0, repr=False)
     corrected: bool = field(default=False, repr=False)
+    checked: bool = field(default=False, repr=False)
     offline: bool = field(default=False, repr=False)
+    stack: int | None = field(default=None, repr=False)
+    unreadable: str | None = field(default=None, repr=False)
+    """The cause, if a scan could not read its file."""
     relative_files: tuple[str, ...] = field(default=(), repr=False)
     """`files`, from the folder that was scanned."""
     hash: bytes = field(default=b"", repr=False)
-    file_hashes: tuple[bytes, ...] = field(default=(), repr=False)
-    """Each is `hash`, but for the RAW half of a pair."""
+    sources: tuple[File, ...] = field(default=(), repr=False)
+    """The files that fit the query as well as `path` does. No other is opened in its place."""
     thumbnail: Path | None = field(default=None, repr=False)
-    found: str = field(default="{}", repr=False)
-    """The record's people, objects and so on, as JSON. Taking bodies apart would be most of a page's time."""
+    versions: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """Of the steps that have analysed it."""
+    found: str | bytes = field(default="{}", repr=False)
+    edits: str | None = field(default=None, repr=False)
+    """These two are JSON, and are taken apart only when asked for."""
     why: tuple[Reason, ...] = field(default=(), repr=False, compare=False)
 
     @cached_property
     def findings(self) -> Findings:
-        """As the detector made them, but for the user's correction."""
-        return findings_from_record(self.record())
+        return from_json(self.found)
+
+    @property
+    def matched_people(self) -> tuple[int, ...]:
+        """The numbers of those who fit the query's body terms, the best first."""
+        named = dict.fromkeys(number for reason in self.why for number in reason.people)
+        return tuple(named)
+
+    @property
+    def covers(self) -> tuple[tuple[Box, ...], tuple[Box, ...]]:
+        """The boxes that the user has added to the covers of its anonymised copy, and those lifted."""
+        if self.edits is None:
+            return (), ()
+        edits = msgspec.json.decode(self.edits, type=Edits).fitted_to(self.findings)
+        return edits.covers_added, edits.covers_lifted
 
     @property
     def people(self) -> tuple[Person, ...]:
@@ -91,48 +129,61 @@ class Picture:
 
     def record(self) -> Json:
         """The picture as plain JSON values."""
-        record = self._record_without_found()
-        record.update(loads(self.found))
-        return record
+        found = _NOT_FOUND | _FIELDS.decode(self.found)
+        own = {
+            name: list(each) if isinstance(each, tuple) else each for name, each in self._own_values().items()
+        }
+        return (
+            own | {"custom": dict(own["custom"])} | msgspec.json.decode(msgspec.json.encode(found), type=Json)
+        )
 
     def record_text(self) -> str:
         """`record()` as one line of JSON, several times sooner than by way of it."""
-        return f"{json_line(self._record_without_found())[:-1]},{self.found[1:]}"
+        return json_line(self._own_values() | _NOT_FOUND | _FIELDS.decode(self.found))
 
-    def _record_without_found(self) -> Json:
-        described = vars(self.description) | {"custom": dict(self.description.custom)}
+    def _own_values(self) -> Json:
         return {
-            "id": self.id,
-            "path": self.path,
-            "files": list(self.files),
-            "offline": self.offline,
-            "width": self.width,
-            "height": self.height,
-            **{name: list(value) if isinstance(value, tuple) else value for name, value in described.items()},
+            **{name: getattr(self, name) for name in ("id", "path", "files", "offline", "unreadable")},
+            **{name: value for name, value in vars(self.description).items() if name != "turn"},
             "why": [reason.text for reason in self.why],
-            "presence": self.presence,
-            "count": self.count,
-            "corrected": self.corrected,
+            **{name: getattr(self, name) for name in ("corrected", "checked", "stack")},
         }
 
     def reachable_file(self) -> str:
-        """The first of `files` that can be read."""
-        for path in self.files:
-            if os.path.isfile(path) and os.access(path, os.R_OK):
-                return path
+        """The first of the files that matched that can be read."""
+        for file in self.sources:
+            if os.path.isfile(file.path) and os.access(file.path, os.R_OK):
+                return file.path
         raise OutOfReach("its file is out of reach")
 
-    def read(self) -> bytes:
-        """That file's bytes, if it still shows this picture: a camera uses names again, at the same size."""
+    def open(self) -> tuple[str, bytes]:
+        """The path and bytes of a file that matched and still shows this picture: cameras use names again."""
         from detector.decoding import identify
 
-        try:
-            data = Path(self.reachable_file()).read_bytes()
-        except OSError as error:
-            raise OutOfReach(f"its file cannot be read: {error.strerror}") from error
-        if identify(data).hash not in self.file_hashes:
-            raise UnreadablePicture("its file has changed since the scan")
-        return data
+        failure: UnreadablePicture = OutOfReach("its file is out of reach")
+        for file in (each for each in self.sources if os.path.isfile(each.path)):
+            try:
+                data = Path(file.path).read_bytes()
+                if identify(data).hash == file.hash:
+                    return file.path, data
+                failure = UnreadablePicture("its file has changed since the scan")
+            except OSError as error:
+                failure = OutOfReach(f"its file cannot be read: {error.strerror}")
+            except UnreadablePicture as error:
+                failure = error
+        raise failure
+
+    def read(self) -> bytes:
+        return self.open()[1]
+
+    def decoded(self, side: int | None = None) -> Decoded:
+        """As it is shown: upright, `turned` and in sRGB. With no `side`, at full size."""
+        from detector.decoding import decode
+
+        return decode(self.read(), side or 2 * max(self.width, self.height)).turned(self.turned)
+
+    def image(self, side: int | None = None) -> Image:
+        return self.decoded(side).image
 
     def draw(self, side: int = 1024) -> Image:
         """The picture with its findings drawn on it, at most `side` pixels long.
@@ -143,7 +194,7 @@ class Picture:
         from detector.drawing import draw
 
         try:
-            image = decode(self.read(), side).image
+            image = self.image(side)
         except UnreadablePicture:
             if self.thumbnail is None:
                 raise
@@ -152,7 +203,10 @@ class Picture:
         return draw(image, self.findings)
 
 
-def json_line(value: object) -> str:
+def json_line(record: Json) -> str:
     """Bytes of a name that are not UTF-8 become escapes that `os.fsencode` turns back."""
-    text = _ENCODER.encode(value)
-    return text if text.isascii() else _NOT_IN_A_LINE.sub(lambda each: f"\\u{ord(each[0]):04x}", text)
+    try:
+        line = msgspec.json.encode(record).decode()
+    except UnicodeEncodeError:
+        return json.dumps(record, separators=(",", ":"), default=lambda raw: msgspec.json.decode(raw))
+    return line if line.isascii() else line.translate(_LINE_ENDS)

@@ -4,8 +4,7 @@ from flask import Flask, current_app, jsonify, make_response, render_template, r
 from werkzeug import Response
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, default_exceptions
 
-from db.errors import IndexUnavailable
-from db.userdata import InvalidUserData
+from db.errors import IndexUnavailable, InvalidUserData
 from detector.errors import ModelsUnavailable, UnreadablePicture
 from search import PictureNotFound, QueryError
 from search.export import ExportError

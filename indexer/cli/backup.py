@@ -16,7 +16,7 @@ from indexer.cli.reporting import counted
 @click.option("--overwrite", is_flag=True, help="Replace FILE if it exists.")
 @index_option
 def command(file: Path, overwrite: bool, index: Path | None) -> None:
-    """Save corrections, sets, saved searches and catalogue values to FILE, or with - to standard output."""
+    """Save your edits, tags, sets, searches and catalogue values to FILE, or with - to standard output."""
     from db.backup import dump
     from db.store import Store
 

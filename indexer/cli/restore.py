@@ -17,12 +17,13 @@ from indexer.cli.reporting import counted
 )
 @index_option
 def command(file: BinaryIO, overwrite: bool, index: Path | None) -> None:
-    """Add a backup's corrections, sets, saved searches and catalogue values, before or after scanning."""
+    """Add a backup of your own data to an index, before or after scanning."""
     from db.backup import parse, restore
     from db.store import Store
+    from detector.edits import Edits
 
     try:
-        backup = parse(file.read())
+        backup = parse(file.read(), Edits)
     except BadBackup as error:
         raise click.ClickException(f"{file.name} {error}.") from error
     with Store(index, create=True) as store:

@@ -25,10 +25,15 @@ _LISTED = 50
 def command(form: str, index: Path | None) -> None:
     """Count the pictures, and list what is offline or unreadable."""
     from db.status import read_status
-    from db.store import Store
+    from search import Index
 
-    with Store(index) as store:
-        status = read_status(store, CURRENT_VERSIONS, limit=_LISTED if form == "table" else None)
+    with Index(index) as opened:
+        status = read_status(
+            opened.store,
+            CURRENT_VERSIONS,
+            opened.count_verdicts(),
+            limit=_LISTED if form == "table" else None,
+        )
     click.echo("\n".join(_table(status)) if form == "table" else json.dumps(asdict(status)))
 
 

@@ -18,12 +18,12 @@ from typing import Any, NamedTuple
 
 from detector.errors import DetectorError
 from detector.steps import CURRENT_VERSIONS
+from detector.thumbnail import THUMBNAIL_VERSION
 from indexer.metadata import METADATA_VERSION
 from indexer.scanning.capacity import default_workers
 from indexer.scanning.errors import ScanError
 from indexer.scanning.executor import Lost, Preparation, Task
 from indexer.scanning.pool import LocalPool
-from indexer.scanning.thumbnail import THUMBNAIL_VERSION
 
 _IDLE_SECONDS = 60
 _starting = threading.Lock()

@@ -9,7 +9,7 @@ from indexer.scanning.options import Target
 from indexer.scanning.pool import LocalPool
 from indexer.scanning.second_pass import Analyser
 
-_UNANALYSED = dict.fromkeys(analyses.STEPS)
+_UNANALYSED: analyses.Versions = {}
 _TRIAL_SECONDS = 1.0
 _SLOW_SECONDS = 0.02  # For one file in one worker. Hashing a camera's JPEG takes a fifth of this.
 _WAITED_SECONDS = 0.002

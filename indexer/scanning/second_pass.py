@@ -11,13 +11,13 @@ from db.outcomes import RETRY, Failure
 from db.progress import Progress
 from db.store import Store
 from detector.steps import Device, stale_steps
+from detector.thumbnail import THUMBNAIL_VERSION
 from indexer.scanning.executor import Executor, Lost, Tell
 from indexer.scanning.meter import Meter
 from indexer.scanning.method import Method
 from indexer.scanning.options import Target
 from indexer.scanning.summary import Summary
 from indexer.scanning.tasks import Analysed, AnalyseFiles, Outcome, Subject
-from indexer.scanning.thumbnail import THUMBNAIL_VERSION
 from indexer.scanning.writer import Writer
 
 _AHEAD = 3  # One at work, one being read from the disk, and one to spare while a batch is written.
@@ -86,6 +86,9 @@ class Analyser:
                 each.file_hash,
                 each.picture_id,
                 each.picture_hash,
+                each.record,
+                each.turned,
+                versions,
             )
             for each in waiting
         )
@@ -122,12 +125,12 @@ class Analyser:
 
 def _is_thorough(target: Target, versions: analyses.Versions) -> bool:
     """Nothing weaker may replace a thorough analysis, so one that is stale is redone as it was made."""
-    return target.thorough or (versions["people"] or "").startswith("thorough/")
+    return target.thorough or versions.get("people", "").startswith("thorough/")
 
 
 def _stale(target: Target, versions: analyses.Versions) -> frozenset[str]:
     steps = stale_steps(target.engine, versions, _is_thorough(target, versions))
-    return steps if versions["thumbnail"] == THUMBNAIL_VERSION else steps | {"thumbnail"}
+    return steps if versions.get("thumbnail") == THUMBNAIL_VERSION else steps | {"thumbnail"}
 
 
 def _outcomes(executor: Executor, tasks: Iterable[AnalyseFiles]) -> Iterator[tuple[Subject, Outcome]]:

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from db.outcomes import RETRY, Analysis, Failure, Reading
 from detector.errors import ModelsUnavailable, UnreadablePicture
+from detector.record import from_json
+from detector.thumbnail import THUMBNAIL_VERSION, thumbnail
 from indexer.scanning.disk import own_stamp, read_whole
 from indexer.scanning.method import Method
-from indexer.scanning.rows import as_analysis
-from indexer.scanning.thumbnail import THUMBNAIL_VERSION, thumbnail
 
 if TYPE_CHECKING:
     from detector.decoding import Decoded
@@ -86,6 +86,11 @@ class Subject(NamedTuple):
     file_hash: bytes
     picture_id: int
     picture_hash: bytes
+    record: str | None = None
+    """What earlier steps found."""
+    turned: int | None = None
+    """By the user."""
+    versions: Mapping[str, str] = {}
 
 
 @dataclass(frozen=True)
@@ -134,9 +139,14 @@ class AnalyseFiles:
 
     def _analyse(self, batch: Sequence[tuple[Subject, Decoded]]) -> list[Outcome]:
         try:
-            analyses = [Analysis(subject.picture_id, {}, {}) for subject, _ in batch]
+            analyses = [Analysis(subject.picture_id, {}) for subject, _ in batch]
             if steps := self.steps - {"thumbnail"}:
-                found = self.method.detector().analyse_many([decoded for _, decoded in batch], steps)
+                from search.storing import as_analysis
+
+                known = [
+                    replace(from_json(s.record), versions=s.versions) if s.record else None for s, _ in batch
+                ]
+                found = self.method.detector().analyse_many([decoded for _, decoded in batch], steps, known)
                 analyses = [as_analysis(a.picture_id, each) for a, each in zip(analyses, found, strict=True)]
             return [self._finish(each, decoded) for each, (_, decoded) in zip(analyses, batch, strict=True)]
         except OSError:

@@ -2,27 +2,27 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from typing import Any
 
+import msgspec
 import numpy as np
-import ujson
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, Float, Text, cast, func, select
 
-from db.schema import corrections, people, pictures
+from db.pictures import batches
+from detector.findings import Box
 from detector.posture.words import POSES, SHOTS, VIEWS
 from search.arrays import Ids, Mask, mask_of
 from search.caches.cache import Arrays, Change
 from search.caches.columns import SKIN_STEPS
 from search.content import poses, shapes
+from search.loading import records
 
 WORDS = {"pose": POSES, "shot": SHOTS, "view": VIEWS}
 """By the field that they serve."""
 BITS = {word: 1 << place for place, word in enumerate(word for each in WORDS.values() for word in each)}
 
 _NUMBER_BITS = 16
-_BATCH = 4096
 
 
 @dataclass(frozen=True)
@@ -92,48 +92,62 @@ class PersonRows:
         return cls(keys[order], arrays)
 
 
-def _batches(change: Change, *columns: ColumnElement[Any], outer: bool = False) -> Iterator[Sequence[Any]]:
-    """The keys and then each column, of the changed pictures' people. The first batch is empty."""
-    counted = (people.c.picture_id == pictures.c.id) & corrections.c["count"].is_distinct_from(0)
-    key = pictures.c.id * (1 << _NUMBER_BITS) + func.coalesce(people.c.number, 0)
-    query = select(key, *columns).where(change.rows, pictures.c.file_count > 0)
-    query = query.select_from(pictures.outerjoin(corrections).join(people, counted, isouter=outer))
-    yield np.zeros(0, np.int64), *[()] * len(columns)
-    for rows in change.connection.execute(query).partitions(_BATCH):
-        keys, *others = zip(*rows, strict=True)
-        yield np.array(keys, np.int64), *others
+class _Traits(msgspec.Struct):
+    """Just so much of a person."""
+
+    box: Box = Box(0, 0, 0, 0)
+    poses: tuple[str, ...] = ()
+    shot: str | None = None
+    view: str | None = None
+    skin_share: float | None = None
 
 
-def _body(*names: str) -> ColumnElement[Any]:
-    return func.json_extract(people.c.body, *(f"$.{name}" for name in names), type_=Text)
+class _Joints(msgspec.Struct):
+    joints: dict[str, tuple[float, float, float]]
+
+
+class _Outline(msgspec.Struct):
+    outline: list[list[float]]
+
+
+def _people(change: Change, kind: type[Any], blank: Any = None) -> Iterator[tuple[Ids, list[Any]]]:
+    """The keys and records of the changed pictures' people. The first batch is empty.
+
+    A picture with no people has the `blank`, if there is one.
+    """
+    decode = msgspec.json.Decoder(msgspec.defstruct("People", [("people", list[kind], [])])).decode  # type: ignore[valid-type]
+    yield np.zeros(0, np.int64), []
+    for batch in batches(records(change.connection, change.rows)):
+        found = {}
+        for picture_id, record in batch:
+            people = decode(record).people  # type: ignore[attr-defined]
+            numbered = enumerate(people, 1) if people or blank is None else [(0, blank)]
+            found.update({picture_id << _NUMBER_BITS | number: person for number, person in numbered})
+        yield np.array(list(found), np.int64), list(found.values())
 
 
 def _traits(change: Change) -> Iterator[Arrays]:
     """A picture with no people has one blank row, so that a test of people has a place for every picture."""
-
-    @cache
-    def bits(text: str | None) -> int:
-        return sum(BITS.get(word, 0) for word in (text or "").split('"'))
-
-    skin = func.coalesce(func.round(cast(_body("skin_share"), Float) * SKIN_STEPS), -1)
-    area = func.coalesce(func.json_extract(people.c.box, "$[2]") * func.json_extract(people.c.box, "$[3]"), 0)
-    for keys, words, skins, areas in _batches(change, _body("poses", "shot", "view"), skin, area, outer=True):
+    for keys, people in _people(change, _Traits, _Traits()):
+        words = [sum(BITS.get(word, 0) for word in (*each.poses, each.shot, each.view)) for each in people]
+        skins = [-1 if each.skin_share is None else round(each.skin_share * SKIN_STEPS) for each in people]
+        areas = np.array([each.box.width * each.box.height for each in people], np.float32)
         yield {
             "keys": keys,
-            "words": np.array(list(map(bits, words)), np.min_scalar_type(sum(BITS.values()))),
+            "words": np.array(words, np.min_scalar_type(sum(BITS.values()))),
             "skin": np.array(skins, np.int16),
-            "size": np.sqrt(np.array(areas, np.float32)).clip(1, 60_000).astype(np.float16),
+            "size": np.sqrt(areas).clip(1, 60_000).astype(np.float16),
             "person": keys % (1 << _NUMBER_BITS) > 0,
         }
 
 
-def _packed(name: str, pack: Callable[[Sequence[Any]], Arrays], change: Change) -> Iterator[Arrays]:
+def _packed(kind: type[Any], pack: Callable[[Sequence[Any]], Arrays], change: Change) -> Iterator[Arrays]:
     """Only for the people who have any joints, or an outline."""
-    for keys, texts in _batches(change, _body(name)):
-        values = ujson.loads(f"[{','.join(text or 'null' for text in texts)}]")
+    for keys, people in _people(change, kind):
+        values = [msgspec.structs.astuple(each)[0] for each in people]
         yield {"keys": keys[list(map(bool, values))], **pack(list(filter(None, values)))}
 
 
 update_traits = partial(PersonRows.update, _traits)
-update_poses = partial(PersonRows.update, partial(_packed, "joints", poses.pack))
-update_shapes = partial(PersonRows.update, partial(_packed, "outline", shapes.pack))
+update_poses = partial(PersonRows.update, partial(_packed, _Joints, poses.pack))
+update_shapes = partial(PersonRows.update, partial(_packed, _Outline, shapes.pack))

@@ -8,14 +8,17 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, LargeBinary, cast, func, select, true
 
-from db.schema import descriptions, files, folders, objects, pictures, roots
+from db.schema import descriptions, files, folders, pictures, roots
 from db.tokens import field_name, fold, printable
+from detector.findings import Thing
 from search.arrays import Mask, mask_of, resized
 from search.caches.cache import Arrays, Change
+from search.loading import records
 
 Source = Callable[[Change], Iterable[tuple[int, str]]]
 """Gives the changed pictures' values, each with its picture's id."""
@@ -140,9 +143,14 @@ def _formats(change: Change) -> Iterable[tuple[int, str]]:
     return _of_files(func.lower(func.coalesce(files.c.format, "")), change=change)
 
 
-def _objects(change: Change) -> Iterable[Any]:
-    query = select(pictures.c.id, objects.c.name).join_from(pictures, objects).where(change.rows, _SHOWN)
-    return change.connection.execute(query)
+class _Objects(msgspec.Struct):
+    objects: tuple[Thing, ...] = ()
+
+
+def _objects(change: Change) -> Iterable[tuple[int, str]]:
+    decode = msgspec.json.Decoder(_Objects).decode
+    found = records(change.connection, change.rows)
+    return ((picture_id, thing.name) for picture_id, record in found for thing in decode(record).objects)
 
 
 SOURCES: dict[str, Source] = {

@@ -15,9 +15,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, select, true
 
+from db.analyses import having_version
+from db.pictures import among
 from db.schema import embeddings, pictures
 from detector.steps import EMBEDDING_VERSION
-from search.arrays import NUMBER_BITS, Ids, Mask, Vector, among, mask_of, resized
+from search.arrays import NUMBER_BITS, Ids, Mask, Vector, mask_of, resized
 from search.caches.cache import Arrays, Change
 from search.content.cutoff import Cutoff
 
@@ -35,7 +37,7 @@ _MARGIN = 2.5
 """An embedding may be a result if its estimate is within so many standard errors of the end."""
 _SAMPLE = 8192
 _RETRAIN_GROWTH = 4
-_USABLE = (pictures.c.embedding_version == EMBEDDING_VERSION) & (pictures.c.file_count > 0)
+_USABLE = having_version("embedding", EMBEDDING_VERSION) & (pictures.c.file_count > 0)
 
 Batch = tuple[Ids, Vector]
 """Keys, as `search.arrays` defines them, and an embedding for each."""

@@ -9,7 +9,7 @@ import numpy as np
 from sqlalchemy import select
 
 from db.roots import locate
-from db.schema import files, pictures
+from db.schema import examples, files, pictures
 from db.store import Store
 from db.tokens import printable
 from detector.errors import UnreadablePicture
@@ -38,9 +38,16 @@ class Examples:
         self._networks = networks
 
     def upload(self, name: str) -> ExternalImage:
-        if (image := self.external.get(name)) is None:
-            raise UnusableExample("That uploaded picture is no longer kept. Add it again.")
-        return image
+        if image := self.external.get(name):
+            return image
+        with self._store.read() as connection:
+            if saved := connection.scalar(select(examples.c.data).where(examples.c.name == name)):
+                return self.external.open(name, saved)
+        raise UnusableExample("That uploaded picture is no longer kept. Add it again.")
+
+    def named_in(self, query: str) -> dict[str, bytes]:
+        """The uploads that a query names, each as a file that stands for it."""
+        return {name: self.upload(name).as_file() for name in re.findall(f"{UPLOAD}[0-9a-f]{{12}}", query)}
 
     def of_picture(self, example: str) -> Vector:
         picture, number = self._find(example)

@@ -1,6 +1,7 @@
 """Pictures that are not in the index: files and uploads. Each analysis of one runs when first needed."""
 
 import hashlib
+import io
 import threading
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -29,6 +30,12 @@ class ExternalImage:
         self.decoded = decode(source)
         self.drawing = drawn_outline(source)
         self._networks = networks
+
+    def as_file(self) -> bytes:
+        """Its reduced pixels, with none of its metadata."""
+        file = io.BytesIO()
+        self.decoded.image.copy().save(file, "PNG")
+        return file.getvalue()
 
     @cached_property
     def embedding(self) -> Vector:

@@ -7,12 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cachetools import LRUCache, cached
-from sqlalchemy import exists, select
 
-from db.schema import pictures
+from db.analyses import version_sets
 from db.store import Store
 from detector.findings import Findings
-from detector.steps import Engine
+from detector.steps import Engine, Strength, strength
 from search.arrays import Vector
 from search.content.prompts import stored_prompts
 
@@ -47,11 +46,11 @@ class Networks:
 
     def analyse(self, decoded: "Decoded") -> Findings:
         """An index that the classic engine made is searched with no download."""
-        made_by = pictures.c.people_version.startswith
         with self._store.read() as connection:
-            classic = connection.scalar(
-                select(~exists().where(made_by("neural/")) & exists().where(made_by("classic/")))
-            )
+            classic = {strength(each) for each in version_sets(connection).values()} == {
+                None,
+                Strength.CLASSIC,
+            }
         with self._picture_lock:
             return self._detector("classic" if classic else "neural").analyse(decoded, ["people"])
 

@@ -75,13 +75,15 @@ def test_a_reader_neither_waits_for_a_writer_nor_sees_its_draft(tmp_path):
 def test_a_database_that_cannot_grow_says_so_and_keeps_what_it_had(tmp_path):
     def overfill(store):
         with store.write() as connection:
-            userdata.save_search(connection, "small", "dog")
+            userdata.save_search(connection, userdata.SavedSearch("small", "dog"), {}, overwrite=False)
             connection.exec_driver_sql("PRAGMA max_page_count = 1")
-            userdata.save_search(connection, "large", "dog " * 10**5)
+            userdata.save_search(
+                connection, userdata.SavedSearch("large", "dog " * 10**5), {}, overwrite=False
+            )
 
     with build_index(tmp_path, [Made("a.jpg")]) as store:
         with pytest.raises(IndexUnavailable, match="disk is full"):
             overfill(store)
         with store.read() as connection:
-            assert userdata.list_searches(connection) == {}
+            assert userdata.list_searches(connection) == []
             assert connection.scalar(select(func.count()).select_from(schema.pictures)) == 1

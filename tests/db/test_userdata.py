@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sqlalchemy import select
 
-from db import userdata
+from db import history, userdata
 from db.schema import corrections, pictures
 from devtools.made_index import Made, build_index, found
 
@@ -24,11 +24,6 @@ def connection(store):
         connection.rollback()
 
 
-def test_a_count_decides_the_presence(connection):
-    userdata.correct(connection, {1: 0, 2: 3})
-    assert connection.execute(select(corrections)).all() == [(1, "clear", 0), (2, "person", 3)]
-
-
 def test_a_correction_tells_the_caches(connection):
     before = dict(connection.execute(select(pictures.c.id, pictures.c.revision)).all())
     userdata.correct(connection, {2: 1})
@@ -40,11 +35,12 @@ counts = st.dictionaries(st.integers(1, 5), st.none() | st.integers(0, 9))
 
 
 @given(first=counts, second=counts)
-def test_what_a_correction_returns_undoes_it(store, first, second):
+def test_a_correction_can_be_undone(store, first, second):
     with store.write() as connection:
         userdata.correct(connection, first)
         before = connection.execute(select(corrections)).all()
-        userdata.correct(connection, userdata.correct(connection, second))
+        if change := userdata.correct(connection, second).id:
+            history.undo(connection, change)
         assert connection.execute(select(corrections)).all() == before
         connection.rollback()
 
@@ -60,7 +56,7 @@ def test_one_bad_correction_stores_none(connection, bad, message):
 
 def test_a_set_is_the_same_however_its_name_is_typed(connection):
     userdata.add_to_set(connection, "Café  shots", [1, 2])
-    assert userdata.add_to_set(connection, " CAFE\u0301 shots", [2, 3]) == "Café shots"
+    assert userdata.add_to_set(connection, " CAFE\u0301 shots", [2, 3]).name == "Café shots"
     assert userdata.list_sets(connection) == {"Café shots": 3}
 
 
@@ -77,12 +73,15 @@ def test_pictures_leave_one_set_only(connection):
     assert list(userdata.list_sets(connection).items()) == [("a", 2), ("B", 1)]
 
 
-def test_saving_a_search_again_replaces_it(connection):
-    userdata.save_search(connection, "Crowds", "a group")
-    userdata.save_search(connection, "crowds", "a crowd")
-    assert userdata.list_searches(connection) == {"Crowds": "a crowd"}
+def test_a_saved_search_is_replaced_only_on_request(connection):
+    userdata.save_search(connection, userdata.SavedSearch("Crowds", "a group"), {}, overwrite=False)
+    other = userdata.SavedSearch("crowds", "a crowd", "newest", True)
+    with pytest.raises(userdata.NameInUse):
+        userdata.save_search(connection, other, {}, overwrite=False)
+    userdata.save_search(connection, other, {}, overwrite=True)
+    assert userdata.list_searches(connection) == [("Crowds", "a crowd", "newest", True)]
     userdata.delete_search(connection, "CROWDS")
-    assert userdata.list_searches(connection) == {}
+    assert userdata.list_searches(connection) == []
 
 
 @pytest.mark.parametrize("name", ["", " \n", "x" * 101, "a\0b", "\udce9"], ids=ascii)

@@ -25,14 +25,14 @@ def test_any_value_is_found_by_its_own_words_until_it_is_replaced_or_removed(sto
     ]
     description = Description(title=text, custom={text: text})
     with store.write() as connection:
-        index_words(connection, [(id_, description, []) for id_ in (3, 1, 2)])
-        index_words(connection, [(1, Description(), [])])
+        index_words(connection, [(id_, [description], []) for id_ in (3, 1, 2)])
+        index_words(connection, [(1, [Description()], [])])
         remove_words(connection, [2])
         assert [holding(connection, [phrase]) for phrase in phrases] == ["3"] * 3
 
 
 def test_iptcs_person_shown_is_a_name(store):
     with store.write() as connection:
-        index_words(connection, [(9, Description(custom={"Person shown": "Paul Langevin"}), [])])
+        index_words(connection, [(9, [Description(custom={"Person shown": "Paul Langevin"})], [])])
         assert holding(connection, [Phrase(("paul", "langevin"), ("name",))]) == "9"
         remove_words(connection, [9])

@@ -12,7 +12,7 @@ from skimage import data
 from detector import Detector, UnreadablePicture
 from detector.boxes import overlaps
 from detector.networks.text import TextEncoder
-from detector.record import findings_from_record, findings_record
+from detector.record import findings_record, from_json
 from detector.steps import Plan
 from devtools.made_pictures import exif, save
 
@@ -113,7 +113,7 @@ def test_any_text_has_an_embedding():
 
 def test_the_record_survives_json_and_back(astronaut):
     record = json.loads(json.dumps(findings_record(astronaut)))
-    assert findings_record(findings_from_record(record)) == record
+    assert findings_record(from_json(json.dumps(record))) == record
 
 
 def test_importing_the_detector_loads_no_heavy_library():

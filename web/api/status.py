@@ -16,7 +16,14 @@ routes = Blueprint("status", __name__)
 
 @routes.get("/status")
 def status() -> Json:
-    return asdict(read_status(state().index.store, CURRENT_VERSIONS, limit=whole_number("limit", 200, 10**9)))
+    return asdict(
+        read_status(
+            state().index.store,
+            CURRENT_VERSIONS,
+            state().index.count_verdicts(),
+            limit=whole_number("limit", 200, 10**9),
+        )
+    )
 
 
 @routes.get("/progress")

@@ -35,9 +35,10 @@ class _Members(Chosen):
 @routes.post("/corrections")
 def correct() -> Json:
     given = body(_Corrections).corrections
-    with state().index.store.write() as connection:
-        previous = userdata.correct(connection, {each.id: each.count for each in given})
-    return {"previous": [{"id": picture_id, "count": count} for picture_id, count in previous.items()]}
+    counts = {each.id: each.count for each in given}
+    previous = state().index.corrections(counts)
+    state().index.correct(counts)
+    return {"previous": [{"id": picture_id, "count": previous.get(picture_id)} for picture_id in counts]}
 
 
 @routes.get("/sets")
@@ -54,7 +55,7 @@ def add_to_set() -> Json:
     if not ids:
         abort(400, "None of those pictures is in this index.")
     with state().index.store.write() as connection:
-        return _set(userdata.add_to_set(connection, name, ids))
+        return _set(userdata.add_to_set(connection, name, ids).name or name)
 
 
 @routes.delete("/sets")
@@ -70,7 +71,7 @@ def remove_from_set() -> Json:
 def list_searches() -> Json:
     with state().index.store.read() as connection:
         saved = userdata.list_searches(connection)
-    return {"searches": [{"name": name, "query": query} for name, query in saved.items()]}
+    return {"searches": [{"name": name, "query": query} for name, query, *_ in saved]}
 
 
 @routes.post("/searches")
@@ -78,8 +79,7 @@ def save_search() -> Json:
     form = body(_Search)
     name, query = form.name, form.query
     state().index.explain(query)  # Refuses a query that cannot be read.
-    with state().index.store.write() as connection:
-        return {"name": userdata.save_search(connection, name, query), "query": query}
+    return {"name": state().index.save_search(name, query, overwrite=True).name, "query": query}
 
 
 @routes.delete("/searches")

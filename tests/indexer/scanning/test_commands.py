@@ -186,7 +186,7 @@ def saved(photos, tmp_path):
     photos.correct("a.jpg", 7)
     with Store(photos.index) as store, store.write() as connection:
         userdata.add_to_set(connection, "Picks", [2])
-        userdata.save_search(connection, "Crowds", "people:>9")
+        userdata.save_search(connection, userdata.SavedSearch("Crowds", "people:>9"), {}, overwrite=False)
     call(photos, "backup", tmp_path / "backup.json")
     return tmp_path / "backup.json"
 
@@ -204,7 +204,7 @@ def test_a_backup_carries_the_users_data_to_another_index(saved, shared_pool, tm
     assert names(other, "people:7") == ["2.dng"]
     assert names(other, "set:picks caption:tide") == ["1.jpg"]
     with Store(other.index) as store, store.read() as connection:
-        assert userdata.list_searches(connection) == {"Crowds": "people:>9"}
+        assert userdata.list_searches(connection) == [("Crowds", "people:>9", "best", False)]
 
 
 def test_neither_backup_nor_restore_overwrites_unless_told(photos, saved):
@@ -224,6 +224,6 @@ def test_a_damaged_backup_restores_nothing(photos, saved, tmp_path):
     for text in (whole[:-20], "[]", *(whole.replace(*edit) for edit in edits)):
         saved.write_text(text)
         assert "damaged" in call(photos, "restore", saved, status=1).stderr
-    saved.write_text(whole.replace('"version": 1', '"version": 2'))
+    saved.write_text(whole.replace('"version": 2', '"version": 3'))
     assert "newer version" in call(photos, "restore", saved, status=1).stderr
     assert not photos.index.exists()

@@ -156,7 +156,7 @@ def test_options_are_remembered_until_they_are_reset(photos):
     photos.scan(engine=None)
     shown = photos.shown()
     assert sorted(shown) == ["c.jpg", "secret.jpg", "x/a.jpg"]
-    assert shown["c.jpg"].people_version.startswith("classic")
+    assert shown["c.jpg"].steps["people"].startswith("classic")
     photos.scan(photos.root, photos.root / "x", reset=True)
     assert len(photos.shown()) == 5
 

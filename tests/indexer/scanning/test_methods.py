@@ -8,21 +8,22 @@ import pytest
 from click.testing import CliRunner
 from PIL import Image
 from skimage import data
-from sqlalchemy import update
+from sqlalchemy import select
 
 from db import schema
+from db.analyses import set_versions
 from db.store import Store
 from detector import Detector
 from detector.errors import DeviceUnavailable
 from detector.findings import Findings
 from detector.steps import step_versions
+from detector.thumbnail import thumbnail
 from devtools.made_files import jpeg
 from devtools.slow_disk import slow_down
 from indexer.cli import main
-from indexer.scanning.rows import as_analysis
 from indexer.scanning.tasks import Analysed, AnalyseFiles
-from indexer.scanning.thumbnail import thumbnail
 from search import Index
+from search.storing import as_analysis
 
 
 @dataclass
@@ -45,7 +46,7 @@ class Blind:
 
 
 def methods(photos):
-    return {path: each.people_version.partition("/")[0] for path, each in photos.shown().items()}
+    return {path: each.steps["people"].partition("/")[0] for path, each in photos.shown().items()}
 
 
 def records(photos):
@@ -77,7 +78,8 @@ def test_an_ordinary_scan_redoes_a_stale_thorough_analysis_thoroughly(photos):
     photos.add("a.jpg")
     photos.scan(engine="neural")
     with Store(photos.index) as store, store.write() as connection:
-        connection.execute(update(schema.pictures).values(people_version="thorough/0"))
+        ids = connection.scalars(select(schema.pictures.c.id))
+        set_versions(connection, {each: {"people": "thorough/0"} for each in ids})
     assert (photos.status().stale, photos.scan(engine="neural").analysed, photos.status().stale) == (1, 1, 0)
     assert methods(photos) == {"a.jpg": "thorough"}
 

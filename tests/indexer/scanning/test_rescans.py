@@ -12,6 +12,7 @@ from PIL import Image
 from sqlalchemy import update
 
 from db import schema
+from db.analyses import set_versions
 from db.store import Store
 from detector import Detector
 from devtools.made_files import Collection, dng, jpeg, xmp
@@ -243,17 +244,13 @@ def test_only_stale_steps_are_redone_and_a_weaker_one_replaces_nothing(photos):
     photos.add("a.jpg", "b.jpg")
     photos.scan()
     fingerprint = photos.shown()["a.jpg"].fingerprint
-    older = {
-        "colour_version": "colour/0",
-        "fingerprint": 0,
-        "people_version": "neural/1",
-    }
     with Store(photos.index) as store, store.write() as connection:
-        connection.execute(update(schema.pictures).where(schema.pictures.c.id == 1).values(older))
+        connection.execute(update(schema.pictures).where(schema.pictures.c.id == 1).values(fingerprint=0))
+        set_versions(connection, {1: {"colour": "colour/0", "people": "neural/1"}})
     assert photos.status().stale == 1
     assert work(photos.scan()) == (0, 1)
     picture = photos.shown()["a.jpg"]
-    assert (picture.fingerprint, picture.people_version) == (fingerprint, "neural/1")
+    assert (picture.fingerprint, picture.steps["people"]) == (fingerprint, "neural/1")
 
 
 @pytest.mark.parametrize("first", [["a.dng", "A.JPG"], ["a.dng"], ["A.JPG"]])

@@ -173,7 +173,7 @@ def test_a_killed_scan_leaves_no_lock_and_the_next_one_remembers_its_options(pho
     assert photos.status().scan is None
     photos.scan(engine=None)
     [picture] = photos.shown().values()
-    assert (picture.description.caption, picture.people_version[:7]) == ("Low tide", "classic")
+    assert (picture.description.caption, picture.steps["people"][:7]) == ("Low tide", "classic")
 
 
 def test_during_a_scan_a_second_is_told_who_holds_the_index_and_corrections_are_taken(photos):
