@@ -15,7 +15,8 @@ from pathlib import Path
 import numpy as np
 
 from detector.decoding import decode
-from detector.networks.inputs import box_inputs, picture_inputs
+from detector.networks.detr.inputs import box_inputs
+from detector.networks.inputs import picture_inputs
 from detector.networks.models import prepare
 from detector.networks.session import Session, run_batched
 

@@ -53,7 +53,7 @@ _PEOPLE = Step(
     "people",
     "neural/2",
     Strength.NEURAL,
-    "detector.core_steps:neural_people",
+    "detector.people:find_people",
     gives=(*_BODIES, "objects"),
     networks=True,
     batched=True,

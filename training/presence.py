@@ -8,19 +8,25 @@ printed, come from a gate and a rescorer that had not seen the picture.
 """
 
 import argparse
+import json
 from collections.abc import Iterable, Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageOps
 
 from detector.decoding import decode
+from detector.networks import gate
+from detector.networks.detections import Detections
+from detector.networks.detr import Detr, rescoring
+from detector.networks.detr.sightings import Sightings
 from detector.networks.engine import Networks
-from detector.networks.learned import Learned
 from detector.networks.models import prepare
-from detector.networks.rules import Rules
+from detector.networks.rules import RULES, Rules
 from detector.networks.shapes import GATE_BLOCKS, GRID, WIDTH
-from detector.networks.sightings import Sightings
+from detector.people import untoned
+from detector.perceptron import Perceptron
 from detector.record import findings_record
 from devtools import datasets, figures
 from devtools.datasets import Labelled
@@ -69,8 +75,8 @@ def patch_features(images: Iterable[Image.Image], count: int, path: Path) -> np.
 
 def sightings_of(images: Iterable[Image.Image], monochrome: bool, path: Path) -> list[Sightings]:
     if not path.exists():
-        networks = Networks(prepare())
-        np.savez(path, *zip(*(networks.sight(image, monochrome) for image in images), strict=True))
+        detr = Detr(prepare())
+        np.savez(path, *zip(*(detr.sights([untoned(image, monochrome)])[0] for image in images), strict=True))
     return [Sightings(*each) for each in zip(*np.load(path).values(), strict=True)]
 
 
@@ -84,17 +90,17 @@ def kept_examples(data: Path, cache: Path) -> list[Example]:
     return [Example(*each) for each in zip(fair, sightings, odds, strict=True)]
 
 
-def set_rules(examples: Sequence[Example], rescored: Sequence[Sightings], false_alarms: float) -> Rules:
-    evidence = np.array([each.sightings.evidence(each.gate_odds) for each in examples])
+def set_rules(examples: Sequence[Example], rescored: Sequence[Detections], false_alarms: float) -> Rules:
+    evidence = np.array([each.evidence for each in rescored])
     has_person = np.array([bool(each.scene.people) for each in examples])
     clear, person = (
         np.quantile(evidence[has_person], LEAK),
         np.quantile(evidence[~has_person], 1 - false_alarms),
     )
-    judged = list(zip(examples, rescored, evidence, strict=True))
+    judged = list(zip(examples, rescored, strict=True))
 
     def count_right(rules: Rules) -> float:
-        pairs = [(each.scene, findings_record(rules.apply(*said, (1000, 1000)))) for each, *said in judged]
+        pairs = [(each.scene, findings_record(rules.apply(seen, (1000, 1000)))) for each, seen in judged]
         measured = figures.presence_figures(pairs)
         print(rules, {name: round(value, 1) for name, value in measured.items()})
         return measured["count right"]
@@ -122,7 +128,12 @@ def main(data: Path, cache: Path) -> None:
     rescored = held_out_sightings(examples)
     rules = set_rules(examples[: len(fair)], rescored[: len(fair)], FALSE_ALARMS)
     monochrome_rules = set_rules(examples[len(fair) :], rescored[len(fair) :], MONOCHROME_FALSE_ALARMS)
-    Learned(gates, train_rescorer(examples), rules, monochrome_rules).save()
+    stacks = (np.array(each, np.float16) for each in zip(*(each.layers for each in gates), strict=True))
+    np.savez(gate.WEIGHTS, **Perceptron(tuple(stacks)).arrays())
+    np.savez(rescoring.WEIGHTS, **train_rescorer(examples).arrays())
+    RULES.write_text(
+        json.dumps({"colour": asdict(rules), "monochrome": asdict(monochrome_rules)}, indent=2) + "\n"
+    )
 
 
 if __name__ == "__main__":

@@ -19,7 +19,8 @@ from detector.networks import DATA
 from detector.networks.convert.graph import Array
 from detector.networks.convert.layers import Layers
 from detector.networks.convert.writing import NETWORKS, write_vocabulary
-from detector.networks.inputs import box_inputs, picture_inputs
+from detector.networks.detr.inputs import box_inputs
+from detector.networks.inputs import picture_inputs
 from detector.networks.session import Session, run_batched
 from detector.networks.text import Vocabulary
 from devtools import datasets

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from detector.boxes import areas, intersections, overlaps
-from detector.networks.rescoring import describe_boxes, rescored
-from detector.networks.sightings import Sightings
+from detector.networks.detections import Detections
+from detector.networks.detr.rescoring import describe_boxes, rescored
+from detector.networks.detr.sightings import Sightings
 from detector.perceptron import Perceptron
 from devtools.datasets import FOLDS, Labelled
 from training.fitting import fit_perceptron
@@ -38,7 +39,7 @@ def train_rescorer(examples: Sequence[Example]) -> Perceptron:
     return fit_perceptron(np.vstack(features), targets, np.ones(len(targets)), (32,), epochs=25, decay=0.01)
 
 
-def held_out_sightings(examples: Sequence[Example]) -> list[Sightings]:
+def held_out_sightings(examples: Sequence[Example]) -> list[Detections]:
     """Each picture's boxes from a rescorer that has not seen it."""
     rescorers = [
         train_rescorer([each for each in examples if each.scene.fold != fold]) for fold in range(FOLDS)

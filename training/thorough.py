@@ -14,10 +14,10 @@ import numpy as np
 
 from detector import Detector
 from detector.decoding import decode
-from detector.networks.engine import Networks
+from detector.networks.detr import Detr
+from detector.networks.detr.thorough import look_closely
 from detector.networks.models import prepare
-from detector.networks.thorough.passes import look_closely
-from detector.networks.thorough.verdict import SHIFTS, evidence
+from detector.networks.rules import THOROUGH_SHIFTS
 from training.presence import FALSE_ALARMS, LEAK, kept_examples
 
 THOROUGH_LEAK = 0.005
@@ -34,11 +34,11 @@ def main(data: Path, cache: Path) -> None:
     has_person = np.array([bool(fair[row].people) for row in rising])
     peopled, empty = rising[has_person], rising[~has_person][::-1]
     sample = {row: every for start, end, every in STRATA for row in empty[start:end][every // 2 :: every]}
-    networks, side = Networks(prepare(), threads=1), Detector(thorough=True).side
+    detr, side = Detr(prepare(), threads=1), Detector(thorough=True).side
 
     def thorough(row: int) -> float:
-        [passes] = look_closely(networks.sights, [decode(fair[row].path, side).image])
-        return evidence(passes, odds[row])
+        [passes] = look_closely(detr.sights, [decode(fair[row].path, side).image])
+        return passes.evidence(odds[row])
 
     faint, others = np.sort([*map(thorough, peopled[:FAINTEST])]), np.array([*map(thorough, sample)])
     weights = list(sample.values())
@@ -52,7 +52,7 @@ def main(data: Path, cache: Path) -> None:
         "person": round(person - np.quantile(ordinary[empty], 1 - FALSE_ALARMS), 2),
     }
     print(f"clear {clear:.2f}, person {person:.2f}", shifts)
-    SHIFTS.write_text(json.dumps(shifts, indent=2) + "\n")
+    THOROUGH_SHIFTS.write_text(json.dumps(shifts, indent=2) + "\n")
 
 
 if __name__ == "__main__":

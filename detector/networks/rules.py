@@ -1,19 +1,24 @@
-"""From rescored boxes and the picture's evidence to presence, people, candidates and objects."""
+"""From a picture's detections to presence, people, candidates and objects."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
 from detector.boxes import Floats, areas, suppress
 from detector.findings import Box, Candidate, Findings, Person, Thing
+from detector.networks import DATA
+from detector.networks.detections import LEAST_OBJECT, Detections
 from detector.networks.labels import OBJECTS, PERSON
-from detector.networks.sightings import Sightings
 from detector.verdict import Thresholds
 
+RULES = DATA / "rules.json"
+THOROUGH_SHIFTS = DATA / "thorough.json"
+"""How far each threshold lies from the ordinary one, so that both follow a retrained gate."""
 _SAME_BOX = 0.7
 """Boxes that overlap by more than this show the same thing."""
 _LEAST_CANDIDATE = 0.05
-_LEAST_OBJECT = 0.5
 
 
 @dataclass(frozen=True)
@@ -24,9 +29,12 @@ class Rules:
     counted: float
     """The score from which a box of a `person` picture is counted. Its best box always is."""
 
-    def apply(self, sightings: Sightings, evidence: float, size: tuple[int, int]) -> Findings:
-        presence = Thresholds(self.clear, self.person).verdict(evidence)
-        boxes, scores = sightings.boxes.astype(float) * (size * 2), sightings.probabilities[:, PERSON]
+    def apply(self, seen: Detections, size: tuple[int, int]) -> Findings:
+        presence = Thresholds(self.clear, self.person).verdict(seen.evidence)
+        boxes, scores = (
+            seen.boxes.astype(float) * (size * 2),
+            np.where(seen.labels == PERSON, seen.scores, -1),
+        )
         # An unsure picture always has a spot to show in review.
         least = _LEAST_CANDIDATE if presence == "clear" else min(_LEAST_CANDIDATE, scores.max())
         rows = _distinct(boxes, scores, least)
@@ -34,13 +42,13 @@ class Rules:
         prominence = areas(boxes) * scores
         counted = sorted(rows[:count], key=lambda row: -prominence[row])
 
-        def scored_box(row: int, label: int = PERSON) -> tuple[Box, float]:
-            return Box(*boxes[row].tolist()), float(sightings.probabilities[row, label])
+        def scored_box(row: int) -> tuple[Box, float]:
+            return Box(*boxes[row].tolist()), float(seen.scores[row])
 
         things = [
-            Thing(name, *scored_box(row, label))
-            for label, name in OBJECTS.items()
-            for row in _distinct(boxes, sightings.probabilities[:, label], _LEAST_OBJECT)
+            Thing(OBJECTS[label], *scored_box(row))
+            for label in sorted(OBJECTS.keys() & seen.labels.tolist())
+            for row in _distinct(boxes, seen.scores * (seen.labels == label), LEAST_OBJECT)
         ]
         return Findings(
             *size,
@@ -49,6 +57,14 @@ class Rules:
             candidates=tuple(Candidate(*scored_box(row)) for row in rows[count:]),
             objects=tuple(sorted(things, key=lambda thing: -thing.score)),
         )
+
+
+@cache
+def shipped_rules(monochrome: bool = False, thorough: bool = False) -> Rules:
+    """As training.presence and training.thorough have set them."""
+    rules = Rules(**json.loads(RULES.read_bytes())["monochrome" if monochrome else "colour"])
+    shifts = json.loads(THOROUGH_SHIFTS.read_bytes()) if thorough else {}
+    return replace(rules, **{name: getattr(rules, name) + shift for name, shift in shifts.items()})
 
 
 def _distinct(boxes: Floats, scores: Floats, least: float) -> list[int]:

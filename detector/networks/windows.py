@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from detector.networks.sightings import Sightings
+from detector.networks.detections import Detections
 
 _WIDEST = 3
 _TALLEST = 5
@@ -29,14 +29,14 @@ class Window(NamedTuple):
         corners[self.axis :: 2] = round(self.start * side), round((self.start + self.length) * side)
         return image.crop((corners[0], corners[1], corners[2], corners[3]))
 
-    def place(self, seen: Sightings) -> Sightings:
-        """The window's own sightings in shares of the whole picture."""
+    def place(self, seen: Detections) -> Detections:
+        """The window's own detections in shares of the whole picture."""
         boxes = seen.boxes.copy()
         boxes[:, self.axis :: 2] *= self.length
         boxes[:, self.axis] += self.start
         centres = boxes[:, self.axis] + boxes[:, self.axis + 2] / 2
         is_own = (self.own[0] <= centres) & (centres < self.own[1])
-        return seen._replace(boxes=boxes, probabilities=seen.probabilities * is_own[:, None])
+        return seen._replace(boxes=boxes, scores=seen.scores * is_own)
 
 
 def windows(width: int, height: int) -> list[Window]:

@@ -13,10 +13,10 @@ from detector.boxes import overlaps
 from detector.findings import Box
 from detector.networks.body.network import BodyNetwork
 from detector.networks.body.sight import BodySight
+from detector.networks.detr.rescoring import rescored
 from detector.networks.engine import Networks
-from detector.networks.learned import Learned
 from detector.networks.models import prepare
-from detector.networks.rescoring import rescored
+from detector.networks.rules import shipped_rules
 from detector.posture import is_distant
 from detector.posture.classifier import WORDS, has_evidence
 from detector.posture.features import appearance, geometry
@@ -75,10 +75,10 @@ def mirrored(sight: BodySight) -> BodySight:
 
 def _counted_boxes(data: Path, cache: Path) -> dict[Path, list[Box]]:
     """In the pictures that DETR has not learned from."""
-    learned, boxes = Learned.load(), {}
+    boxes = {}
     for scene, seen, gate in kept_examples(data, cache):
         size = scene.entry["width"], scene.entry["height"]
-        found = learned.rules.apply(rescored(seen, gate, learned.rescorer), seen.evidence(gate), size)
+        found = shipped_rules().apply(rescored(seen, gate), size)
         boxes[scene.path] = [person.box for person in found.people]
     return boxes
 

@@ -16,8 +16,8 @@ from torch import Tensor, nn
 from torchvision.ops import box_convert, generalized_box_iou_loss
 
 from detector.boxes import overlaps
+from detector.networks.detr.refining import MODEL
 from detector.networks.models import prepare
-from detector.networks.refining import MODEL
 from detector.networks.session import Session
 from devtools import datasets
 from training.refiner.network import CLASSES, Refiner

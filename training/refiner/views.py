@@ -9,10 +9,10 @@ from PIL import Image, ImageOps
 
 from detector.boxes import areas
 from detector.decoding import decode
-from detector.networks.inputs import box_inputs
-from detector.networks.refining import worth_refining
+from detector.networks.detr.inputs import box_inputs
+from detector.networks.detr.refining import worth_refining
+from detector.networks.detr.sightings import Sightings
 from detector.networks.session import Arrays, Session, run_batched
-from detector.networks.sightings import Sightings
 from devtools.datasets import Labelled
 
 COMPONENTS = {"fine": 192, "coarse": 256}

@@ -4,12 +4,12 @@ from PIL import Image
 from skimage import data
 
 from detector.boxes import overlaps
-from detector.networks.inputs import box_inputs
+from detector.networks.detr.inputs import box_inputs
+from detector.networks.detr.refining import Refiner
+from detector.networks.detr.sightings import Sightings
 from detector.networks.labels import PERSON
 from detector.networks.models import prepare
-from detector.networks.refining import Refiner
 from detector.networks.session import Session, run_batched
-from detector.networks.sightings import Sightings
 
 PORTRAIT = Image.fromarray(data.astronaut()[10:, 20:365])
 

@@ -3,12 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from detector.networks.detr.rescoring import rescored
+from detector.networks.detr.sightings import Sightings
 from detector.networks.labels import PERSON
-from detector.networks.learned import Learned
-from detector.networks.rescoring import rescored
-from detector.networks.sightings import Sightings
-
-_, RESCORER, RULES, _ = Learned.load()
+from detector.networks.rules import shipped_rules
 
 
 def judge(guesses, gate_odds):
@@ -18,7 +16,7 @@ def judge(guesses, gate_odds):
     probabilities[:, -1] = 1 - probabilities[:, PERSON]
     seen = Sightings.from_centres(np.float32(guesses)[:, :4], probabilities)
     seen.fits[:] = 0.7
-    return RULES.apply(rescored(seen, gate_odds, RESCORER), seen.evidence(gate_odds), (1000, 500))
+    return shipped_rules().apply(rescored(seen, gate_odds), (1000, 500))
 
 
 @given(st.lists(st.tuples(*[st.floats(0, 1)] * 5), min_size=1, max_size=12), st.floats(-30, 30))

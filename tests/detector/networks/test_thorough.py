@@ -9,13 +9,10 @@ from skimage import data
 
 from detector import Detector
 from detector.boxes import overlaps
+from detector.networks.detr.sightings import Sightings
+from detector.networks.detr.thorough import Passes, Tile, choose_tiles, fuse, is_whole_in, look_closely
 from detector.networks.labels import OBJECTS, PERSON
-from detector.networks.learned import Learned
-from detector.networks.sightings import Sightings
-from detector.networks.thorough.fusion import fuse
-from detector.networks.thorough.passes import Passes, Tile, choose_tiles, is_whole_in, look_closely
 
-RESCORER = Learned.load().rescorer
 DOG = next(label for label, name in OBJECTS.items() if name == "dog")
 
 
@@ -29,8 +26,8 @@ def sightings(*boxes, label=PERSON):
 
 def people(whole, *tiles):
     """The boxes and scores after fusion."""
-    fused = fuse(Passes(whole, tuple(Tile(np.array(at), seen) for at, seen in tiles)), 5, RESCORER)
-    scores = fused.probabilities[:, PERSON]
+    fused = fuse(Passes(whole, tuple(Tile(np.array(at), seen) for at, seen in tiles)), 5)
+    scores = fused.scores * (fused.labels == PERSON)
     return fused.boxes[scores > 0.05], scores[scores > 0.05]
 
 
@@ -75,8 +72,8 @@ def test_the_part_of_a_person_that_a_tile_cuts_off_is_no_second_person():
 
 
 def test_objects_are_kept():
-    fused = fuse(Passes(sightings((0.1, 0.1, 0.5, 0.5), label=DOG), ()), -5, RESCORER)
-    assert fused.boxes[fused.probabilities[:, DOG] > 0.9].tolist() == [pytest.approx([0.1, 0.1, 0.5, 0.5])]
+    fused = fuse(Passes(sightings((0.1, 0.1, 0.5, 0.5), label=DOG), ()), -5)
+    assert fused.boxes[fused.labels == DOG].tolist() == [pytest.approx([0.1, 0.1, 0.5, 0.5])]
 
 
 def test_distant_figures_that_the_ordinary_analysis_miscounts_are_counted_and_boxed():

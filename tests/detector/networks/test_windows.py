@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from detector.networks.inputs import box_inputs
-from detector.networks.sightings import Sightings
+from detector.networks.detections import Detections
+from detector.networks.detr.inputs import box_inputs
 from detector.networks.windows import windows
 
 
@@ -16,8 +16,8 @@ def test_each_spot_of_a_panorama_is_reported_by_one_window_in_its_place(length, 
     for window in windows(*image.size):
         assert box_inputs(window.cut(image))["pixels"].size < 1e6
         if 0 <= (inside := (spot - window.start) / window.length) <= 1:
-            seen = window.place(Sightings(np.array([[inside, inside, 0, 0]]), np.ones((1, 1)), np.ones(1)))
-            reported += [seen.boxes[0, int(upright)]] * int(seen.probabilities.sum())
+            seen = window.place(Detections(np.array([[inside, inside, 0, 0]]), np.ones(1), np.ones(1), 0))
+            reported += [seen.boxes[0, int(upright)]] * int(seen.scores.sum())
     assert reported == [pytest.approx(spot)]
 
 

@@ -8,20 +8,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from detector.boxes import Floats
+from detector.networks import DATA
+from detector.networks.detections import LEAST_OBJECT
+from detector.networks.detr.sightings import WORTH_A_LOOK, Sightings
 from detector.networks.hardware import CPU, Hardware
 from detector.networks.labels import PERSON
-from detector.networks.models import DATA
 from detector.networks.session import Session
-from detector.networks.sightings import WORTH_A_LOOK, Sightings
 
 MODEL = DATA / "refiner.onnx"
-_LEAST_OBJECT = 0.4
 
 
 def worth_refining(sightings: Sightings) -> NDArray[np.intp]:
     """The rows that may end up in a record."""
     chances = sightings.probabilities[:, :-1]
-    wanted = (chances[:, PERSON] >= WORTH_A_LOOK) | (chances.max(axis=1) >= _LEAST_OBJECT)
+    wanted = (chances[:, PERSON] >= WORTH_A_LOOK) | (chances.max(axis=1) >= LEAST_OBJECT)
     wanted[chances[:, PERSON].argmax()] = True
     return np.flatnonzero(wanted)
 

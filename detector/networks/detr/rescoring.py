@@ -1,18 +1,24 @@
 """Person scores that take the other boxes into account.
 
-Below the size it was trained at, DETR gives high scores to second boxes on one person and to strays in a
-crowd. A small perceptron turns each score into the chance that the box is a further, real person.
+Below the size it was trained at, DETR gives high scores to second boxes on one person and to chance boxes in
+a crowd. A small perceptron turns each score into the chance that the box is a further, real person.
 """
+
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from detector.boxes import areas, intersections, overlaps
-from detector.networks.labels import PERSON
-from detector.networks.sightings import WORTH_A_LOOK, Sightings
+from detector.networks import DATA
+from detector.networks.detections import LEAST_OBJECT, Detections
+from detector.networks.detr.sightings import WORTH_A_LOOK, Sightings
+from detector.networks.labels import OBJECTS, PERSON
 from detector.perceptron import Perceptron
 
+WEIGHTS = DATA / "rescorer.npz"
 _EDGE = 0.01
+_IS_OBJECT = np.isin(np.arange(92), list(OBJECTS))
 
 
 def describe_boxes(sightings: Sightings, gate_odds: float) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
@@ -46,9 +52,20 @@ def describe_boxes(sightings: Sightings, gate_odds: float) -> tuple[NDArray[np.i
     return rows, np.column_stack(columns).astype(np.float32)
 
 
-def rescored(sightings: Sightings, gate_odds: float, rescorer: Perceptron) -> Sightings:
-    rows, features = describe_boxes(sightings, gate_odds)
-    probabilities = sightings.probabilities.copy()
-    probabilities[:, PERSON] = 0
-    probabilities[rows, PERSON] = 1 / (1 + np.exp(-rescorer(features).clip(-30, 30)))
-    return sightings._replace(probabilities=probabilities)
+@cache
+def shipped_rescorer() -> Perceptron:
+    with np.load(WEIGHTS) as arrays:
+        return Perceptron.from_arrays(arrays)
+
+
+def rescored(sightings: Sightings, gate_odds: float, rescorer: Perceptron | None = None) -> Detections:
+    """The people, and then the objects."""
+    people, features = describe_boxes(sightings, gate_odds)
+    odds = (rescorer or shipped_rescorer())(features).clip(-30, 30)
+    things, labels = np.nonzero(_IS_OBJECT * sightings.probabilities >= LEAST_OBJECT)
+    return Detections(
+        sightings.boxes[np.concatenate([people, things])],
+        np.concatenate([1 / (1 + np.exp(-odds)), sightings.probabilities[things, labels]]),
+        np.concatenate([np.full(len(people), PERSON), labels]),
+        sightings.evidence(gate_odds),
+    )
