@@ -4,16 +4,19 @@ Pillow's classes are called directly. `Image.open` would refuse a 200-megapixel 
 were lifted for the whole process, and the size has been checked against our own limit by now.
 """
 
+from collections.abc import Iterator
 from contextlib import suppress
 from importlib import import_module
 from io import BytesIO
+from typing import Any
 
+import numpy as np
 from PIL import Image
 
 from detector.decoding.containers import Container
 from detector.decoding.containers.jpeg import without_detail
-from detector.decoding.formats import RAW_FORMATS, check_size
-from detector.decoding.reduction import reduce_buffer, reduction
+from detector.decoding.formats import check_size
+from detector.decoding.reduction import bands, eight_bits, reduce_bands, reduction
 from detector.errors import UnreadablePicture
 
 HUGE_PIXELS = 32_000_000
@@ -23,38 +26,33 @@ _PLUGINS = {"PNG": "Png", "WEBP": "WebP", "GIF": "Gif", "BMP": "Bmp", "AVIF": "A
 """Pillow's names for the formats that it can only decode whole."""
 
 
-def load(data: bytes, container: Container, side: int, ground: str = "white") -> Image.Image:
+def load(data: bytes, container: Container, side: int) -> Image.Image:
     """The first frame or page, no smaller than `side` asks for."""
-    image = _open(data, container, side, ground)
+    image = _open(data, container, side)
     check_size(*image.size)
     image.load()
     return image
 
 
-def _open(data: bytes, container: Container, side: int, ground: str) -> Image.Image:
+def _open(data: bytes, container: Container, side: int) -> Image.Image:
+    factor = reduction(container.size, side)
     match container.format:
         case "JPEG":
             return _jpeg(container, side)
-        case "WEBP" if reduction(container.size, side) > 1 and not container.partial:
-            return _webp(data, side, ground)
+        case "WEBP" if factor > 1:
+            return _streamed(data, 1, scale=1 / factor)
         case "HEIC":
-            return _heic(data, container, side, ground)
+            return _heic(data, container, factor)
         case "JP2":
             return _jp2(data, container, side)
         case "JXL":
             return _jxl(data, container)
+        case "TIFF" if container.rare_coding:
+            return _rare_tiff(data, container)
         case "TIFF":
-            from detector.decoding.tiff_bands import load_tiff
-
-            return load_tiff(data, container, side, ground)
+            return _streamed(data, factor, unlimited=True, **container.page)
         case "PNG" if _is_huge(container):
-            from detector.decoding.png_bands import load_png_bands
-
-            return load_png_bands(container, side, ground) or _whole(data, container)
-        case format if format in RAW_FORMATS:
-            from detector.decoding.raw import load_raw
-
-            return load_raw(data, container, side)
+            return _streamed(b"".join(container.stream), factor)
     return _whole(data, container)
 
 
@@ -62,16 +60,20 @@ def _is_huge(container: Container) -> bool:
     return container.size[0] * container.size[1] >= HUGE_PIXELS
 
 
-def _draft_size(size: tuple[int, int], side: int) -> tuple[int, int]:
-    factor = reduction(size, side)
-    return max(1, size[0] // factor), max(1, size[1] // factor)
-
-
 def _whole(data: bytes, container: Container) -> Image.Image:
     name = _PLUGINS[container.format]
     opener = getattr(import_module(f"PIL.{name}ImagePlugin"), f"{name}ImageFile")
     image: Image.Image = opener(BytesIO(b"".join(container.stream) or data))
     return image
+
+
+def _rare_tiff(data: bytes, container: Container) -> Image.Image:
+    from PIL.TiffImagePlugin import BITSPERSAMPLE, TiffImageFile
+
+    image = TiffImageFile(BytesIO(data))
+    image.seek(container.page.get("page", 0))
+    container.turned_by_decoder = True
+    return image.point(lambda level: level * 16) if image.tag_v2.get(BITSPERSAMPLE) == (12,) else image
 
 
 def _jpeg(container: Container, side: int) -> Image.Image:
@@ -82,39 +84,58 @@ def _jpeg(container: Container, side: int) -> Image.Image:
         stream = without_detail(stream)
     image = JpegImageFile(BytesIO(stream))
     check_size(*image.size)
-    image.draft(None, _draft_size(image.size, side))
+    factor = reduction(image.size, side)
+    image.draft(None, (max(1, image.width // factor), max(1, image.height // factor)))
     image.decodermaxblock = 2**20
     return image
 
 
-def _webp(data: bytes, side: int, ground: str) -> Image.Image:
-    """Pillow takes twice the time and more than twice the memory."""
-    import cv2
-    import numpy as np
+def _streamed(data: bytes, factor: int, **options: Any) -> Image.Image:
+    """Through libvips, which holds a few rows at a time. Scans and panoramas are the largest files."""
+    import pyvips
+    from pyvips.vimage import FORMAT_TO_TYPESTR
 
-    pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
-    if pixels is None:
-        raise ValueError("its pixels cannot be read")
-    height, width, channels = pixels.shape
-    layout = "BGRA"[:channels]
-    return reduce_buffer(pixels.data.cast("B"), (width, height), layout, width * channels, side, ground)
+    pyvips.cache_set_max(0)  # Or it would keep the last hundred files.
+    image = pyvips.Image.new_from_buffer(data, "", access="sequential", fail_on="error", **options)
+    check_size(image.width, image.height)
+    if image.interpretation in ("labs", "lab"):
+        image = image.colourspace("srgb")
+    mode = "CMYK" if image.interpretation == "cmyk" else ("L", "LA", "RGB", "RGBA")[min(image.bands, 4) - 1]
+    region = pyvips.Region.new(image[: len(mode)])
+    white = 1 if image.interpretation == "scrgb" else None
+
+    def decoded() -> Iterator[Image.Image]:
+        known_white = white or image.format in ("uchar", "ushort")
+        for top, end in bands(image.width, image.height) if known_white else [(0, image.height)]:
+            samples = np.frombuffer(
+                region.fetch(0, top, image.width, end - top), FORMAT_TO_TYPESTR[image.format]
+            )
+            yield Image.frombytes(mode, (image.width, end - top), eight_bits(samples, white).data)
+
+    return reduce_bands(decoded(), factor)
 
 
-def _heic(data: bytes, container: Container, side: int, ground: str) -> Image.Image:
+def _heic(data: bytes, container: Container, factor: int) -> Image.Image:
     import pillow_heif
 
-    if reduction(container.size, side) > 1:
+    from detector.decoding.heic_bands import tile_rows
+
+    if factor > 1:
         preview: Image.Image = pillow_heif.HeifImageFile(BytesIO(data))
-        if preview.draft(None, _draft_size(preview.size, side)):
+        if preview.draft(None, (preview.width // factor, preview.height // factor)):
             return preview
     if container.grid and _is_huge(container):
-        from detector.decoding.heic_bands import load_heic_bands
-
-        return load_heic_bands(container, container.grid, side)
+        container.turned_by_decoder = False
+        return reduce_bands(tile_rows(container.grid, *container.size), factor)
     heif = pillow_heif.open_heif(data, remove_stride=False)
     frame = heif[heif.primary_index]
     check_size(*frame.size)
-    return reduce_buffer(memoryview(frame.data), frame.size, frame.mode, frame.stride, side, ground)
+    pixels, mode, stride = memoryview(frame.data), frame.mode, frame.stride
+    rows = (
+        Image.frombytes(mode, (frame.size[0], end - top), pixels[top * stride :], "raw", mode, stride)
+        for top, end in bands(*frame.size)
+    )
+    return reduce_bands(rows, factor)
 
 
 def _jp2(data: bytes, container: Container, side: int) -> Image.Image:

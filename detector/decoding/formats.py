@@ -1,6 +1,8 @@
-"""Which files are pictures, by their first bytes and by their names."""
+"""Which files are pictures, by their first bytes and by their names, and which cannot be read."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from detector.errors import UnreadablePicture
 
@@ -71,3 +73,17 @@ def check_size(width: int, height: int) -> None:
     if width * height > MAX_PIXELS:
         limit = f"{MAX_PIXELS // 10**6} megapixels"
         raise UnreadablePicture(f"the picture is too large: {width} x {height}, and the limit is {limit}")
+
+
+@contextmanager
+def as_unreadable(format: str) -> Iterator[None]:
+    """Turns whatever a parser or codec raises into the detector's own error."""
+    try:
+        yield
+    except UnreadablePicture:
+        raise
+    except MemoryError as error:
+        raise UnreadablePicture(f"not enough memory to decode this {format} picture") from error
+    except Exception as error:  # On damaged input the codecs raise nearly every type there is.
+        cause = error.args[0].decode() if error.args and isinstance(error.args[0], bytes) else str(error)
+        raise UnreadablePicture(f"damaged or unsupported {format} file: {' '.join(cause.split())}") from error

@@ -6,22 +6,15 @@ from collections.abc import Iterator, Sequence
 import pillow_heif
 from PIL import Image
 
-from detector.decoding.containers import Container
 from detector.decoding.containers.boxes import box
 from detector.decoding.containers.container import Grid, Property
 from detector.decoding.formats import check_size
-from detector.decoding.reduction import reduce_strips, reduction
 
 _GRID = 1  # The picture's item number. The tiles have those that follow.
 _ESSENTIAL = 0x80
 
 
-def load_heic_bands(container: Container, grid: Grid, side: int) -> Image.Image:
-    container.turned_by_decoder = False
-    return reduce_strips(container.size, reduction(container.size, side), _rows(grid, *container.size))
-
-
-def _rows(grid: Grid, width: int, height: int) -> Iterator[Image.Image]:
+def tile_rows(grid: Grid, width: int, height: int) -> Iterator[Image.Image]:
     tile_width, tile_height = struct.unpack_from(">II", dict(grid.tile_properties)[b"ispe"], 4)
     across = -(-width // tile_width)
     check_size(across * tile_width, tile_height)

@@ -3,8 +3,8 @@
 import hashlib
 from typing import NamedTuple
 
-from detector.decoding.containers import measure
-from detector.decoding.failures import as_unreadable
+from detector.decoding.containers import Container, split
+from detector.decoding.formats import RAW_FORMATS, as_unreadable, check_size
 
 
 class Identity(NamedTuple):
@@ -12,6 +12,18 @@ class Identity(NamedTuple):
     format: str
     width: int
     height: int
+
+
+def measure(data: bytes) -> Container:
+    """The parts of a file, with a size that is within the limit."""
+    container = split(data)
+    if container.format in RAW_FORMATS:
+        from detector.decoding.raw import measure_sensor
+
+        with as_unreadable(container.format):
+            measure_sensor(data, container)
+    check_size(*container.size)
+    return container
 
 
 def identify(data: bytes) -> Identity:

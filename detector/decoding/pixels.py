@@ -5,20 +5,19 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
+import numpy as np
+from numpy.typing import NDArray
 from PIL import ExifTags, Image
 
 from detector.decoding import codecs
-from detector.decoding.containers import Container, measure
-from detector.decoding.failures import as_unreadable
-from detector.decoding.formats import HEAD, check_size, family
+from detector.decoding.containers import Container
+from detector.decoding.formats import HEAD, RAW_FORMATS, as_unreadable, check_size, family
+from detector.decoding.identity import measure
 from detector.decoding.profiles import to_srgb
-from detector.decoding.reduction import is_enough, reduce, reduction
+from detector.decoding.reduction import eight_bits, flatten, is_enough, reduce, reduction
 from detector.errors import UnreadablePicture
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
 
 Source: TypeAlias = "str | os.PathLike[str] | bytes | bytearray | memoryview | Image.Image | NDArray[Any]"
 
@@ -73,12 +72,12 @@ class Decoded:
         )
 
 
-def decode(source: Source, side: int = 512, *, ground: str = "white") -> Decoded:
+def decode(source: Source, side: int = 512, *, ground: str | None = None) -> Decoded:
     """The picture, reduced by a whole factor, with no resampling beyond that.
 
     Unless the original is smaller, its long side is at least 0.95 `side` and its area at least 0.9 of
     `side` by 3/4 `side`. A panorama's short side is at least `side` / 2, as far as 8 such areas allow.
-    Transparency lies on the colour `ground`.
+    Transparency lies on the colour `ground`: by default white, or dark grey under a white drawing.
     An array is rows of grey, RGB or RGBA values: booleans, 8 or 16 bits, or floats from 0 to 1.
     """
     if isinstance(source, str | os.PathLike):
@@ -89,12 +88,12 @@ def decode(source: Source, side: int = 512, *, ground: str = "white") -> Decoded
     return replace(decoded, _again=lambda larger: _decode(source, larger, ground).image)
 
 
-def _decode(source: Source, side: int, ground: str) -> Decoded:
+def _decode(source: Source, side: int, ground: str | None) -> Decoded:
     if isinstance(source, bytes | bytearray | memoryview):
         data = bytes(source)
         container = measure(data)
         with as_unreadable(container.format):
-            return _finish(codecs.load(data, container, side, ground), container, side, ground)
+            return _finish(_load(data, container, side), container, side, ground)
     image = source if isinstance(source, Image.Image) else _from_array(source)
     check_size(*image.size)
     with as_unreadable(image.format or "image"):
@@ -106,10 +105,18 @@ def _decode(source: Source, side: int, ground: str) -> Decoded:
         return _finish(image, container, side, ground, borrowed=True)
 
 
+def _load(data: bytes, container: Container, side: int) -> Image.Image:
+    if container.format in RAW_FORMATS:
+        from detector.decoding.raw import load_raw
+
+        return load_raw(data, container, side)
+    return codecs.load(data, container, side)
+
+
 def _finish(
-    loaded: Image.Image, container: Container, side: int, ground: str, *, borrowed: bool = False
+    loaded: Image.Image, container: Container, side: int, ground: str | None, *, borrowed: bool = False
 ) -> Decoded:
-    image = to_srgb(reduce(loaded, reduction(loaded.size, side), ground), container)
+    image = to_srgb(flatten(reduce(loaded, reduction(loaded.size, side)), ground), container)
     if container.orientation in _TURNS and not container.turned_by_decoder:
         image = image.transpose(_TURNS[container.orientation])
     if image is loaded:  # Neither the caller's own image, nor one that keeps the file's bytes alive.
@@ -130,8 +137,6 @@ def _read(path: str | os.PathLike[str]) -> bytes:
 
 
 def _from_array(array: object) -> Image.Image:
-    import numpy as np
-
     if not isinstance(array, np.ndarray):
         raise UnreadablePicture(
             f"expected a path, bytes, a Pillow image or an array, not {type(array).__name__}"
@@ -143,8 +148,4 @@ def _from_array(array: object) -> Image.Image:
             f"expected rows of grey, RGB or RGBA numbers, not {array.dtype} {array.shape}"
         )
     check_size(array.shape[1], array.shape[0])
-    if array.dtype != np.uint8:
-        from detector.decoding.depth import eight_bits, white_level
-
-        array = eight_bits(array, white_level(array))
-    return Image.fromarray(array)
+    return Image.fromarray(eight_bits(array))

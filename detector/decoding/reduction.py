@@ -1,13 +1,17 @@
 """Any Pillow mode to a small, opaque, 8-bit picture."""
 
 import math
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterable
+from itertools import accumulate
+from typing import Any
 
-from PIL import Image
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageStat
 
 _PLAIN = ("L", "RGB", "CMYK", "LAB")
-_BAND_PIXELS = 4_000_000
+_BAND_PIXELS = 2_000_000
+_NEARLY_WHITE, _DARK_GROUND = 220, "#404040"
 
 # A 12-megapixel JPEG decodes to 500 x 375 at an eighth, which is near enough to 512 x 384.
 _SIDE_SLACK = 0.95
@@ -30,84 +34,77 @@ def _room(size: tuple[int, int], side: int) -> int:
     return int(min(max(size) / _SIDE_SLACK, math.sqrt(area / _AREA_SLACK), panorama) / side)
 
 
-def reduce(image: Image.Image, factor: int, ground: str = "white") -> Image.Image:
-    """`image` at 1/`factor` of its size, on `ground`, in one of the modes L, RGB, CMYK and LAB."""
+def reduce(image: Image.Image, factor: int) -> Image.Image:
+    """`image` at 1/`factor` of its size, in one of the modes L, LA, RGB, RGBA, CMYK and LAB."""
     if image.mode in _PLAIN and not image.has_transparency_data:
         return Image.Image.reduce(image, factor) if factor > 1 else image  # JPEG 2000 shadows the method.
-    flatten = _deep_grey(image) if image.mode[0] in "IF" else partial(_flattened, ground=ground)
-    return reduce_in_bands(
-        image.size, factor, lambda top, end: flatten(image.crop((0, top, image.width, end)))
-    )
+    # How deep samples are scaled depends on all of them, unless they have 16 bits.
+    rows = [(0, image.height)] if image.mode in ("I", "F") else bands(*image.size)
+    return reduce_bands((_plain(image.crop((0, top, image.width, end))) for top, end in rows), factor)
 
 
-def reduce_in_bands(
-    size: tuple[int, int], factor: int, rows: Callable[[int, int], Image.Image]
-) -> Image.Image:
-    """Reduces a picture whose `rows` are made on demand, so that it is never held a second time."""
-    width, height = size
-    step = factor * max(1, _BAND_PIXELS // (width * factor))
-    bands = [rows(top, min(top + step, height)).reduce(factor) for top in range(0, height, step)]
-    whole = Image.new(bands[0].mode, (bands[0].width, sum(band.height for band in bands)))
-    for number, band in enumerate(bands):
-        whole.paste(band, (0, number * step // factor))
-    return whole
+def bands(width: int, height: int) -> list[tuple[int, int]]:
+    """The top and the end of each of the runs of rows in which a large picture is handled."""
+    step = max(1, _BAND_PIXELS // width)
+    return [(top, min(top + step, height)) for top in range(0, height, step)]
 
 
-def reduce_buffer(
-    pixels: memoryview, size: tuple[int, int], layout: str, stride: int, side: int, ground: str
-) -> Image.Image:
-    """The same for a decoder's own rows, `stride` bytes apart. `layout` is a raw mode of Pillow's."""
-    mode = layout.replace("BGR", "RGB")
-
-    def rows(top: int, end: int) -> Image.Image:
-        band = Image.frombytes(mode, (size[0], end - top), pixels[top * stride :], "raw", layout, stride)
-        return reduce(band, 1, ground)
-
-    return reduce_in_bands(size, reduction(size, side), rows)
-
-
-def reduce_strips(size: tuple[int, int], factor: int, strips: Iterator[Image.Image]) -> Image.Image:
-    """The same for a picture that comes from the top down, in opaque strips of any height."""
-    strip, strip_top = next(strips), 0
-
-    def rows(top: int, end: int) -> Image.Image:
-        nonlocal strip, strip_top
-        band = Image.new(strip.mode, (size[0], end - top))
-        band.paste(strip, (0, strip_top - top))
-        while strip_top + strip.height < end:
-            strip_top += strip.height
-            strip = next(strips)
-            band.paste(strip, (0, strip_top - top))
-        return band
-
-    return reduce_in_bands(size, factor, rows)
+def reduce_bands(pieces: Iterable[Image.Image], factor: int) -> Image.Image:
+    """Reduces a picture that comes from the top down, so that it is never held whole."""
+    done: list[Image.Image] = []
+    waiting: list[Image.Image] = []
+    for piece in pieces:
+        band = _stacked([*waiting, piece])
+        even = band.height - band.height % factor
+        done += [band.reduce(factor, (0, 0, band.width, even))] if even else []
+        waiting = [band.crop((0, even, band.width, band.height))] if even < band.height else []
+    return _stacked(done + [each.reduce(factor) for each in waiting])
 
 
-def _flattened(band: Image.Image, ground: str) -> Image.Image:
-    mode = "L" if band.mode in ("1", "L", "LA", "La") else "RGB"
-    if not band.has_transparency_data:
-        return band.convert(mode)
-    band = band.convert(mode + "A")
-    paper = Image.new(mode, band.size, ground)
-    paper.paste(band.convert(mode), mask=band.getchannel("A"))
+def flatten(image: Image.Image, ground: str | None) -> Image.Image:
+    """Lays any transparency on `ground`; without one, on white unless the picture would vanish there."""
+    if image.mode not in ("LA", "RGBA"):
+        return image
+    alpha = image.getchannel("A")
+    if ground is None:
+        shown = ImageStat.Stat(image.convert("L"), alpha)
+        ground = _DARK_GROUND if shown.count[0] and shown.mean[0] > _NEARLY_WHITE else "white"
+    paper = Image.new(image.mode[:-1], image.size, ground)
+    paper.paste(image.convert(paper.mode), mask=alpha)
     return paper
 
 
-def _deep_grey(image: Image.Image) -> Callable[[Image.Image], Image.Image]:
-    import numpy as np
+def eight_bits(samples: NDArray[Any], white: float | None = None) -> NDArray[np.uint8]:
+    """Scales deep samples, which Pillow would clip. White is by default the first usual level that fits."""
+    if samples.dtype == np.uint8:
+        return samples
+    if samples.dtype.kind == "u" and samples.dtype.itemsize == 2:
+        white = 65535
+    elif white is None:
+        highest = float(np.max(samples, where=np.isfinite(samples), initial=0))
+        is_share = samples.dtype.kind in "bf" and highest < 2  # Filters overshoot 1 a little.
+        white = 1 if is_share else next((level for level in (255, 65535) if highest <= level), highest)
+    scaled = np.nan_to_num(samples.astype(np.float32) * np.float32(255 / white), copy=False)
+    result: NDArray[np.uint8] = (scaled.clip(0, 255) + 0.5).astype(np.uint8)
+    return result
 
-    from detector.decoding.depth import eight_bits, white_level
 
-    sample = image.crop((0, 0, 1, 1)) if image.mode.startswith("I;16") else image
-    white = image.info.get("white_level") or white_level(np.asarray(sample))
-
-    def flatten(band: Image.Image) -> Image.Image:
+def _plain(band: Image.Image) -> Image.Image:
+    if band.mode[0] in "IF":
         samples = np.asarray(band)
-        grey = eight_bits(samples, white)
-        if image.info.get("white_is_zero"):
-            grey = 255 - grey
-        if "transparency" in image.info:
-            grey[samples == image.info["transparency"]] = 255
+        grey = eight_bits(samples)
+        if "transparency" in band.info:
+            grey = np.dstack([grey, eight_bits(samples != band.info["transparency"])])
         return Image.fromarray(grey)
+    mode = "L" if band.mode in ("1", "L", "LA", "La") else "RGB"
+    return band.convert(mode + "A" * band.has_transparency_data)
 
-    return flatten
+
+def _stacked(parts: list[Image.Image]) -> Image.Image:
+    if len(parts) == 1:
+        return parts[0]
+    *tops, height = accumulate((part.height for part in parts), initial=0)
+    whole = Image.new(parts[0].mode, (parts[0].width, height))
+    for top, part in zip(tops, parts, strict=True):
+        whole.paste(part, (0, top))
+    return whole

@@ -8,11 +8,10 @@ from collections.abc import Callable, Iterable
 
 from detector.decoding.containers import bmp, cameras, gif, heif, jp2, jpeg, jxl, png, tiff, webp
 from detector.decoding.containers.container import Bytes, Container
-from detector.decoding.failures import as_unreadable
-from detector.decoding.formats import RAW_FORMATS, check_size, family
+from detector.decoding.formats import as_unreadable, family
 from detector.errors import UnreadablePicture
 
-__all__ = ["Container", "measure", "split", "strip_metadata"]
+__all__ = ["Container", "split", "strip_metadata"]
 
 _READERS: dict[str, Callable[[memoryview, Container], None]] = {
     "JPEG": jpeg.read,
@@ -68,12 +67,6 @@ def strip_metadata(data: bytes) -> bytes:
 
 
 def measure(data: bytes) -> Container:
-    """The parts of a file, with a size that is within the limit."""
-    container = split(data)
-    if container.format in RAW_FORMATS:
-        from detector.decoding.raw import measure_sensor
+    from detector.decoding import identity
 
-        with as_unreadable(container.format):
-            measure_sensor(data, container)
-    check_size(*container.size)
-    return container
+    return identity.measure(data)

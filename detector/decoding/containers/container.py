@@ -36,6 +36,10 @@ class Container:
     previews: list[Bytes] = field(default_factory=list)
     """What may be JPEG pictures inside a RAW file."""
     grid: Grid | None = None
+    page: dict[str, int] = field(default_factory=dict)
+    """Where a TIFF's picture lies, if a thumbnail comes first: its `page`, or its `subifd` under that."""
+    rare_coding: bool = False
+    """Of a TIFF: one that Pillow reads and libvips does not."""
 
     profile: bytes | None = None
     colour_space: tuple[int, int] | None = None

@@ -12,6 +12,7 @@ _WIDTH, _HEIGHT, _BITS, _COMPRESSION, _PHOTOMETRIC, _MAKE = 256, 257, 258, 259, 
 _PALETTE, _CHILDREN, _JPEG_TABLES, _XMP, _CFA_PATTERN = 320, 330, 347, 700, 33422
 _IPTC, _PHOTOSHOP, _PROFILE, _DNG_VERSION = 33723, 34377, 34675, 50706
 _PIECES = ((273, 279), (324, 325), (513, 514))  # Offsets and lengths of strips, tiles, an old-style JPEG.
+_PLANAR, _TILES, _LAB, _LZMA, _ZSTANDARD = 284, 324, 8, 34925, 50000
 _KIND, _OLD_KIND, _REDUCED, _MASK, _OLD_JPEG = 254, 255, 1, 4, 6
 # Size, samples, orientation and resolution; fax options, predictor, palette and tiles; inks and YCbCr.
 _APPEARANCE: tuple[int, ...] = (*range(256, 260), 262, 266, 274, 277, 278, 282, 283, 284, 296, _PROFILE)
@@ -50,6 +51,7 @@ def read(data: memoryview, container: Container) -> None:
         container.profile = first.raw(_PROFILE) or None
         container.coded = _coded(pages)
         container.partial = len(_full_pages(pages, children)) > 1
+        container.rare_coding = _is_rare(first)
         return
     if sensor:
         container.size = sensor.integer(_WIDTH), sensor.integer(_HEIGHT)
@@ -78,7 +80,7 @@ def strip(data: memoryview, container: Container) -> list[Bytes]:
             if len(file) > 2 * len(data):
                 raise ValueError("its strips overlap")
         entries = {tag: page.entry(tag) for tag in _APPEARANCE if page.raw(tag)}
-        for tag, numbers in zip(_PIECES[_PIECES[1][0] in page], (starts, lengths), strict=True):
+        for tag, numbers in zip(_PIECES[_TILES in page], (starts, lengths), strict=True):
             entries[tag] = LONG, len(numbers), struct.pack(f"{first.order}{len(numbers)}I", *numbers)
         offset = write_directory(file, entries)
         struct.pack_into(first.order + "I", file, pointer, offset)
@@ -109,6 +111,15 @@ def read_metadata(first: Directory, container: Container) -> None:
     container.xmp += filter(None, [first.raw(_XMP)])
     container.iptc = first.raw(_IPTC)
     container.photoshop = first.raw(_PHOTOSHOP)
+
+
+def _is_rare(page: Directory) -> bool:
+    return (
+        page.integer(_COMPRESSION) in (_OLD_JPEG, _LZMA, _ZSTANDARD)
+        or page.integer(_BITS) == 12
+        or (page.integer(_PHOTOMETRIC), page.integer(_BITS)) == (_LAB, 8)
+        or (page.integer(_PLANAR) == 2 and _TILES in page)
+    )
 
 
 def _format(first: Directory, sensor: Directory | None) -> str:

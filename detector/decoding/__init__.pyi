@@ -1,0 +1,12 @@
+from .containers import strip_metadata as strip_metadata
+from .formats import HEAD as HEAD
+from .formats import MAX_PIXELS as MAX_PIXELS
+from .formats import RAW_FORMATS as RAW_FORMATS
+from .formats import holds_picture as holds_picture
+from .formats import is_picture_name as is_picture_name
+from .identity import Identity as Identity
+from .identity import identify as identify
+from .identity import measure as measure
+from .pixels import Decoded as Decoded
+from .pixels import Source as Source
+from .pixels import decode as decode
