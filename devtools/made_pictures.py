@@ -56,9 +56,9 @@ def tiff(array, **options):
     return file.getvalue()
 
 
-def dng(size=(96, 64), orientation=1, preview=None, tags=()):
-    """A Bayer mosaic of the card. `preview` is a picture, as the sensor lies."""
-    light = (np.asarray(card(size, orientation)) / 255) ** 2.2 * 4095
+def dng(size=(96, 64), orientation=1, preview=None, tags=(), picture=None):
+    """A Bayer mosaic of the card, or of `picture`. `preview` is a picture, as the sensor lies."""
+    light = (np.asarray(picture or card(size, orientation)) / 255) ** 2.2 * 4095
     rows, columns = np.indices(light.shape[:2])
     mosaic = light[rows, columns, rows % 2 + columns % 2].astype(np.uint16)
     xyz_to_srgb = (32406, -15372, -4986, -9689, 18758, 415, 557, -2040, 10570)
@@ -97,6 +97,25 @@ def dng(size=(96, 64), orientation=1, preview=None, tags=()):
         with tifffile.TiffFile(file) as written:
             written.pages[0].tags["Compression"].overwrite(tifffile.COMPRESSION.JPEG)
     return file.getvalue()
+
+
+def psd(image, depth=8, packed=True, large=False, resources=()):
+    """A Photoshop file without layers. `resources` are pairs of a number and its bytes."""
+    samples = np.atleast_3d(np.asarray(image)).transpose(2, 0, 1)
+    samples = 255 - samples if image.mode == "CMYK" else samples
+    deep = {8: samples, 16: samples.astype(int) * 257, 32: (samples / 255) ** 2.2}[depth]
+    rows = [row.tobytes() for plane in deep.astype({8: "u1", 16: ">u2", 32: ">f4"}[depth]) for row in plane]
+    if packed:  # Every byte as a run of one.
+        rows = [b"".join(bytes([0, byte]) for byte in row) for row in rows]
+        rows = [len(row).to_bytes(4 if large else 2) for row in rows] + rows
+    mode = {"L": 1, "RGB": 3, "CMYK": 4}[image.mode]
+    header = struct.pack(">4sH6xHIIHH", b"8BPS", 1 + large, len(samples), *image.size[::-1], depth, mode)
+    block = b"".join(
+        struct.pack(">4sHHI", b"8BIM", number, 0, len(body)) + body + bytes(len(body) % 2)
+        for number, body in resources
+    )
+    sections = bytes(4) + len(block).to_bytes(4) + block + bytes(8 if large else 4)
+    return b"".join([header, sections, int(packed).to_bytes(2), *rows])
 
 
 def swapped_profile():

@@ -7,6 +7,7 @@ from .formats import is_picture_name as is_picture_name
 from .identity import Identity as Identity
 from .identity import identify as identify
 from .identity import measure as measure
+from .identity import metadata_digest as metadata_digest
 from .pixels import Decoded as Decoded
 from .pixels import Source as Source
 from .pixels import decode as decode

@@ -11,26 +11,34 @@ from io import BytesIO
 from typing import Any
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageChops
 
 from detector.decoding.containers import Container
 from detector.decoding.containers.jpeg import without_detail
 from detector.decoding.formats import check_size
-from detector.decoding.reduction import bands, eight_bits, reduce_bands, reduction
+from detector.decoding.reduction import bands, eight_bits, reduce, reduce_bands, reduction
 from detector.errors import UnreadablePicture
 
 HUGE_PIXELS = 32_000_000
 """From here on, PNG and HEIC are decoded in bands, which takes a little longer and far less memory."""
 
+_MOST_BYTES_PER_PIXEL = 16
 _PLUGINS = {"PNG": "Png", "WEBP": "WebP", "GIF": "Gif", "BMP": "Bmp", "AVIF": "Avif"}
 """Pillow's names for the formats that it can only decode whole."""
 
 
 def load(data: bytes, container: Container, side: int) -> Image.Image:
     """The first frame or page, no smaller than `side` asks for."""
-    image = _open(data, container, side)
-    check_size(*image.size)
-    image.load()
+    try:
+        image = _open(data, container, side)
+        check_size(*image.size)
+        image.load()
+    except UnreadablePicture:
+        raise
+    except Exception:
+        # Most codecs report a lack of memory as damage. This raises MemoryError if that may be the cause.
+        np.empty((*container.size, _MOST_BYTES_PER_PIXEL), np.uint8)
+        raise
     return image
 
 
@@ -45,6 +53,8 @@ def _open(data: bytes, container: Container, side: int) -> Image.Image:
             return _heic(data, container, factor)
         case "JP2":
             return _jp2(data, container, side)
+        case "PSD":
+            return _psd(container, factor)
         case "JXL":
             return _jxl(data, container)
         case "TIFF" if container.rare_coding:
@@ -153,6 +163,28 @@ def _jp2(data: bytes, container: Container, side: int) -> Image.Image:
             image.load()
             return image
     return Jpeg2KImageFile(BytesIO(data))
+
+
+def _psd(container: Container, factor: int) -> Image.Image:
+    """The flattened copy, a channel at a time. Pillow's reader stops at 8 bits and refuses PSB."""
+    copy = container.flattened
+    assert copy
+    width, height = container.size
+    row_bytes = (width * copy.depth + 7) // 8
+    channels = []
+    for coded in copy.channels:
+        plane = Image.frombytes("L", (row_bytes, height), coded, "packbits" if copy.packed else "raw", "L")
+        if copy.depth == 1:
+            plane = Image.frombytes("1", container.size, plane.tobytes(), "raw", "1;I")
+        elif copy.depth == 16:
+            plane = Image.fromarray(np.asarray(plane)[:, ::2])
+        elif copy.depth == 32:  # Linear light.
+            plane = Image.fromarray(eight_bits(np.asarray(plane).view(">f4").clip(0, 1) ** (1 / 2.2), 1))
+        if copy.palette:
+            plane.putpalette(copy.palette, "RGB;L")
+            return plane
+        channels.append(reduce(ImageChops.invert(plane) if copy.mode == "CMYK" else plane, factor))
+    return Image.merge(copy.mode, channels)
 
 
 def _jxl(data: bytes, container: Container) -> Image.Image:

@@ -18,7 +18,7 @@ RAW_FORMATS = frozenset(
 
 _EXTENSIONS = frozenset(
     {"jpg", "jpeg", "jpe", "jfif", "mpo", "png", "apng", "webp", "tif", "tiff", "gif", "bmp", "jxl"}
-    | {"heic", "heif", "hif", "avif", "jp2", "j2k", "j2c", "jpf", "jpx"}
+    | {"heic", "heif", "hif", "avif", "jp2", "j2k", "j2c", "jpf", "jpx", "psd", "psb"}
     | {"dcr", "fff", "mos", "nrw", "rwl", "sr2", "srf"}
     | {name.lower() for name in RAW_FORMATS}
 )
@@ -36,6 +36,7 @@ _SIGNATURES = {
     "HEIC": rb"....ftyp(?:....)*?(?:hei[cxms]|mif1)",
     "JP2": rb"\0\0\0\x0cjP  \r\n\x87\n|\xff\x4f\xff\x51",
     "JXL": rb"\0\0\0\x0cJXL \r\n\x87\n|\xff\x0a",
+    "PSD": rb"8BPS\0[\x01\x02]",
     "ORF": rb"IIR[OS]\x08\0|MMOR\0\0",
     "RW2": rb"IIU\0",
     "RAF": rb"FUJIFILMCCD-RAW",

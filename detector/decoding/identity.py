@@ -33,14 +33,23 @@ def identify(data: bytes) -> Identity:
     profile other than sRGB) and nothing else, so it survives an edit of the metadata.
     """
     container = measure(data)
-    width, height = container.upright_size
-    digest = hashlib.sha256(b"%d %d %d\n" % (width, height, container.orientation))
+    first = container.cover or container
+    digest = hashlib.sha256(b"%d %d %d\n" % (*first.upright_size, first.orientation))
     with as_unreadable(container.format):
         for part in container.coded:
             digest.update(part)
-    if container.profile:
+    if first.profile:
         from detector.decoding.profiles import changes_colours
 
-        if changes_colours(container.profile):
-            digest.update(container.profile)
-    return Identity(digest.digest()[:16], container.format, width, height)
+        if changes_colours(first.profile):
+            digest.update(first.profile)
+    return Identity(digest.digest()[:16], container.format, *container.upright_size)
+
+
+def metadata_digest(data: bytes) -> str:
+    """A short text that changes whenever the metadata inside a file is edited."""
+    container = split(data)
+    exif = container.exif
+    tags = (each.raw(tag) for each in (exif.main, exif.photo, exif.gps) for tag in each)
+    blocks = (*container.xmp, container.iptc, container.photoshop, *container.texts.values(), *tags)
+    return hashlib.sha256(b"\0".join(blocks)).hexdigest()[:16]

@@ -16,20 +16,10 @@ from detector.decoding.containers import Container
 from detector.decoding.formats import HEAD, RAW_FORMATS, as_unreadable, check_size, family
 from detector.decoding.identity import measure
 from detector.decoding.profiles import to_srgb
-from detector.decoding.reduction import eight_bits, flatten, is_enough, reduce, reduction
+from detector.decoding.reduction import TURNS, eight_bits, flatten, is_enough, reduce, reduction
 from detector.errors import UnreadablePicture
 
 Source: TypeAlias = "str | os.PathLike[str] | bytes | bytearray | memoryview | Image.Image | NDArray[Any]"
-
-_TURNS = {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
-}
 
 
 @dataclass(frozen=True)
@@ -99,9 +89,9 @@ def _decode(source: Source, side: int, ground: str | None) -> Decoded:
     with as_unreadable(image.format or "image"):
         image.load()
         orientation = image.getexif().get(ExifTags.Base.Orientation)
-        container = Container(image.format or "", image.size, orientation if orientation in _TURNS else 1)
+        container = Container(image.format or "", image.size, orientation if orientation in TURNS else 1)
         container.profile = image.info.get("icc_profile")
-        container.partial = getattr(image, "is_animated", False) and image.format != "MPO"
+        container.partial = getattr(image, "is_animated", False)
         return _finish(image, container, side, ground, borrowed=True)
 
 
@@ -117,8 +107,8 @@ def _finish(
     loaded: Image.Image, container: Container, side: int, ground: str | None, *, borrowed: bool = False
 ) -> Decoded:
     image = to_srgb(flatten(reduce(loaded, reduction(loaded.size, side)), ground), container)
-    if container.orientation in _TURNS and not container.turned_by_decoder:
-        image = image.transpose(_TURNS[container.orientation])
+    if container.orientation in TURNS and not container.turned_by_decoder:
+        image = image.transpose(TURNS[container.orientation])
     if image is loaded:  # Neither the caller's own image, nor one that keeps the file's bytes alive.
         image = image.copy() if borrowed else image._new(image.im)
     image.info = {}

@@ -1,19 +1,25 @@
 """Camera RAW, through LibRaw: the embedded preview where it will do, else the sensor's data."""
 
+import re
+from collections.abc import Sequence
 from contextlib import suppress
 from io import BytesIO
 
+import numpy as np
 import rawpy
+from numpy.typing import NDArray
 from PIL import Image
 
 from detector.decoding import codecs
 from detector.decoding.containers import Container, split
 from detector.decoding.containers.directories import Exif
-from detector.decoding.reduction import is_enough, reduction
+from detector.decoding.reduction import TURNS, is_enough, reduction
 from detector.errors import UnreadablePicture
 
 _ORIENTATIONS = (1, 2, 4, 3, 5, 8, 6, 7)  # By LibRaw's `flip`.
 _SAME_SHAPE = 0.03
+_SAME_EDGES = 0.8
+_CROPPED = re.compile(rb"HasCrop(?:=.|>)True")
 _LOSSLESS_FRAME = b"\xff\xc3\0"
 
 
@@ -46,12 +52,19 @@ def measure_sensor(data: bytes, container: Container) -> None:
 
 def load_raw(data: bytes, container: Container, side: int) -> Image.Image:
     preview = _preview(data, container, side)
-    if preview and _will_do(preview.size, container.size, side):
+    will_do = preview is not None and _will_do(preview.size, container.size, side)
+    # Editors render a DNG's preview anew, with their crop, straightening and retouching.
+    if preview and will_do and container.format != "DNG":
         return _trim(preview, container)
     try:
         with _open(data) as raw:
+            raw.unpack()
+            if preview and will_do and _shows_sensor(preview, raw, container):
+                return _trim(preview, container)
             halved = reduction(container.size, side) > 1
             developed = Image.fromarray(raw.postprocess(half_size=halved, use_camera_wb=True, user_flip=0))
+    except rawpy.LibRawUnsufficientMemoryError as error:
+        raise MemoryError from error
     except rawpy.LibRawError:
         if preview is None:
             raise
@@ -59,6 +72,29 @@ def load_raw(data: bytes, container: Container, side: int) -> Image.Image:
         return _trim(preview, container)
     container.profile, container.exif, container.turned_by_decoder = None, Exif(), False
     return _trim(developed, container)
+
+
+def _shows_sensor(preview: Image.Image, raw: rawpy.RawPy, container: Container) -> bool:
+    """Whether the edges in both lie in the same places, which no change of tone or colour upsets."""
+    if any(_CROPPED.search(packet) for packet in container.xmp):
+        return False
+    samples = raw.raw_image_visible
+    if samples.ndim == 3:
+        planes = [samples[::2, ::2, colour] for colour in range(3)]
+    else:
+        planes = [samples[row::4, column::4] for row, column in ((0, 0), (0, 1), (1, 0), (1, 1))]
+    black = np.float32(min(raw.black_level_per_channel))
+    sensor = [Image.fromarray(np.sqrt((plane - black).clip(0))) for plane in planes]
+    if container.turned_by_decoder:
+        sensor = [plane.transpose(TURNS[container.orientation]) for plane in sensor]
+    return bool(np.corrcoef(_edges(sensor), _edges(preview.convert("RGB").split()))[0, 1] > _SAME_EDGES)
+
+
+def _edges(colours: Sequence[Image.Image]) -> NDArray[np.float32]:
+    small = np.array([each.resize((48, 48), reducing_gap=3) for each in colours], np.float32)
+    strengths: NDArray[np.float32] = np.square(np.gradient(small, axis=(1, 2))).sum(axis=(0, 1)).ravel()
+    strengths[0] += 1e-3  # A blank picture would have no correlation.
+    return strengths**0.25
 
 
 def _open(data: bytes) -> rawpy.RawPy:

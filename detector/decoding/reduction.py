@@ -9,6 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageStat
 
+TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+"""What sets upright a picture with each EXIF orientation."""
+
 _PLAIN = ("L", "RGB", "CMYK", "LAB")
 _BAND_PIXELS = 2_000_000
 _NEARLY_WHITE, _DARK_GROUND = 220, "#404040"

@@ -2,9 +2,10 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from db.description import Description
+from detector.decoding.containers import psd
 from indexer.metadata.values import Source, first, legacy_text, timestamp
 
 _IPTC_RESOURCE, _DIGEST_RESOURCE = 0x0404, 0x0425
@@ -20,7 +21,7 @@ _LIMITS |= {_CREDIT: 32, _COPYRIGHT: 128, _CAPTION: 2000}
 
 def unwrap(bare: bytes, photoshop: bytes) -> tuple[bytes, bool]:
     """The IPTC block, and whether it was last edited by a program that left the XMP as it was."""
-    resources = dict(_resources(bare if bare.startswith(b"8BIM") else photoshop))
+    resources = dict(psd.resources(bare if bare.startswith(b"8BIM") else photoshop))
     block = bare if bare.startswith(b"\x1c") else resources.get(_IPTC_RESOURCE, b"")
     digest = resources.get(_DIGEST_RESOURCE)
     forms = (block, block.rstrip(b"\0"))  # TIFF pads the block.
@@ -64,16 +65,6 @@ def _uncut(raw: bytes, limit: int | None, whole: Sequence[str | None]) -> str | 
             if any(text.encode(code, "replace").startswith(raw) for code in ("utf-8", "cp1252")):
                 return legacy_text(raw) if legacy_text(raw) in whole else text
     return legacy_text(raw)
-
-
-def _resources(data: bytes) -> Iterator[tuple[int, bytes]]:
-    position = 0
-    while (position := data.find(b"8BIM", position)) >= 0 and position + 12 <= len(data):
-        name_length = data[position + 6] // 2 * 2 + 2
-        start = position + 6 + name_length + 4
-        end = start + int.from_bytes(data[start - 4 : start])
-        yield int.from_bytes(data[position + 4 : position + 6]), data[start:end]
-        position = end
 
 
 def _datasets(block: bytes) -> dict[int, list[bytes]]:

@@ -6,7 +6,7 @@ refuse the whole picture.
 
 from collections.abc import Callable, Iterable
 
-from detector.decoding.containers import bmp, cameras, gif, heif, jp2, jpeg, jxl, png, tiff, webp
+from detector.decoding.containers import bmp, cameras, gif, heif, jp2, jpeg, jxl, png, psd, tiff, webp
 from detector.decoding.containers.container import Bytes, Container
 from detector.decoding.formats import as_unreadable, family
 from detector.errors import UnreadablePicture
@@ -24,6 +24,7 @@ _READERS: dict[str, Callable[[memoryview, Container], None]] = {
     "AVIF": heif.read,
     "JP2": jp2.read,
     "JXL": jxl.read,
+    "PSD": psd.read,
     "ORF": tiff.read,
     "RW2": cameras.read_rw2,
     "CR3": cameras.read_cr3,

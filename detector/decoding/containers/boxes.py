@@ -30,11 +30,14 @@ class Fields:
     def __init__(self, body: memoryview) -> None:
         self.rest = body
 
-    def take(self, size: int) -> int:
+    def block(self, size: int) -> memoryview:
         if size > len(self.rest):
-            raise ValueError("a box is cut off")
-        value, self.rest = int.from_bytes(self.rest[:size]), self.rest[size:]
-        return value
+            raise ValueError("it is cut off")
+        block, self.rest = self.rest[:size], self.rest[size:]
+        return block
+
+    def take(self, size: int) -> int:
+        return int.from_bytes(self.block(size))
 
     def version_and_flags(self) -> tuple[int, int]:
         return self.take(1), self.take(3)

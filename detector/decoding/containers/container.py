@@ -19,6 +19,16 @@ class Grid(NamedTuple):
     colour_properties: Sequence[Property]
 
 
+class Flattened(NamedTuple):
+    """The copy of all its layers in one that a Photoshop file ends with."""
+
+    mode: str
+    depth: int
+    packed: bool
+    channels: list[memoryview]
+    palette: bytes
+
+
 @dataclass
 class Container:
     format: str
@@ -36,8 +46,11 @@ class Container:
     previews: list[Bytes] = field(default_factory=list)
     """What may be JPEG pictures inside a RAW file."""
     grid: Grid | None = None
+    flattened: Flattened | None = None
     page: dict[str, int] = field(default_factory=dict)
     """Where a TIFF's picture lies, if a thumbnail comes first: its `page`, or its `subifd` under that."""
+    cover: "Container | None" = None
+    """That thumbnail, whose size, orientation and profile stand in the picture's hash."""
     rare_coding: bool = False
     """Of a TIFF: one that Pillow reads and libvips does not."""
 

@@ -48,6 +48,9 @@ class Directory:
     def __contains__(self, tag: int) -> bool:
         return tag in self._entries
 
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._entries)
+
     def __bool__(self) -> bool:
         return bool(self._entries)
 

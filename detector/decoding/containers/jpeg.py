@@ -11,7 +11,7 @@ from detector.decoding.containers.directories import Directory, Exif
 from detector.errors import UnreadablePicture
 
 _END, _SCAN, _APP0, _APP1, _APP2, _APP13 = 0xD9, 0xDA, 0xE0, 0xE1, 0xE2, 0xED
-_PROGRESSIVE, _PICTURE_LIST = 0xC2, 0xB002
+_PROGRESSIVE, _PICTURE_LIST, _PREVIEW = 0xC2, 0xB002, 1
 _FRAMES = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _MARKER = re.compile(rb"\xff[^\x00\x01\xd0-\xd8\xff]")
 
@@ -19,6 +19,7 @@ _XMP = b"http://ns.adobe.com/xap/1.0/\0"
 _EXTENDED_XMP = b"http://ns.adobe.com/xmp/extension/\0"
 _PROFILE = b"ICC_PROFILE\0"
 _MULTI_PICTURE = b"MPF\0"
+_LAYER = re.compile(rb"hdr-gain-map|pixeldatainfo|iso:ts:21496|depthmap")
 _PHOTOSHOP = b"Photoshop 3.0\0"
 
 
@@ -36,6 +37,8 @@ def read(data: memoryview, container: Container) -> None:
             tables.append(data[start:end])
         elif bytes(data[start + 4 : start + 9]) in (b"JFIF\0", b"Adobe") and end - start >= 16:
             colour_hints.append(data[start:end])
+        elif marker == _APP2 and data[start + 4 : start + 8] == _MULTI_PICTURE:
+            container.partial = _has_other_frames(data[start + 8 :])
         else:
             blocks.append((marker, bytes(data[start + 4 : end])))
     else:
@@ -106,8 +109,6 @@ def _read_blocks(blocks: list[tuple[int, bytes]], container: Container) -> None:
             extensions[piece[:32]].append(piece[36:])
         elif marker == _APP2 and block.startswith(_PROFILE):
             profile.append(block.removeprefix(_PROFILE))  # Its number, the count, the data.
-        elif marker == _APP2 and block.startswith(_MULTI_PICTURE):
-            container.partial = _has_other_frames(Exif.parse(block).main)
         elif marker == _APP13 and block.startswith(_PHOTOSHOP):
             photoshop.append(block.removeprefix(_PHOTOSHOP))
     container.xmp += [b"".join(piece[4:] for piece in sorted(pieces)) for pieces in extensions.values()]
@@ -115,11 +116,17 @@ def _read_blocks(blocks: list[tuple[int, bytes]], container: Container) -> None:
     container.photoshop = b"".join(photoshop)
 
 
-def _has_other_frames(index: Directory) -> bool:
-    """Views of a stereo pair or a panorama (class 2) are frames. Previews and gain maps are not."""
+def _has_other_frames(rest: memoryview) -> bool:
+    """From the index of a file with several pictures. Previews, gain maps and depth maps are not frames."""
+    index = Directory(rest)
     entries = index.raw(_PICTURE_LIST)
-    kinds = struct.iter_unpack(index.order + "I12x", entries[16 : len(entries) // 16 * 16])
-    return any(kind >> 16 & 0xFF == 2 for (kind,) in kinds)
+    others = struct.iter_unpack(index.order + "3I4x", entries[16 : len(entries) // 16 * 16])
+    return any(
+        kind >> 16 & 0xFF != _PREVIEW
+        and rest[at : at + 2] == b"\xff\xd8"
+        and not _LAYER.search(rest, at, at + size)
+        for kind, size, at in others
+    )
 
 
 def strip(data: memoryview, container: Container) -> Iterator[Bytes]:

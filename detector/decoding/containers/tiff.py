@@ -12,7 +12,7 @@ _WIDTH, _HEIGHT, _BITS, _COMPRESSION, _PHOTOMETRIC, _MAKE = 256, 257, 258, 259, 
 _PALETTE, _CHILDREN, _JPEG_TABLES, _XMP, _CFA_PATTERN = 320, 330, 347, 700, 33422
 _IPTC, _PHOTOSHOP, _PROFILE, _DNG_VERSION = 33723, 34377, 34675, 50706
 _PIECES = ((273, 279), (324, 325), (513, 514))  # Offsets and lengths of strips, tiles, an old-style JPEG.
-_PLANAR, _TILES, _LAB, _LZMA, _ZSTANDARD = 284, 324, 8, 34925, 50000
+_ORIENTATION, _PLANAR, _TILES, _LAB, _LZMA, _ZSTANDARD = 274, 284, 324, 8, 34925, 50000
 _KIND, _OLD_KIND, _REDUCED, _MASK, _OLD_JPEG = 254, 255, 1, 4, 6
 # Size, samples, orientation and resolution; fax options, predictor, palette and tiles; inks and YCbCr.
 _APPEARANCE: tuple[int, ...] = (*range(256, 260), 262, 266, 274, 277, 278, 282, 283, 284, 296, _PROFILE)
@@ -46,12 +46,19 @@ def read(data: memoryview, container: Container) -> None:
         container.format = _format(first, sensor)
 
     if container.format == "TIFF":
-        container.size = first.integer(_WIDTH), first.integer(_HEIGHT)
-        container.orientation = container.exif.orientation
-        container.profile = first.raw(_PROFILE) or None
+        page, *others = _full_pages(pages, children)
+        container.size = page.integer(_WIDTH), page.integer(_HEIGHT)
+        container.orientation = Exif(page if _ORIENTATION in page else first).orientation
+        container.profile = page.raw(_PROFILE) or first.raw(_PROFILE) or None
         container.coded = _coded(pages)
-        container.partial = len(_full_pages(pages, children)) > 1
-        container.rare_coding = _is_rare(first)
+        container.partial = bool(others)
+        container.rare_coding = _is_rare(page)
+        if page is not first:
+            container.page = (
+                {"page": pages.index(page)} if page in pages else {"subifd": children.index(page)}
+            )
+            size = first.integer(_WIDTH), first.integer(_HEIGHT)
+            container.cover = Container("TIFF", size, container.exif.orientation, profile=first.raw(_PROFILE))
         return
     if sensor:
         container.size = sensor.integer(_WIDTH), sensor.integer(_HEIGHT)
@@ -79,7 +86,10 @@ def strip(data: memoryview, container: Container) -> list[Bytes]:
             lengths.append(len(file) - starts[-1])
             if len(file) > 2 * len(data):
                 raise ValueError("its strips overlap")
-        entries = {tag: page.entry(tag) for tag in _APPEARANCE if page.raw(tag)}
+        entries = {
+            tag: first.entry(tag) for tag in (_ORIENTATION, _PROFILE) if first.raw(tag) and pointer == 4
+        }
+        entries |= {tag: page.entry(tag) for tag in _APPEARANCE if page.raw(tag)}
         for tag, numbers in zip(_PIECES[_TILES in page], (starts, lengths), strict=True):
             entries[tag] = LONG, len(numbers), struct.pack(f"{first.order}{len(numbers)}I", *numbers)
         offset = write_directory(file, entries)

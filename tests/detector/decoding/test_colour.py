@@ -102,3 +102,12 @@ def test_transparency_lies_on_white(format):
 )
 def test_a_transparent_colour_becomes_white(mode, format, options):
     assert flat(save(Image.new(mode, (8, 8)), format, **options)) == WHITE
+
+
+@pytest.mark.parametrize("format", ["PNG", "WEBP", "TIFF", "GIF"])
+@pytest.mark.parametrize("ink", ["white", "black"])
+def test_lines_on_transparency_show(format, ink):
+    drawing = Image.new("RGBA", (200, 200))
+    drawing.paste(ink, (0, 100, 200, 104))
+    darkest, lightest = decode(save(drawing, format), side=50).image.convert("L").getextrema()
+    assert lightest - darkest > 90

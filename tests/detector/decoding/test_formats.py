@@ -5,17 +5,20 @@ import sys
 from io import BytesIO
 
 import numpy as np
+import pillow_heif
 import pytest
+import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageFile
 
-from detector.decoding import HEAD, decode, holds_picture, identify, is_picture_name
+from detector.decoding import HEAD, decode, holds_picture, identify, is_picture_name, strip_metadata
 from detector.errors import UnreadablePicture
-from devtools.made_pictures import QUARTERS, box, card, chunk, dng, exif, save, shows, tiff, with_segment
+from devtools.made_pictures import QUARTERS, box, card, chunk, dng, exif, psd, save, shows, tiff, with_segment
 
 FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "GIF", "BMP", "HEIC", "AVIF", "JP2")
 FILES = {format: save(card(), format) for format in FORMATS} | {"DNG": dng(preview=card())}
+FILES["PSD"] = psd(card())
 
 
 @pytest.mark.parametrize("format", FILES)
@@ -67,6 +70,68 @@ def test_a_missing_file_is_unreadable_with_its_cause(tmp_path):
 def test_the_first_frame_or_page_is_the_picture(format):
     data = save(card(), format, save_all=True, append_images=[card(orientation=3)])
     assert shows(decode(data).image)
+    assert decode(data).partial
+
+
+@pytest.mark.parametrize("format", FILES)
+def test_a_single_picture_is_whole(format):
+    assert not decode(FILES[format]).partial
+
+
+def test_a_gain_map_is_no_frame():
+    layer = card()
+    layer.encoderinfo = {"xmp": b'xmlns:hdrgm="http://ns.adobe.com/hdr-gain-map/1.0/"'}
+    assert not decode(save(card(), "MPO", save_all=True, append_images=[layer])).partial
+
+
+def test_a_second_picture_in_a_heic_is_a_frame():
+    heif = pillow_heif.from_pillow(card())
+    heif.add_from_pillow(card(orientation=3))
+    heif.save(file := BytesIO(), enc_params={"preset": "ultrafast"})
+    assert decode(file.getvalue()).partial
+
+
+@pytest.mark.parametrize("options", [{}, {"subifds": 1}], ids=["next page", "child"])
+def test_a_first_page_that_is_marked_as_a_thumbnail_is_not_the_picture(options):
+    with tifffile.TiffWriter(file := BytesIO()) as writer:
+        writer.write(np.asarray(card((24, 16), 3)), subfiletype=1, metadata=None, **options)
+        writer.write(np.asarray(card()), metadata=None)
+    for data in (file.getvalue(), strip_metadata(file.getvalue())):
+        decoded = decode(data)
+        assert shows(decoded.image)
+        assert (decoded.image.size, identify(data)[2:], decoded.partial) == ((96, 64), (96, 64), False)
+
+
+@pytest.mark.parametrize("compression", ["tiff_lzw", "packbits", "jpeg", "lzma", "zstd"])
+def test_each_coding_of_tiff_is_read(compression):
+    assert shows(decode(save(card(), "TIFF", compression=compression)).image)
+
+
+@pytest.mark.parametrize("mode", ["RGB", "CMYK"])
+@pytest.mark.parametrize("options", [{}, {"packed": False}, {"depth": 16, "large": True}, {"depth": 32}])
+def test_a_photoshop_file_shows_its_flattened_copy(mode, options):
+    image, *rest = decode(psd(card().convert(mode), **options), side=32)
+    assert shows(image)
+    assert rest == [96, 64, "PSD"]
+
+
+def test_a_photoshop_file_without_a_flattened_copy_is_partial():
+    assert decode(psd(card(), resources=[(1057, b"\0\0\0\1\0")])).partial
+
+
+def test_more_pixels_come_on_demand_and_stay_turned():
+    small = decode(save(card((800, 400), 6), "PNG"), side=100).turned(90)
+    large = small.at(800)
+    assert small.image.width < 200
+    assert (large.image.size, large.width, large.height) == ((800, 400), 800, 400)
+    assert shows(large.image)
+    assert large.at(2000) is large
+
+
+def test_a_codec_that_fails_for_lack_of_memory_does_not_call_the_file_damaged(monkeypatch):
+    monkeypatch.setattr("detector.decoding.codecs._MOST_BYTES_PER_PIXEL", 2**48)
+    with pytest.raises(UnreadablePicture, match="not enough memory"):
+        decode(FILES["WEBP"][:60])
 
 
 @pytest.mark.parametrize("format", FORMATS)

@@ -2,6 +2,8 @@ import struct
 
 import numpy as np
 import pytest
+import skimage.data
+from PIL import Image
 
 from detector.decoding import decode, identify
 from detector.decoding.containers import split
@@ -33,7 +35,24 @@ def test_without_a_fitting_preview_the_sensor_is_developed(preview):
 
 def test_a_raw_file_whose_sensor_data_is_cut_off_shows_its_small_preview():
     data = dng((600, 400), preview=card((48, 32), colours=OTHER))
-    assert shows(decode(data[: len(data) // 2]).image, OTHER)
+    decoded = decode(data[: len(data) // 2])
+    assert shows(decoded.image, OTHER)
+    assert decoded.partial
+
+
+@pytest.mark.parametrize("share", [0.5, 0.9])
+def test_a_preview_that_an_editor_cropped_does_not_stand_for_the_picture(share):
+    whole = Image.fromarray(skimage.data.coffee())
+    cropped = whole.crop((0, 0, 600 * share, 400 * share)).resize((300, 200))
+    decoded = decode(dng(picture=whole, preview=cropped), side=200)
+    assert decoded.image == decode(dng(picture=whole), side=200).image
+    assert not decoded.partial
+
+
+def test_a_preview_that_an_editor_only_toned_still_does():
+    whole = Image.fromarray(skimage.data.coffee())
+    grey = whole.resize((300, 200)).convert("L").point(lambda level: 1.2 * level).convert("RGB")
+    assert np.ptp(np.asarray(decode(dng(picture=whole, preview=grey), side=200).image), axis=2).max() < 4
 
 
 def test_a_new_preview_does_not_make_a_new_picture():
