@@ -49,9 +49,8 @@ def export(
 
     With `link`, the format `files` makes symbolic links. `progress` gets the number of pictures done.
     """
-    from search.export.collection import Collection
     from search.export.job import Job
-    from search.export.staging import stage
+    from search.export.staging import Guard, stage
 
     if format not in FORMATS:
         raise ExportError(f'There is no format "{format}". Choose from {", ".join(FORMATS)}.')
@@ -61,9 +60,9 @@ def export(
     module, function = chosen.writer.split(".")
     write: Callable[[Job], None] = getattr(import_module(f"{__package__}.{module}"), function)
     target = Path(os.path.expanduser(to)).absolute()
-    collection = Collection(results.store, keep_out=chosen.holds_pictures)
+    guard = Guard(results.store, keep_out=chosen.holds_pictures)
     try:
-        with stage(target, collection, is_folder=chosen.suffix is None, overwrite=overwrite) as staging:
+        with stage(target, guard, is_folder=chosen.suffix is None, overwrite=overwrite) as staging:
             job = Job(results, staging, link, progress)
             write(job)
             if job.outcome.left_out and not job.outcome.exported:

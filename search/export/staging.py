@@ -1,14 +1,93 @@
-"""Writes an export in a hidden folder, and moves it into place only when it is whole."""
+"""Where an export goes: away from the user's pictures and the index, and into place only when it is whole."""
 
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
-from search.export.collection import Collection
+from sqlalchemy import select
+
+from db import schema
+from db.roots import all_roots
+from db.store import Store
+from detector.decoding import HEAD, holds_picture, is_picture_name
 from search.export.outcome import ExportError
+
+
+class Guard:
+    """Refuses what would touch the scanned pictures or the index."""
+
+    def __init__(self, store: Store, *, keep_out: bool) -> None:
+        """With `keep_out`, not even a new file may go into a scanned folder."""
+        self._store = store
+        self._keep_out = keep_out
+        self._scanned: dict[Path, bool] = {}
+
+    def check_folder(self, folder: Path) -> None:
+        """Refuses a folder, present or to be made, that files may not be added to."""
+        real = _real(folder)
+        if _lies_in(real, {self._store.folder}):
+            raise ExportError(f"{folder} is part of the index. Export to another folder.")
+        if self._keep_out and self._is_scanned(real):
+            raise ExportError(f"{folder} is among the scanned pictures. Export to a folder outside them.")
+
+    def check_replaceable(self, file: Path) -> None:
+        folder = _real(file.parent)
+        if _is_precious(file) and (self._is_scanned(folder) or folder / file.name in self._linked_files):
+            raise ExportError(f"{file} belongs to the scanned pictures, which an export never replaces.")
+
+    def _is_scanned(self, real: Path) -> bool:
+        if real not in self._scanned:
+            self._scanned[real] = _lies_in(real, self._homes)
+        return self._scanned[real]
+
+    @cached_property
+    def _homes(self) -> set[Path]:
+        """Where the roots, and the folders in them that are links, really lie: a scan follows links."""
+        with self._store.read() as connection:
+            roots = [place.root for place in all_roots(connection)]
+        return {_real(each) for each in (*roots, *filter(os.path.islink, self._folders))}
+
+    @cached_property
+    def _linked_files(self) -> set[Path]:
+        """Where the links in the scanned folders lead."""
+        files: set[Path] = set()
+        for folder in self._folders:
+            with suppress(OSError), os.scandir(folder) as entries:
+                files.update(_real(entry.path) for entry in entries if entry.is_symlink())
+        return files
+
+    @cached_property
+    def _folders(self) -> list[str]:
+        query = select(schema.roots.c.path, schema.folders.c.path).join_from(schema.folders, schema.roots)
+        with self._store.read() as connection:
+            return [os.path.join(root, relative) for root, relative in connection.execute(query)]
+
+
+def _real(path: str | Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def _lies_in(path: Path, folders: set[Path]) -> bool:
+    """By identity as well as by name, for file systems that ignore case."""
+    around = {path, *path.parents}
+    return bool(around & folders or _identities(around) & _identities(folders))
+
+
+def _identities(paths: set[Path]) -> set[tuple[int, int]]:
+    return {(status.st_dev, status.st_ino) for status in map(os.stat, filter(os.path.exists, paths))}
+
+
+def _is_precious(file: Path) -> bool:
+    if is_picture_name(file.name) or file.suffix.lower() == ".xmp":
+        return True
+    if not file.exists():  # A broken link.
+        return False
+    with file.open("rb") as opened:
+        return holds_picture(opened.read(HEAD))
 
 
 @dataclass(frozen=True)
@@ -16,7 +95,7 @@ class Staging:
     target: Path
     draft: Path
     """Becomes `target`."""
-    collection: Collection
+    guard: Guard
     overwrite: bool
     _folders: set[str] = field(default_factory=lambda: {""})
     """Those in `draft` that have been checked and made."""
@@ -24,7 +103,7 @@ class Staging:
     def file(self, name: str = "") -> Path:
         """Where to write the file `name` of a folder, or else the export's only file."""
         if (folder := os.path.dirname(name)) not in self._folders:
-            _check_folder(self.target / folder, self.collection)
+            _check_folder(self.target / folder, self.guard)
             (self.draft / folder).mkdir(parents=True, exist_ok=True)
             self._folders.add(folder)
         if os.path.lexists(final := self.target / name):
@@ -38,25 +117,25 @@ class Staging:
             raise ExportError(f"{final} exists and is not an ordinary file. Export to another name.")
         if not self.overwrite:
             raise ExportError(f"{final} exists. Export to another name, or ask to overwrite it.")
-        self.collection.check_replaceable(final)
+        self.guard.check_replaceable(final)
 
 
 @contextmanager
-def stage(target: Path, collection: Collection, *, is_folder: bool, overwrite: bool) -> Iterator[Staging]:
+def stage(target: Path, guard: Guard, *, is_folder: bool, overwrite: bool) -> Iterator[Staging]:
     folder = target if is_folder else target.parent
-    _check_folder(folder, collection)
+    _check_folder(folder, guard)
     home = _nearest_present(folder)  # On the target's file system, so that moving is renaming.
     with tempfile.TemporaryDirectory(prefix=".export-", dir=home) as hidden:
         draft = Path(hidden, "draft")
         if is_folder:
             draft.mkdir()
-        yield Staging(target, draft, collection, overwrite)
+        yield Staging(target, draft, guard, overwrite)
         target.parent.mkdir(parents=True, exist_ok=True)
         _move(draft, target)
 
 
-def _check_folder(folder: Path, collection: Collection) -> None:
-    collection.check_folder(folder)
+def _check_folder(folder: Path, guard: Guard) -> None:
+    guard.check_folder(folder)
     if not (present := _nearest_present(folder)).is_dir():
         raise ExportError(f"{present} is a file, where the export needs a folder.")
 
