@@ -58,7 +58,7 @@ def is_loopback(host: str) -> bool:
 
 def protect(app: Flask, *, token: str, host: str) -> None:
     """Put every route of `app`, which listens on `host`, behind `token`."""
-    app.secret_key = token.encode()
+    app.config.update(SECRET_KEY=token.encode(), HOST=host)
     app.extensions["tickets"] = set()
     names = {"localhost", host.lower()}
     if not is_loopback(host):
