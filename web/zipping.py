@@ -1,29 +1,18 @@
-"""A ZIP that is sent while it is made, in constant memory."""
+"""A ZIP that is sent while it is made."""
 
-import io
 import re
-import zipfile
+import stat
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-_CHUNK_BYTES = 1 << 20
-_LEFT_OUT = "NOT INCLUDED.txt"
+from stream_zip import ZIP_AUTO, stream_zip
 
+Member = tuple[str, Path | None, bytes | None]
+"""A name, the file that gives it a date, and the content, unless that is the file's."""
 
-class _Pipe(io.RawIOBase):
-    """Holds what `zipfile` writes until it is taken. As it cannot seek, `zipfile` writes a stream."""
-
-    def __init__(self) -> None:
-        self._chunks: list[bytes] = []
-
-    def write(self, data: Any) -> int:
-        self._chunks.append(bytes(data))
-        return len(data)
-
-    def take(self) -> bytes:
-        chunks, self._chunks = self._chunks, []
-        return b"".join(chunks)
+_EARLIEST, _LATEST = datetime(1980, 1, 2).timestamp(), 2**31 - 1  # What the format can hold.
 
 
 def portable_name(name: str) -> str:
@@ -31,28 +20,21 @@ def portable_name(name: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f\\\udc80-\udcff]", lambda odd: f"%{ord(odd[0]) & 0xFF:02X}", name)
 
 
-def stream_zip(
-    entries: Iterable[tuple[Path, str]], left_out: Iterable[tuple[str, str]] = ()
-) -> Iterator[bytes]:
-    """Files under the given names, uncompressed, as pictures do not shrink.
+def zipped(members: Iterable[Member]) -> Iterable[bytes]:
+    """Uncompressed, as pictures do not shrink."""
+    return stream_zip(_entry(*member) for member in members)
 
-    By the time a file proves unreadable the response has begun, so a note in the archive names it,
-    along with the paths and causes in `left_out`.
-    """
-    pipe = _Pipe()
-    lacking = list(left_out)
-    with zipfile.ZipFile(pipe, "w") as archive:
-        for path, name in entries:
-            try:
-                entry = zipfile.ZipInfo.from_file(path, name, strict_timestamps=False)
-                source = path.open("rb")
-            except OSError as error:
-                lacking.append((str(path), str(error.strerror)))
-                continue
-            with source, archive.open(entry, "w") as target:
-                while chunk := source.read(_CHUNK_BYTES):
-                    target.write(chunk)
-                    yield pipe.take()
-        if lacking:
-            archive.writestr(_LEFT_OUT, "".join(f"{portable_name(path)}: {why}\n" for path, why in lacking))
-    yield pipe.take()
+
+def _entry(name: str, path: Path | None, data: bytes | None) -> Any:
+    changed = (
+        datetime.fromtimestamp(min(max(path.stat().st_mtime, _EARLIEST), _LATEST)) if path else datetime.now()
+    )
+    size, chunks = (
+        (path.stat().st_size, _chunks(path)) if path and data is None else (len(data or b""), [data])
+    )
+    return portable_name(name), changed, stat.S_IFREG | 0o644, ZIP_AUTO(size, level=0), chunks
+
+
+def _chunks(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        yield from iter(lambda: file.read(1 << 20), b"")

@@ -3,13 +3,14 @@
 import signal
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
 from indexer.cli.options import index_option, models_option
 from indexer.cli.querying import loose_option, query_argument, query_text, sort_option
 from indexer.cli.reporting import counted, harmless
-from search.export import FORMATS, ExportError, export
+from search.export import FORMATS, ExportError, Options, export, format_for
 
 
 class _WithFormats(click.Command):
@@ -22,10 +23,20 @@ class _WithFormats(click.Command):
 
 @click.command("export", cls=_WithFormats)
 @query_argument
-@click.option("--format", "form", type=click.Choice(list(FORMATS), case_sensitive=False), required=True)
+@click.option("--format", "form", type=str.lower, metavar="FORMAT", required=True, help="See below.")
 @click.option("--to", type=click.Path(path_type=Path), required=True, help="The file or folder to write.")
 @click.option("--overwrite", is_flag=True, help="Replace files that exist, but never scanned pictures.")
 @click.option("--link", is_flag=True, help="With --format files: symbolic links instead of copies.")
+@click.option(
+    "--strip-metadata", is_flag=True, help="With --format files: the same pixels, with no metadata."
+)
+@click.option(
+    "--split", type=float, metavar="SHARE", help="Of a data set: the share that goes to val, as 0.2."
+)
+@click.option("--keep-metadata", is_flag=True, help="Of a data set: keep positions, names and paths.")
+@click.option(
+    "--cover", type=click.Choice(["heads", "bodies"]), help="With --format anonymised. [default: heads]"
+)
 @sort_option
 @click.option("--limit", type=click.IntRange(min=0), metavar="N", help="Only the first N results.")
 @loose_option
@@ -36,23 +47,25 @@ def command(
     form: str,
     to: Path,
     overwrite: bool,
-    link: bool,
     sort: str,
     limit: int | None,
     loose: bool,
     index: Path | None,
     models: Path | None,
+    **options: Any,
 ) -> None:
     """Write the results of a search to a file or a folder.
 
     \b
       indexer export "two people on a beach" --format files --to for-the-client
-      indexer export people:any --format coco --to people.json
+      indexer export people:any --format yolo --split 0.2 --to data-set
     """
     from search import Index
 
-    if link and form != "files":
-        raise click.UsageError("--link goes with --format files.")
+    try:
+        format_for(form, Options(**options))
+    except ExportError as error:
+        raise click.UsageError(harmless(str(error))) from error
     if str(to) in ("-", "/dev/stdout"):
         raise click.UsageError("--to names a file or a folder. `indexer search --format csv` prints.")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that it clears up, as after Ctrl-C.
@@ -63,12 +76,12 @@ def command(
         try:
             with click.progressbar(length=total, file=sys.stderr, hidden=hidden, show_pos=True) as bar:
                 outcome = export(
-                    results, form, to, overwrite=overwrite, link=link, progress=lambda _: bar.update(1)
+                    results, form, to, overwrite=overwrite, progress=lambda _: bar.update(1), **options
                 )
         except ExportError as error:
             raise click.ClickException(harmless(str(error))) from error
         lines = [note.text for note in results.notes if note.kind != "loose"]
     lines += [f"Left out {path}: {cause}." for path, cause in outcome.left_out]
-    lines.append(f"Exported {counted(outcome.exported, 'picture')} to {to}.")
+    lines += [f"Exported {counted(outcome.exported, 'picture')} to {to}.", *outcome.notes]
     for line in lines:
         click.echo(harmless(line), err=True)

@@ -1,7 +1,6 @@
 """Takes results out of the index, as tables, labels, sidecars or pictures."""
 
-from search.export.exporting import FORMATS, Format, export
-from search.export.names import Names
-from search.export.outcome import ExportError, Outcome
+from search.export.exporting import FORMATS, Format, export, format_for
+from search.export.outcome import ExportError, Options, Outcome
 
-__all__ = ["FORMATS", "ExportError", "Format", "Names", "Outcome", "export"]
+__all__ = ["FORMATS", "ExportError", "Format", "Options", "Outcome", "export", "format_for"]

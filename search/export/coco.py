@@ -4,6 +4,9 @@ import json
 import math
 import shutil
 import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
 from itertools import count
 from operator import mul
 from typing import Any
@@ -11,11 +14,13 @@ from typing import Any
 import ujson
 
 from db.description import to_json
-from detector.findings import Box, Person
+from detector.findings import Candidate, Person, Record
+from detector.scaling import turned_to
 from detector.skeleton import BONES
-from search.export.geometry import KEYPOINTS, keypoints
-from search.export.job import Job, require_analysis
-from search.picture import Picture
+from search.export.job import Job
+from search.export.labels import KEYPOINTS, keypoints, polygons, require_labels, splitter
+from search.export.staging import Staging
+from search.picture import OutOfReach, Picture
 
 _PERSON = 1
 _CATEGORY = {
@@ -25,63 +30,99 @@ _CATEGORY = {
     "keypoints": KEYPOINTS,
     "skeleton": [[KEYPOINTS.index(end) + 1 for end in bone] for bone in BONES if {*bone} <= {*KEYPOINTS}],
 }
+_SAME_PERSON = 0.5
 
 
-def export_coco(job: Job) -> None:
+def export_coco(job: Job, staging: Staging) -> None:
     """Written as it goes, in constant memory, and in ASCII, since pycocotools names no encoding."""
-    numbers = count(1)
-    with (
-        job.staging.file().open("w", encoding="ascii") as file,
-        tempfile.TemporaryFile("w+", encoding="ascii", dir=job.staging.draft.parent) as annotations,
-    ):
-        info = json.dumps({"description": job.results.query})
-        file.write(f'{{"info": {info}, "licenses": [], "categories": [{json.dumps(_CATEGORY)}], "images": [')
-        for place, (picture, _) in enumerate(job.each(require_analysis), 1):
-            file.write(_member(place, _image(picture, job.relative_path(picture))))
-            for person, number in zip(picture.people, numbers, strict=False):
-                annotations.write(_member(number, {"id": number, "image_id": picture.id, **_person(person)}))
-        file.write('\n], "annotations": [')
-        annotations.seek(0)
-        shutil.copyfileobj(annotations, file)
-        file.write("\n]}\n")
+    target, part_of, numbers = staging.target, splitter(job), count(1)
+    names = {part: f"{target.stem}_{part}{target.suffix or '.json'}" for part in ("train", "val")}
+    if job.options.split:
+        job.note(f"The two parts are {names['train']} and {names['val']}.")
+    else:
+        names = {"": target.name}
+    paths = {part: staging.file(name) for part, name in names.items()}
+    with ExitStack() as stack:
+        lists = {
+            (part, kind): stack.enter_context(
+                tempfile.TemporaryFile("w+", encoding="ascii", dir=staging.draft)
+            )
+            for part in names
+            for kind in ("images", "annotations")
+        }
+        lengths = Counter[tuple[str, str]]()
+
+        def append(key: tuple[str, str], value: object) -> None:
+            lists[key].write(
+                "," * bool(lengths[key]) + "\n" + ujson.dumps(value, escape_forward_slashes=False)
+            )
+            lengths[key] += 1
+
+        for picture, found in job.each(_as_in_the_file):
+            part = part_of(picture)
+            append((part, "images"), _image(job, picture, found))
+            for annotation in _annotations(picture, found):
+                append((part, "annotations"), {"id": next(numbers), "image_id": picture.id, **annotation})
+
+        info = {"description": job.results.query if job.options.keep_metadata else "People"}
+        for part, path in paths.items():
+            with path.open("w", encoding="ascii") as file:
+                file.write(
+                    f'{{"info": {json.dumps(info)}, "licenses": [], "categories": [{json.dumps(_CATEGORY)}]'
+                )
+                for kind in ("images", "annotations"):
+                    file.write(f', "{kind}": [')
+                    lists[part, kind].seek(0)
+                    shutil.copyfileobj(lists[part, kind], file)
+                    file.write("\n]")
+                file.write("}\n")
 
 
-def _member(number: int, value: object) -> str:
-    return ("\n" if number == 1 else ",\n") + ujson.dumps(value, escape_forward_slashes=False)
+def _as_in_the_file(picture: Picture) -> Record:
+    """The labels are for the user's own file, which no turn in the index changes."""
+    require_labels(picture)
+    with suppress(OutOfReach):
+        picture.read()  # Raises if another picture has taken its name.
+    return turned_to(picture.findings, 0)
 
 
-def _image(picture: Picture, name: str) -> dict[str, Any]:
-    return {
+def _image(job: Job, picture: Picture, found: Record) -> dict[str, Any]:
+    image = {
         "id": picture.id,
-        "file_name": name,
-        "width": picture.width,
-        "height": picture.height,
-        "path": picture.path,
+        "file_name": job.relative_path(picture),
+        "width": found.width,
+        "height": found.height,
         "presence": picture.presence,
         "count": picture.count,
-        "metadata": to_json(picture.description),
     }
+    private = {"path": picture.path, "metadata": to_json(picture.description)}
+    return image | private if job.options.keep_metadata else image
 
 
-def _person(person: Person) -> dict[str, Any]:
-    points = keypoints(person)
-    # pycocotools cannot score a file in which one annotation has no polygon.
-    polygons = [polygon for polygon in person.outline if len(polygon) >= 6] or [_rectangle(person.box)]
+def _annotations(picture: Picture, found: Record) -> Iterator[dict[str, Any]]:
+    for person in found.people:
+        points, outline = keypoints(person, found), polygons(person)
+        shape = {"area": round(sum(map(_area, outline)), 1), "segmentation": outline} if outline else {}
+        yield _annotation(person, points, is_crowd=False) | shape
+    if not (picture.corrected or picture.checked):  # Or else the user has seen that there is nobody else.
+        for doubtful in found.candidates:
+            if all(doubtful.box.overlap(person.box) < _SAME_PERSON for person in found.people):
+                yield _annotation(doubtful, [(0, 0, 0)] * len(KEYPOINTS), is_crowd=True)
+
+
+def _annotation(
+    who: Person | Candidate, points: list[tuple[float, float, int]], *, is_crowd: bool
+) -> dict[str, Any]:
+    """With no `segmentation`: pycocotools makes do without one, but fails on one that is empty."""
     return {
         "category_id": _PERSON,
-        "bbox": person.box,
-        "area": round(sum(map(_area, polygons)), 1),
-        "iscrowd": 0,
-        "score": person.score,
-        "segmentation": polygons,
+        "bbox": who.box,
+        "area": round(who.box.width * who.box.height, 1),
+        "iscrowd": int(is_crowd),
+        "score": who.score,
         "keypoints": [value for point in points for value in point],
         "num_keypoints": sum(visibility > 0 for _, _, visibility in points),
     }
-
-
-def _rectangle(box: Box) -> tuple[float, ...]:
-    right, bottom = round(box.x + box.width, 1), round(box.y + box.height, 1)
-    return box.x, box.y, right, box.y, right, bottom, box.x, bottom
 
 
 def _area(polygon: tuple[float, ...]) -> float:

@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from pathlib import PurePath
 from typing import TypeVar
 
+from db.roots import all_roots
 from detector.errors import UnreadablePicture
-from search.export.outcome import LeftOut, Outcome
-from search.export.staging import Staging
-from search.loading import each_picture, roots_of
+from search.export.names import Names
+from search.export.outcome import LeftOut, Options, Outcome
 from search.picture import Picture
 from search.results import Results
 
@@ -25,16 +26,15 @@ _PIXELS_AT_ONCE = 100_000_000
 @dataclass
 class Job:
     results: Results
-    staging: Staging
-    link: bool
-    progress: Callable[[int], None] | None
+    options: Options
+    progress: Callable[[int], None] | None = None
     outcome: Outcome = field(default_factory=Outcome)
 
     def each(
         self, prepare: Callable[[Picture], T], *, in_threads: bool = False
     ) -> Iterator[tuple[Picture, T]]:
         """The pictures in order, each with what `prepare` gives for it. Those it refuses are left out."""
-        pictures = each_picture(self.results.store, self.results.ids)
+        pictures = self.results
         work = _ahead(prepare, pictures) if in_threads else ((p, partial(prepare, p)) for p in pictures)
         for picture, finish in self.counted(work):
             try:
@@ -55,19 +55,33 @@ class Job:
         self.outcome.exported -= 1
         self.outcome.left_out.append((picture.path, cause))
 
+    def note(self, sentence: str) -> None:
+        if sentence not in self.outcome.notes:
+            self.outcome.notes.append(sentence)
+
     def relative_path(self, picture: Picture) -> str:
-        """From the scanned folder. With several, from the folder around them, so that no two are equal."""
-        return picture.path.removeprefix(self._common_folder).lstrip(os.sep)
+        """From the scanned folder, with forward slashes. Of several folders, it tells which."""
+        path = PurePath(picture.path)
+        root = next(filter(path.is_relative_to, self._roots))
+        return (self._roots[root] / path.relative_to(root)).as_posix()
 
     @cached_property
-    def _common_folder(self) -> str:
-        return os.path.commonpath(roots_of(self.results.store, self.results.ids))
+    def _roots(self) -> dict[PurePath, PurePath]:
+        with self.results.store.read() as connection:
+            roots = [PurePath(place.root) for place in all_roots(connection)]
+        if len(roots) > 1:
+            folders = set(map(PurePath, set(map(os.path.dirname, self.results.paths()))))
+            roots = [root for root in roots if any(each.is_relative_to(root) for each in folders)]
+        return root_names(roots)
 
 
-def require_analysis(picture: Picture) -> None:
-    """Labels without people would claim that there are none."""
-    if picture.presence is None:
-        raise LeftOut("it is not yet analysed")
+def root_names(roots: list[PurePath]) -> dict[PurePath, PurePath]:
+    """Each root from the folder around them all. Where that would be a whole path, its own name."""
+    for around in (roots[0], *roots[0].parents[:-1]):
+        if all(root.is_relative_to(around) for root in roots):
+            return {root: root.relative_to(around) for root in roots}
+    names = Names()
+    return {root: type(root)(names.take_stem(root.name or "drive")) for root in roots}
 
 
 def _ahead(

@@ -93,22 +93,32 @@ def _is_precious(file: Path) -> bool:
 @dataclass(frozen=True)
 class Staging:
     target: Path
+    folder: Path
+    """Where the files go: `target`, or for an export that is a file, the folder that it lies in."""
     draft: Path
-    """Becomes `target`."""
+    """Becomes `folder`."""
     guard: Guard
     overwrite: bool
     _folders: set[str] = field(default_factory=lambda: {""})
     """Those in `draft` that have been checked and made."""
 
     def file(self, name: str = "") -> Path:
-        """Where to write the file `name` of a folder, or else the export's only file."""
+        """Where to write the file `name` of `folder`, or else `target` itself."""
+        name = name or self.target.name
         if (folder := os.path.dirname(name)) not in self._folders:
-            _check_folder(self.target / folder, self.guard)
+            _check_folder(self.folder / folder, self.guard)
             (self.draft / folder).mkdir(parents=True, exist_ok=True)
             self._folders.add(folder)
-        if os.path.lexists(final := self.target / name):
+        if os.path.lexists(final := self.folder / name):
             self._check_replaceable(final)
         return self.draft / name
+
+    def file_of_part(self, folder: str, part: str, name: str) -> Path:
+        """`file` in a data set's `train` or `val`, or in neither, if `part` is empty."""
+        other = self.folder / folder / {"train": "val", "val": "train"}.get(part, "") / name
+        if part and os.path.lexists(other):
+            raise ExportError(f"{other} is left from an export with another split. Export to a new folder.")
+        return self.file(os.path.join(folder, part, name))
 
     def _check_replaceable(self, final: Path) -> None:
         if final.is_dir():
@@ -126,12 +136,10 @@ def stage(target: Path, guard: Guard, *, is_folder: bool, overwrite: bool) -> It
     _check_folder(folder, guard)
     home = _nearest_present(folder)  # On the target's file system, so that moving is renaming.
     with tempfile.TemporaryDirectory(prefix=".export-", dir=home) as hidden:
-        draft = Path(hidden, "draft")
-        if is_folder:
-            draft.mkdir()
-        yield Staging(target, draft, guard, overwrite)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        _move(draft, target)
+        (draft := Path(hidden, "draft")).mkdir()
+        yield Staging(target, folder, draft, guard, overwrite)
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        _move(draft, folder)
 
 
 def _check_folder(folder: Path, guard: Guard) -> None:

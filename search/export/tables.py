@@ -6,25 +6,25 @@ import csv
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, TextIO
 
-from search import table
-from search.loading import catalogue_headings, each_picture
+from search.table import Table
 
 if TYPE_CHECKING:
     from search.export.job import Job
+    from search.export.staging import Staging
     from search.picture import Picture
     from search.results import Results
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
-def export_jsonl(job: Job) -> None:
-    with job.staging.file().open("w", encoding="utf-8", newline="") as file:
+def export_jsonl(job: Job, staging: Staging) -> None:
+    with staging.file().open("w", encoding="utf-8", newline="") as file:
         write_jsonl(job.counted(job.results), file)
 
 
-def export_csv(job: Job) -> None:
+def export_csv(job: Job, staging: Staging) -> None:
     # Without a byte order mark, Excel reads UTF-8 as the system's old code page.
-    with job.staging.file().open("w", encoding="utf-8-sig", newline="") as file:
+    with staging.file().open("w", encoding="utf-8-sig", newline="") as file:
         write_csv(job.results, file, job.counted)
 
 
@@ -35,14 +35,12 @@ def write_jsonl(pictures: Iterable[Picture], stream: TextIO) -> None:
 def write_csv(
     results: Results, stream: TextIO, counted: Callable[[Iterable[Picture]], Iterable[Picture]] = iter
 ) -> None:
-    store, ids = results.store, results.ids
-    headings = catalogue_headings(store, ids)
-    writer = csv.writer(stream)
-    writer.writerow(map(_cell, table.header(headings)))
-    writer.writerows(map(_cell, table.row(each, headings)) for each in counted(each_picture(store, ids)))
+    table, writer = Table(results), csv.writer(stream)
+    writer.writerow(map(safe_cell, table.header))
+    writer.writerows(map(safe_cell, table.row(picture)) for picture in counted(results))
 
 
-def _cell(value: object) -> object:
+def safe_cell(value: object) -> object:
     if isinstance(value, list):
         value = "; ".join([each or "?" for each in value])
     if not isinstance(value, str):

@@ -1,17 +1,20 @@
 """XMP sidecars: the picture's metadata, keywords for what was found, and a region for each person."""
 
 import errno
+import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
 from html import escape
 
 from db.description import Description
-from detector.decoding.containers import measure
+from detector import decoding
 from detector.posture.words import POSES, SHOTS
-from search.export.geometry import centred
 from search.export.job import Job
+from search.export.labels import centred
+from search.export.staging import Staging
 from search.picture import OutOfReach, Picture
+from search.table import Groups
 
 _NAMESPACES = {
     "dc": "http://purl.org/dc/elements/1.1/",
@@ -25,15 +28,35 @@ _NAMESPACES = {
     "mwg-rs": "http://www.metadataworkinggroup.com/schemas/regions/",
     "stArea": "http://ns.adobe.com/xmp/sType/Area#",
     "stDim": "http://ns.adobe.com/xap/1.0/sType/Dimensions#",
+    "indexer": "urn:people-indexer:1.0",
 }
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_TURNED = {1: 6, 6: 3, 3: 8, 8: 1, 2: 7, 7: 4, 4: 5, 5: 2}
+"""Each EXIF orientation, after a further quarter turn clockwise."""
+_SET, _TAUGHT = "Indexer set", "Indexer category"
 
 
-def export_xmp(job: Job) -> None:
-    for picture, orientation in job.each(_orientation):
+def export_xmp(job: Job, staging: Staging) -> None:
+    groups = Groups(job.results)
+    for picture, (orientation, basis) in job.each(_read):
+        found = [
+            *_found_keywords(picture),
+            *(f"{_SET}|{name.replace('|', '/')}" for name in groups.sets[picture.id]),
+            *(f"{_TAUGHT}|{name.replace('|', '/')}" for name in groups.taught(picture.id)),
+        ]
+        text = packet(
+            picture.description,
+            found,
+            _regions(picture, orientation or 1),
+            _text("tiff:Orientation", orientation if picture.turned else None),
+            attributes=f' indexer:Basis="{basis}"' if basis else "",
+        )
+        name = job.relative_path(picture)
         try:
-            with job.staging.file(job.relative_path(picture) + ".xmp").open("xb") as file:
-                file.write(_packet(picture, orientation).encode())
+            _write(staging, f"{name}.xmp", text)
+            if _has_raw_file(picture):
+                with suppress(FileExistsError):  # Another maker's RAW file of that name has it.
+                    _write(staging, f"{os.path.splitext(name)[0]}.xmp", text)
         except OSError as error:
             # Under any other name it would be no sidecar, or another picture's.
             if error.errno not in (errno.EEXIST, errno.ENAMETOOLONG):
@@ -41,44 +64,62 @@ def export_xmp(job: Job) -> None:
             job.leave_out(picture, f"its sidecar cannot have its name: {error.strerror}")
 
 
-def _orientation(picture: Picture) -> int:
-    """Only regions need it. A file that is out of reach is taken to be upright."""
-    if picture.people:
-        with suppress(OutOfReach):
-            return measure(picture.read()).orientation
-    return 1
-
-
-def _packet(picture: Picture, orientation: int) -> str:
-    declared = "".join(f'\n  xmlns:{prefix}="{uri}"' for prefix, uri in _NAMESPACES.items())
-    properties = [*_keywords(picture), *_described(picture.description), _regions(picture, orientation)]
+def packet(description: Description, found: Iterable[str] = (), *others: str, attributes: str = "") -> str:
+    """`found` are keyword paths, which take the place of those that an earlier export added."""
+    properties = "\n".join(
+        filter(None, [*_keywords(description, [*found]), *_described(description), *others])
+    )
+    used = (prefix for prefix in _NAMESPACES if f"{prefix}:" in properties + attributes)
+    declared = "".join(f'\n  xmlns:{prefix}="{_NAMESPACES[prefix]}"' for prefix in used)
     lines = [
         '<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>',
         '<x:xmpmeta xmlns:x="adobe:ns:meta/">',
         '<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">',
-        f'<rdf:Description rdf:about=""{declared}>',
-        *filter(None, properties),
+        f'<rdf:Description rdf:about=""{declared}{attributes}>',
+        properties,
         "</rdf:Description></rdf:RDF></x:xmpmeta>",
         '<?xpacket end="w"?>\n',
     ]
     return "\n".join(lines)
 
 
-def _keywords(picture: Picture) -> list[str]:
-    own, found = picture.description, _found_keywords(picture)
-    leaves = {_leaf(path) for path in own.keyword_paths}
+def _read(picture: Picture) -> tuple[int | None, str | None]:
+    """The orientation that shows it as the index does, and the digest by which a scan tells a later edit."""
+    try:
+        data = picture.read()
+    except OutOfReach:
+        return None, None
+    orientation = decoding.measure(data).orientation
+    for _ in range(picture.turned // 90):
+        orientation = _TURNED[orientation]
+    return orientation, decoding.metadata_digest(data)
+
+
+def _write(staging: Staging, name: str, text: str) -> None:
+    with staging.file(name).open("xb") as file:
+        file.write(text.encode())
+
+
+def _has_raw_file(picture: Picture) -> bool:
+    stem = os.path.splitext(picture.path)[0]
+    beside = (suffix for other, suffix in map(os.path.splitext, picture.files) if other == stem)
+    return any(suffix[1:].upper() in decoding.RAW_FORMATS for suffix in beside)
+
+
+def _keywords(own: Description, found: list[str]) -> list[str]:
     # A scan reads an earlier export's sidecars back, and what they said may no longer hold.
-    paths = [path for path in own.keyword_paths if not (found and _is_finding(path))]
-    dropped = leaves - {_leaf(path) for path in paths}
-    flat = [keyword for keyword in own.keywords if keyword not in dropped]
+    paths = [path for path in own.keyword_paths if not (found and _is_ours(path))]
+    stale = {form(path) for path in {*own.keyword_paths} - {*paths} for form in (_leaf, _flat)}
+    leaves = set(map(_leaf, paths))
+    flat = [keyword for keyword in own.keywords if keyword in leaves or keyword not in stale]
     return [
-        _list("dc:subject", "Bag", [*flat, *map(_leaf, found)]),
+        _list("dc:subject", "Bag", [*flat, *map(_flat, found)]),
         _list("lr:hierarchicalSubject", "Bag", [*paths, *(k for k in flat if k not in leaves), *found]),
     ]
 
 
 def _found_keywords(picture: Picture) -> list[str]:
-    if picture.presence is None:
+    if picture.count is None:
         return []
     return [
         _path("People", "unsure" if picture.presence == "unsure" else str(picture.count)),
@@ -95,9 +136,14 @@ def _leaf(path: str) -> str:
     return path.rpartition("|")[2]
 
 
-def _is_finding(path: str) -> bool:
+def _flat(path: str) -> str:
+    """With its parent, since `2` or `Full` alone says nothing."""
+    return path.replace("|", ": ")
+
+
+def _is_ours(path: str) -> bool:
     words = (*(_path("Pose", pose) for pose in POSES), *(_path("Shot", shot) for shot in SHOTS))
-    return path in words or bool(re.fullmatch(r"People\|(\d+|Unsure)", path))
+    return path in words or bool(re.fullmatch(rf"People\|(\d+|Unsure)|({_SET}|{_TAUGHT})\|.*", path))
 
 
 def _described(description: Description) -> list[str]:

@@ -1,49 +1,67 @@
-"""Ultralytics' layout: a data set for detection, and one for pose under `pose/` if there are joints."""
+"""Ultralytics' layout: a data set for detection, and others under `pose/` and `segment/`."""
 
 import shutil
+from collections.abc import Iterable
+from functools import partial, reduce
 from pathlib import Path
 
-from detector.decoding.containers import split
-from detector.findings import Person
-from search.export.geometry import KEYPOINTS, centred, keypoints, share
-from search.export.job import Job, require_analysis
+import numpy as np
+
+from detector.decoding import measure, strip_metadata
+from detector.findings import Person, Record
+from search.export.job import Job
+from search.export.labels import KEYPOINTS, centred, keypoints, polygons, require_labels, share, splitter
 from search.export.names import Names
-from search.export.originals import as_jpeg, full_size
-from search.export.outcome import LeftOut
+from search.export.pixels import encoded, full_size
+from search.export.staging import Staging
 from search.picture import Picture
 
 _AS_THEY_ARE = {"JPEG": ".jpg", "PNG": ".png"}
-_SETTINGS = "train: images/train\nval: images/train\nnames:\n  0: person\n"
 _MIRRORED = [0, *(n + 1 if n % 2 else n - 1 for n in range(1, len(KEYPOINTS)))]
-_POSE_SETTINGS = f"{_SETTINGS}kpt_shape: [{len(KEYPOINTS)}, 3]\nflip_idx: {_MIRRORED}\n"
+_SETTINGS = {"": "", "pose/": f"kpt_shape: [{len(KEYPOINTS)}, 3]\nflip_idx: {_MIRRORED}\n", "segment/": ""}
 
 
-def export_yolo(job: Job) -> None:
-    names = Names()
-    file = job.staging.file
-    file("data.yaml").write_text(_SETTINGS)
-    for picture, (suffix, data) in job.each(_image, in_threads=True):
-        stem = names.take_stem(Path(picture.path).stem)
-        image = file(f"images/train/{stem}{suffix}")
+def export_yolo(job: Job, staging: Staging) -> None:
+    names, part_of = Names(), splitter(job)
+    for picture, (suffix, data) in job.each(partial(_image, job), in_threads=True):
+        stem, part, found = (
+            names.take_stem(Path(picture.path).stem),
+            part_of(picture) or "train",
+            picture.findings,
+        )
+        image = staging.file_of_part("images", part, stem + suffix)
         image.write_bytes(data)
-        file(f"labels/train/{stem}.txt").write_text(_labels(picture, with_joints=False))
-        if any(person.joints for person in picture.people):
-            _put_again(image, file(f"pose/images/train/{image.name}"))
-            file(f"pose/labels/train/{stem}.txt").write_text(_labels(picture, with_joints=True))
-    if (job.staging.draft / "pose").exists():
-        file("pose/data.yaml").write_text(_POSE_SETTINGS)
+        tasks = {"": _box}
+        if any(person.joints for person in found.people):
+            tasks["pose/"] = _pose
+        if not all(map(polygons, found.people)):
+            job.note("segment/ lacks the pictures in which someone is too small for an outline.")
+        elif found.people:
+            tasks["segment/"] = _outline
+        for task, label in tasks.items():
+            lines = (
+                "0" + "".join(f" {each:.6g}" for each in label(one, found)) + "\n" for one in found.people
+            )
+            staging.file(f"{task}labels/{part}/{stem}.txt").write_text("".join(lines))
+            if task:
+                _put_again(image, staging.file(f"{task}images/{part}/{image.name}"))
+    for task, settings in _SETTINGS.items():
+        if not task or (staging.draft / task).exists():
+            val = "val" if job.options.split else "train"
+            text = f"train: images/train\nval: images/{val}\nnames:\n  0: person\n{settings}"
+            staging.file(f"{task}data.yaml").write_text(text)
+            if job.options.split and not (staging.draft / task / "images/val").exists():
+                job.note(f"There are too few different pictures for any to be in {task}images/val.")
 
 
-def _image(picture: Picture) -> tuple[str, bytes]:
+def _image(job: Job, picture: Picture) -> tuple[str, bytes]:
     """Trainers differ on EXIF orientation and read few formats, so the others become upright JPEG files."""
-    require_analysis(picture)
-    if picture.count and not picture.people:
-        raise LeftOut("it has people by your correction, but no boxes")
-    data = picture.read()
-    container = split(data)
-    if container.format in _AS_THEY_ARE and container.orientation == 1:
-        return _AS_THEY_ARE[container.format], data
-    return ".jpg", as_jpeg(full_size(data, picture))
+    require_labels(picture)
+    data, keep = picture.read(), job.options.keep_metadata
+    container = measure(data)
+    if container.format in _AS_THEY_ARE and container.orientation == 1 and not picture.turned:
+        return _AS_THEY_ARE[container.format], data if keep else strip_metadata(data)
+    return ".jpg", encoded(full_size(picture), ".jpg", picture.description if keep else None)
 
 
 def _put_again(image: Path, second: Path) -> None:
@@ -54,13 +72,23 @@ def _put_again(image: Path, second: Path) -> None:
         shutil.copyfile(image, second)
 
 
-def _labels(picture: Picture, *, with_joints: bool) -> str:
-    width, height = picture.width, picture.height
+def _box(person: Person, found: Record) -> Iterable[float]:
+    return centred(person.box, found.width, found.height)
 
-    def line(person: Person) -> str:
-        box = "".join(f" {value:.6f}" for value in centred(person.box, width, height))
-        points = keypoints(person) if with_joints else []
-        joints = "".join(f" {share(x, width):.6f} {share(y, height):.6f} {seen}" for x, y, seen in points)
-        return f"0{box}{joints}\n"
 
-    return "".join(map(line, picture.people))
+def _pose(person: Person, found: Record) -> Iterable[float]:
+    yield from _box(person, found)
+    for x, y, seen in keypoints(person, found):
+        yield from (share(x, found.width), share(y, found.height), seen)
+
+
+def _outline(person: Person, found: Record) -> Iterable[float]:
+    ring = reduce(_bridged, (np.reshape(each, (-1, 2)) for each in polygons(person)))
+    return map(float, (ring / (found.width, found.height)).clip(0, 1).flat)
+
+
+def _bridged(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """A label is one polygon, so two are joined, there and back, where they come closest."""
+    gaps = np.linalg.norm(one[:, None] - other, axis=2)
+    here, there = divmod(int(gaps.argmin()), len(other))
+    return np.concatenate([one[: here + 1], other[there:], other[: there + 1], one[here:]])

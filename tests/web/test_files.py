@@ -2,6 +2,8 @@ import io
 import json
 import os
 import tempfile
+import threading
+import time
 import tracemalloc
 import zipfile
 
@@ -10,9 +12,10 @@ from PIL import Image
 from werkzeug.http import parse_options_header
 
 from devtools.made_index import Made, build_index, found
+from search import Picture
 from search.export import FORMATS
 from tests.web.collection import BOAT, DUNES, ENTRIES, FIRST_ODD, ODD_NAMES, TIDE
-from web.zipping import stream_zip
+from web.zipping import zipped
 
 
 def picture(answer):
@@ -76,7 +79,7 @@ def test_a_zip_holds_every_original_under_a_name_of_its_own(client, photos):
 def test_a_zip_names_the_files_that_it_lacks(client):
     archive = zipfile.ZipFile(io.BytesIO(client.get("/api/download?q=people:any").data))
     assert sorted(archive.namelist()) == ["NOT INCLUDED.txt", "swim.jpg", "tide.jpg"]
-    assert b"away/boat.jpg" in archive.read("NOT INCLUDED.txt")
+    assert archive.read("NOT INCLUDED.txt") == b"boat.jpg: its file is out of reach\n"
 
 
 def test_a_zip_streams_in_little_memory_even_from_before_1980(tmp_path):
@@ -84,7 +87,7 @@ def test_a_zip_streams_in_little_memory_even_from_before_1980(tmp_path):
         file.truncate(50_000_000)
     os.utime(path, (0, 0))
     tracemalloc.start()
-    sent = sum(map(len, stream_zip([(path, "large.tif")])))
+    sent = sum(map(len, zipped([("large.tif", path, None)])))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert sent > 50_000_000
@@ -107,3 +110,42 @@ def test_an_export_holds_the_selection(client):
     chosen = client.post("/api/selections", json={"snapshot": everything, "except": [TIDE]}).json
     with client.get(f"/api/export?format=jsonl&snapshot={chosen['snapshot']}") as answer:
         assert sorted(json.loads(line)["id"] for line in answer.text.splitlines()) == [2, 3, 4]
+
+
+def followed(client, address, until):
+    for _ in range(600):
+        if (state := client.get(address).json)["stage"] == until:
+            return state
+        time.sleep(0.05)
+    pytest.fail(f"The export stays at {state}.")
+
+
+def test_a_page_learns_what_its_download_lacks(client, stranger):
+    begun = client.post(
+        "/api/exports", json={"ids": [TIDE, BOAT], "format": "files", "strip_metadata": True}
+    ).json
+    followed(client, begun["address"], "ready")
+    with stranger.application.test_client().get(begun["file"]) as answer:
+        assert zipfile.ZipFile(io.BytesIO(answer.data)).namelist() == ["tide.jpg", "NOT INCLUDED.txt"]
+    [lacking] = followed(client, begun["address"], "ended")["causes"]
+    assert (os.path.basename(lacking["path"]), lacking["cause"]) == ("boat.jpg", "its file is out of reach")
+    assert client.get(begun["file"]).status_code == 410
+
+
+def test_a_cancelled_export_stops_and_leaves_nothing(client, tmp_path, monkeypatch):
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
+    cancelled, read = threading.Event(), Picture.read
+    monkeypatch.setattr(Picture, "read", lambda picture: cancelled.wait(30) and read(picture))
+    address = client.post("/api/exports", json={"ids": [1, 2, 3, 4], "format": "xmp"}).json["address"]
+    client.delete(address)
+    cancelled.set()
+    assert followed(client, address, "ended")["done"] == 0
+    assert list(scratch.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    "wrong", ["format=gif", "format=yolo&split=2", "format=yolo&split=x", "format=csv&cover=heads"]
+)
+def test_a_wrong_option_is_refused(client, wrong):
+    assert client.get(f"/api/export?{wrong}").status_code == 400

@@ -1,59 +1,178 @@
 """Taking results away: originals as a ZIP, and the exports of `indexer export`."""
 
+import os
+import secrets
+import threading
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from concurrent.futures import CancelledError
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from flask import Blueprint
+import msgspec
+from cachetools import LRUCache
+from flask import Blueprint, abort, request
 from werkzeug import Response
 from werkzeug.wsgi import FileWrapper
 
+from detector.record import Json
 from search import Results
-from search.export import FORMATS, Names, export
-from search.picture import OutOfReach
-from web.arguments import choice, requested_snapshot
-from web.zipping import portable_name, stream_zip
+from search.export import ExportError, Options, Outcome, export, format_for
+from search.export.outcome import Cover
+from web.access import key_for
+from web.arguments import RESULTS, Chosen, body, requested_snapshot, takes
+from web.zipping import Member, portable_name, zipped
+
+_OPTIONS = ("split", "keep_metadata", "strip_metadata", "cover")
+_MOST_LISTED = 200
 
 routes = Blueprint("downloads", __name__)
 
 
-@routes.get("/download")
-def download() -> Response:
-    return _attachment(stream_zip(_originals(requested_snapshot().results)), "pictures.zip")
+class Export:
+    """One export, from its start to the end of its download."""
 
+    def __init__(self, results: Results, name: str, options: Options) -> None:
+        self._results, self._name, self._options = results, name, options
+        self._format = format_for(name, options)
+        self._folder = TemporaryDirectory(prefix="indexer-")  # Goes with this object, if not before.
+        self.outcome = Outcome()
+        self.stage, self.done = "working", 0
+        self.error: str | None = None
 
-@routes.get("/export")
-def export_results() -> Response:
-    name = choice("format", FORMATS)
-    if name == "files":
-        return download()  # The same files, with no copy of them on this side.
-    results, suffix = requested_snapshot().results, FORMATS[name].suffix
-    with ExitStack() as cleanup:
-        target = Path(cleanup.enter_context(TemporaryDirectory(prefix="indexer-")), f"pictures{suffix or ''}")
-        left_out = export(results, name, target).left_out
-        if suffix:
-            response = _attachment(FileWrapper(target.open("rb"), 1 << 20), target.name)
-        else:
-            response = _attachment(stream_zip(_files_below(target), left_out), f"pictures-{name}.zip")
-        response.headers["Pictures-Left-Out"] = len(left_out)
-        response.call_on_close(cleanup.pop_all().close)
-    return response
+    def make(self) -> None:
+        """Originals are read while they are sent, with no copy of them on this side."""
+        if self._name != "files":
+            target = Path(self._folder.name, f"pictures{self._format.suffix or ''}")
+            options = vars(self._options)
+            self.outcome = export(self._results, self._name, target, progress=self._count, **options)
+        self._count(self.done)  # It may have been cancelled after its last picture.
+        self.stage = "ready"
 
-
-def _originals(results: Results) -> Iterator[tuple[Path, str]]:
-    names = Names()
-    for picture in results:
+    def make_unattended(self) -> None:
         try:
-            path = Path(picture.reachable_file())
-        except OutOfReach:
-            path = Path(picture.path)  # The archive's note will name it.
-        yield path, names.take(portable_name(path.name))
+            self.make()
+        except ExportError as error:
+            self.error = str(error)
+        except CancelledError:
+            pass
+        finally:
+            if self.stage != "ready":
+                self.end()
+
+    def end(self) -> None:
+        self.stage = "ended"
+        self._folder.cleanup()
+
+    def progress(self) -> Json:
+        left_out = self.outcome.left_out
+        return {
+            **{name: getattr(self, name) for name in ("stage", "done", "error")},
+            "total": len(self._results),
+            "left_out": len(left_out),
+            "causes": [{"path": path, "cause": cause} for path, cause in left_out[:_MOST_LISTED]],
+            "notes": self.outcome.notes,
+        }
+
+    def response(self) -> Response:
+        folder = Path(self._folder.name, "" if self._format.suffix else "pictures")
+        made = sorted(filter(Path.is_file, folder.rglob("*")))
+        if self._name == "files":
+            response = _attachment(zipped(self._noted(self._originals())), "pictures.zip")
+        elif self._format.suffix and len(made) == 1:
+            response = _attachment(FileWrapper(made[0].open("rb"), 1 << 20), made[0].name)
+        else:
+            members = ((path.relative_to(folder).as_posix(), path, None) for path in made)
+            response = _attachment(zipped(self._noted(members)), f"pictures-{self._name}.zip")
+        if self._name != "files":
+            response.headers["Pictures-Left-Out"] = len(self.outcome.left_out)
+        response.call_on_close(self.end)
+        return response
+
+    def _count(self, done: int) -> None:
+        if self.stage == "cancelled":
+            raise CancelledError
+        self.done = done
+
+    def _originals(self) -> Iterator[Member]:
+        from search.export.files import originals
+        from search.export.job import Job
+
+        for name, path, data in originals(Job(self._results, self._options, self._count, self.outcome)):
+            yield name, None if self._options.strip_metadata else path, data
+
+    def _noted(self, members: Iterable[Member]) -> Iterator[Member]:
+        """The archive is passed on to others, so its note gives no folders."""
+        yield from members
+        if left_out := self.outcome.left_out:
+            lines = (f"{portable_name(os.path.basename(path))}: {cause}\n" for path, cause in left_out)
+            yield "NOT INCLUDED.txt", None, "".join(lines).encode()
 
 
-def _files_below(folder: Path) -> Iterator[tuple[Path, str]]:
-    for path in filter(Path.is_file, sorted(folder.rglob("*"))):
-        yield path, portable_name(path.relative_to(folder).as_posix())
+_exports: LRUCache[str, Export] = LRUCache(16)
+_lock = threading.Lock()
+
+
+class Order(Chosen, kw_only=True):
+    format: str
+    split: float | None = None
+    keep_metadata: bool = False
+    strip_metadata: bool = False
+    cover: Cover | None = None
+
+
+@routes.get("/download", defaults={"name": "files"})
+@routes.get("/export", defaults={"name": None})
+@takes(*RESULTS, "format", *_OPTIONS)
+def export_at_once(name: str | None) -> Response:
+    try:
+        options = msgspec.convert(
+            {k: v for k, v in request.args.items() if k in _OPTIONS}, Options, strict=False
+        )
+    except msgspec.ValidationError as error:
+        abort(400, f"{error}.")
+    made = Export(requested_snapshot().results, name or request.args.get("format", ""), options)
+    made.make()
+    return made.response()
+
+
+@routes.post("/exports")
+def begin() -> Json:
+    order, name = body(Order), secrets.token_hex(8)
+    made = Export(
+        order.pictures(), order.format, Options(**{each: getattr(order, each) for each in _OPTIONS})
+    )
+    with _lock:
+        _exports[name] = made
+    threading.Thread(target=made.make_unattended, name="export", daemon=True).start()
+    address = f"/api/exports/{name}"
+    return {"address": address, "file": f"{address}/file?key={key_for(address)}"}
+
+
+@routes.get("/exports/<name>")
+def follow(name: str) -> Json:
+    return _begun(name).progress()
+
+
+@routes.get("/exports/<name>/file")
+def collect(name: str) -> Response:
+    if (made := _begun(name)).stage != "ready":
+        abort(410, "That export is not ready, or has been downloaded already.")
+    made.stage = "sending"
+    return made.response()
+
+
+@routes.delete("/exports/<name>")
+def cancel(name: str) -> Json:
+    if (made := _begun(name)).stage == "working":
+        made.stage = "cancelled"
+    elif made.stage == "ready":
+        made.end()
+    return {}
+
+
+def _begun(name: str) -> Export:
+    with _lock:
+        return _exports.get(name) or abort(404, "There is no such export.")
 
 
 def _attachment(content: Iterable[bytes], name: str) -> Response:

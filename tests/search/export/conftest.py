@@ -46,6 +46,10 @@ SITTER = Person(
 AT_THE_EDGE = Person(Box(60, 40, 50, 20), 0.8)
 
 
+def listing(folder):
+    return sorted(str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file())
+
+
 @pytest.fixture
 def photos(tmp_path):
     return tmp_path / "photos"

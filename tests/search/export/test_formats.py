@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 from dataclasses import replace
+from pathlib import PurePosixPath, PureWindowsPath
 from xml.etree import ElementTree
 
 import numpy as np
@@ -13,21 +14,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, PdfParser
 from pycocotools.coco import COCO
-from pycocotools.cocoeval import COCOeval
 from scipy import ndimage
 
 from db.description import Description
-from db.userdata import correct
 from detector.findings import Box, Findings, Person
 from devtools.made_index import Made, build_index, found
 from devtools.made_pictures import QUARTERS, card, exif, save, shows
 from indexer.metadata import describe
 from search import Index
-from search.export import ExportError, Names, export
-
-
-def listing(folder):
-    return sorted(str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file())
+from search.export import ExportError, export
+from search.export.job import root_names
+from search.export.names import Names
+from tests.search.export.conftest import listing
 
 
 def test_csv_opens_in_excel_and_its_text_stays_text(results, tmp_path):
@@ -63,70 +61,6 @@ def test_jsonl_holds_the_records_and_names_that_are_not_utf8_survive(results, tm
     assert os.path.exists(records[2]["path"])
 
 
-def test_coco_has_each_persons_box_outline_and_keypoints(results, tmp_path):
-    outcome = export(results, "coco", tmp_path / "out.json")
-    assert (outcome.exported, outcome.left_out) == (3, [(results[3].path, "it is not yet analysed")])
-    coco = COCO(tmp_path / "out.json")
-    assert [coco.imgs[n]["file_name"] for n in (1, 2)] == ["one/a.jpg", "two/A.jpg"]
-    sitter, other = coco.imgToAnns[1]
-    knee = 3 * coco.cats[1]["keypoints"].index("left_knee")
-    assert (sitter["bbox"], sitter["area"], sitter["num_keypoints"]) == ([8, 4, 32, 24], 384, 3)
-    assert sitter["keypoints"][knee : knee + 3] == [24, 16, 2]
-    assert sitter["keypoints"][knee + 6 : knee + 12] == [24, 24, 1, 12, 24, 1], "inferred; unlikely"
-    assert coco.annToMask(sitter).sum() == pytest.approx(384, abs=20)
-    assert (other["num_keypoints"], other["area"]) == (0, 1000)
-    assert coco.annToMask(other).sum() == 36 * 20, "a person with no outline has their box"
-
-
-@pytest.mark.parametrize("kind", ["bbox", "segm", "keypoints"])
-def test_pycocotools_scores_a_coco_export(results, tmp_path, kind):
-    export(results, "coco", tmp_path / "out.json")
-    coco = COCO(tmp_path / "out.json")
-    scoring = COCOeval(coco, coco.loadRes([dict(each) for each in coco.anns.values()]), kind)
-    scoring.evaluate()
-    scoring.accumulate()
-    scoring.summarize()
-    assert scoring.stats[0] == pytest.approx(1)
-
-
-def test_yolo_has_upright_pictures_and_boxes_inside_them(results, tmp_path):
-    out = tmp_path / "out"
-    export(results[:2], "yolo", out)
-    assert listing(out) == [
-        *(
-            "data.yaml",
-            "images/train/A-2.jpg",
-            "images/train/a.jpg",
-            "labels/train/A-2.txt",
-            "labels/train/a.txt",
-        ),
-        *("pose/data.yaml", "pose/images/train/a.jpg", "pose/labels/train/a.txt"),
-    ]
-    with Image.open(out / "images/train/A-2.jpg") as turned:
-        assert shows(turned)
-    boxes = [[0, 24 / 96, 16 / 64, 32 / 96, 24 / 64], [0, 78 / 96, 50 / 64, 36 / 96, 20 / 64]]
-    assert np.loadtxt(out / "labels/train/a.txt") == pytest.approx(np.array(boxes), abs=1e-6)
-    pose = np.loadtxt(out / "pose/labels/train/a.txt")[:, 5:].reshape(2, 17, 3)
-    assert pose[0, 13].tolist() == [0.25, 0.25, 2]
-    assert np.count_nonzero(pose) == 9
-    assert (out / "pose/images/train/a.jpg").samefile(out / "images/train/a.jpg")
-    assert "flip_idx: [0, 2, 1, 4, 3, 6, 5," in (out / "pose/data.yaml").read_text()
-
-
-def test_yolo_gives_a_peopleless_picture_empty_labels_and_makes_no_pose_set_without_joints(results, tmp_path):
-    export(results[2:], "yolo", tmp_path / "out")
-    (labels,) = (tmp_path / "out/labels/train").iterdir()
-    assert labels.read_text() == ""
-    assert not (tmp_path / "out/pose").exists()
-
-
-def test_yolo_does_not_call_a_picture_empty_in_which_the_user_counted_people(index, results, tmp_path):
-    with index.store.write() as connection:
-        correct(connection, {3: 1})
-    [(path, cause)] = export(results[:3], "yolo", tmp_path / "out").left_out
-    assert (path, cause) == (results[2].path, "it has people by your correction, but no boxes")
-
-
 def test_equal_names_in_several_scanned_folders_still_lead_to_their_pictures(tmp_path):
     for root in ("/home/card", "/home/old/card"):
         entries = [Made(name, findings=found()) for name in ("a.jpg", "A.jpg")]
@@ -139,6 +73,23 @@ def test_equal_names_in_several_scanned_folders_still_lead_to_their_pictures(tmp
     assert sorted(image["file_name"] for image in COCO(tmp_path / "out.json").imgs.values()) == names
     assert listing(tmp_path / "both") == [f"{name}.xmp" for name in names]
     assert listing(tmp_path / "one") == ["A.jpg.xmp", "a.jpg.xmp"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "roots", "names"),
+    [
+        (
+            PureWindowsPath,
+            [r"C:\Users\ann\Pictures", r"D:\Pictures", "E:/"],
+            ["Pictures", "Pictures-2", "drive"],
+        ),
+        (PureWindowsPath, [r"D:\old\a\b", r"d:\old\c"], ["a/b", "c"]),
+        (PurePosixPath, ["/home/ann/Pictures", "/mnt/card"], ["Pictures", "card"]),
+        (PurePosixPath, ["/"], ["."]),
+    ],
+)
+def test_scanned_folders_with_nothing_in_common_go_by_their_own_names(kind, roots, names):
+    assert [each.as_posix() for each in root_names(list(map(kind, roots))).values()] == names
 
 
 def test_a_picture_whose_name_leaves_no_room_for_a_sidecars_is_left_out(tmp_path):
@@ -155,7 +106,7 @@ def test_xmp_keeps_the_metadata_and_adds_keywords_for_the_people(results, tmp_pa
     read_back = describe(b"", [(tmp_path / "out/one/a.jpg.xmp").read_bytes()])
     assert read_back == replace(
         results[0].description,
-        keywords=("Brest", "sea", "2", "Sitting", "Arms raised", "Full"),
+        keywords=("Brest", "sea", "People: 2", "Pose: Sitting", "Pose: Arms raised", "Shot: Full"),
         keyword_paths=("Places|Brest", "People|2", "Pose|Sitting", "Pose|Arms raised", "Shot|Full"),
     )
     assert describe(b"", [(tmp_path / "out/new.jpg.xmp").read_bytes()]).keywords == ()
@@ -168,7 +119,7 @@ def test_xmp_replaces_the_keywords_of_an_earlier_export_and_keeps_the_users_own(
     with Index(tmp_path / "index") as index:
         export(index.search(), "xmp", tmp_path / "out")
     read_back = describe(b"", [(tmp_path / "out/a.jpg.xmp").read_bytes()])
-    assert read_back.keywords == ("Family", "Arabesque", "2")
+    assert read_back.keywords == ("Family", "Arabesque", "People: 2")
     assert read_back.keyword_paths == ("People|Family", "Pose|Arabesque", "People|2")
 
 
@@ -182,12 +133,15 @@ def test_exiftool_reads_the_sidecars_back(results, tmp_path):
     assert tags["Validate"] == "0 0 0"
 
 
-@pytest.mark.parametrize("orientation", range(1, 9))
-def test_xmp_regions_lie_on_the_person_in_the_stored_pixels(orientation, tmp_path, photos):
+@pytest.mark.parametrize(
+    ("orientation", "said", "turned"),
+    [*((n, n, 0) for n in range(1, 9)), (6, 1, 90), (1, 6, 270), (7, 2, 90), (5, 7, 180), (4, 5, 270)],
+)
+def test_xmp_regions_lie_on_the_person_in_the_stored_pixels(orientation, said, turned, tmp_path, photos):
     stored = card(orientation=orientation)
     photos.mkdir()
-    (photos / "a.jpg").write_bytes(save(stored, exif=exif({274: orientation})))
-    findings = Findings(96, 64, presence="person", people=(Person(Box(8, 4, 32, 24), 0.9),))
+    (photos / "a.jpg").write_bytes(save(stored, exif=exif({274: said})))
+    findings = Findings(96, 64, turned=turned, presence="person", people=(Person(Box(8, 4, 32, 24), 0.9),))
     build_index(tmp_path / "index", [Made("a.jpg", findings=findings)], root=photos).close()
     with Index(tmp_path / "index") as index:
         export(index.search(), "xmp", tmp_path / "out")
@@ -195,6 +149,40 @@ def test_xmp_regions_lie_on_the_person_in_the_stored_pixels(orientation, tmp_pat
     x, y, width = (float(area.get(f"{{http://ns.adobe.com/xmp/sType/Area#}}{name}")) for name in "xyw")
     assert stored.getpixel((int(x * stored.width), int(y * stored.height))) == QUARTERS[0]
     assert round(width * stored.width) == (32 if orientation < 5 else 24)
+    written = ElementTree.parse(tmp_path / "out/a.jpg.xmp").findtext(".//{*}Orientation")
+    assert written == (str(orientation) if turned else None)
+
+
+def test_a_raw_file_also_gets_the_sidecar_that_lightroom_reads(tmp_path):
+    build_index(tmp_path / "index", [Made("a.CR2"), Made("a.nef"), Made("b.jpg")]).close()
+    with Index(tmp_path / "index") as index:
+        export(index.search(), "xmp", tmp_path / "out")
+    assert listing(tmp_path / "out") == ["a.CR2.xmp", "a.nef.xmp", "a.xmp", "b.jpg.xmp"]
+
+
+def test_tags_and_sets_reach_the_csv_and_the_sidecars(index, tmp_path):
+    index.tag([1], add=["quay"], remove=["sea"], rating=4)
+    index.add_to_set("For print", [1])
+    export(index.pictures([1, 2]), "csv", tmp_path / "out.csv")
+    export(index.pictures([1]), "xmp", tmp_path / "out")
+    tagged, other = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines(True))
+    assert (tagged["keywords"], tagged["rating"], tagged["sets"], other["sets"]) == (
+        "Brest; quay",
+        "4",
+        "For print",
+        "",
+    )
+    read_back = describe(b"", [(tmp_path / "out/one/a.jpg.xmp").read_bytes()])
+    assert (read_back.rating, "sea" in read_back.keywords) == (4, False)
+    assert {"quay", "Indexer set: For print"} <= set(read_back.keywords)
+
+
+def test_a_live_photos_clip_goes_with_it_unless_metadata_is_stripped(results, photos, tmp_path):
+    (photos / "two/A.MOV").write_bytes(b"a clip")
+    export(results[:2], "files", tmp_path / "whole")
+    assert listing(tmp_path / "whole") == ["A-2.MOV", "A-2.jpg", "a.jpg"]
+    outcome = export(results[:2], "files", tmp_path / "bare", strip_metadata=True)
+    assert (listing(tmp_path / "bare"), len(outcome.notes)) == (["A-2.jpg", "a.jpg"], 1)
 
 
 @pytest.mark.parametrize("link", [False, True])

@@ -128,12 +128,12 @@ def test_a_file_is_not_taken_for_a_folder_nor_a_folder_for_a_file(results, out):
         export(results, "csv", out, overwrite=True)
 
 
-@pytest.mark.parametrize("format", ["yolo", "crops", "xmp"])
+@pytest.mark.parametrize("format", ["yolo", "crops", "xmp", "files", "coco"])
 def test_a_picture_that_is_gone_or_replaced_by_one_of_its_size_is_left_out(results, photos, out, format):
     (photos / "one/a.jpg").unlink()
     card().rotate(180).save(photos / "two/A.jpg")
-    causes = [cause for _, cause in export(results[:3], format, out).left_out]
-    assert causes == ["its file is out of reach"] * (format != "xmp") + [
+    causes = [cause for _, cause in export(results[:3], format, out / "a").left_out]
+    assert causes == ["its file is out of reach"] * (format not in ("xmp", "coco")) + [
         "its file has changed since the scan"
     ]
     with pytest.raises(ExportError, match="None of the pictures"):
