@@ -79,6 +79,16 @@ STEPS = (
     Step("people", "classic/1", Strength.CLASSIC, "detector.core_steps:classic_people", gives=_BODIES),
     _PEOPLE,
     replace(_PEOPLE, version=_PEOPLE.version.replace("neural", "thorough"), strength=Strength.THOROUGH),
+    Step(
+        "text",
+        "rapidocr/1",
+        Strength.QUICK,
+        "detector.text:read",
+        gives=("texts",),
+        needs=("people",),
+        optional=True,
+        library="rapidocr",
+    ),
 )
 """In the order in which they run, and the ways to do one step from the weakest."""
 
