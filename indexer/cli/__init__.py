@@ -7,12 +7,26 @@ from typing import Any
 
 import click
 
-from db.errors import IndexUnavailable
+from db.errors import IndexUnavailable, InvalidUserData
 from detector.errors import DetectorError
 from indexer.cli.querying import BadQuery
-from search.errors import QueryError
+from search.errors import PictureNotFound, QueryError
 
-COMMANDS = ("scan", "search", "inspect", "status", "serve", "export", "forget", "backup", "restore")
+COMMANDS = (
+    "scan",
+    "search",
+    "inspect",
+    "status",
+    "serve",
+    "export",
+    "tag",
+    "teach",
+    "edit",
+    "undo",
+    "forget",
+    "backup",
+    "restore",
+)
 
 
 class _Commands(click.Group):
@@ -38,13 +52,15 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise  # Click ends quietly on a closed pipe.
         except click.NoSuchOption as error:
-            if ctx.invoked_subcommand in ("search", "export") and not error.option_name.startswith("--"):
+            if ctx.invoked_subcommand in ("search", "export", "tag") and not error.option_name.startswith(
+                "--"
+            ):
                 advice = "Put -- before a query that starts with a dash."
                 raise click.UsageError(f"{error.message} {advice}", error.ctx) from error
             raise
         except QueryError as error:
             raise BadQuery(str(error)) from error
-        except (DetectorError, IndexUnavailable, OSError) as error:
+        except (DetectorError, IndexUnavailable, InvalidUserData, OSError, PictureNotFound) as error:
             raise click.ClickException(str(error)) from error
 
 

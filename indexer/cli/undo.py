@@ -1,0 +1,20 @@
+"""`indexer undo`."""
+
+from pathlib import Path
+
+import click
+
+from indexer.cli.options import index_option, models_option
+from indexer.cli.reporting import counted, harmless
+
+
+@click.command("undo", short_help="Take back your latest change.")
+@index_option
+@models_option
+def command(index: Path | None, models: Path | None) -> None:
+    """Take back the latest edit, tag, example or change to a set. Repeat it to go further back."""
+    from search import Index
+
+    with Index(index, models=models) as opened:
+        change = opened.undo()
+    click.echo(harmless(f"Undone: {change.label} ({counted(change.count, 'picture')})."), err=True)
