@@ -14,7 +14,7 @@ from detector.findings import Box, Person
 from detector.networks.body.network import BodyNetwork
 from detector.silhouette import labelled_parts, read_person
 from detector.silhouette.model import learned_model
-from detector.silhouette.reading import decide
+from detector.silhouette.recognition import decide
 from devtools import datasets, masks
 from devtools.body_figures import PCK_REACH
 from devtools.pictures import read_rgb

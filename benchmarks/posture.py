@@ -18,12 +18,8 @@ from detector.posture.words import POSES, SHOTS, VIEWS
 from devtools.body_figures import reported_for
 from devtools.figures import Record, percent
 from devtools.portraits import Portrait, portraits
-from devtools.posture_labels import LABELS, SEATED_UNSEEN, Sitter, labelled
+from devtools.posture_labels import LABELS, POSE_GOALS, PRECISION_GOAL, SEATED_UNSEEN, Sitter, labelled
 
-POSE_GOALS = 90, 75
-"""Precision and recall."""
-PRECISION_GOAL = 85
-"""Of each shot and view."""
 _WITH_GOALS = ("standing", "sitting", "lying", "arms-raised")
 
 Outcome = tuple[Collection[str], Collection[str]]

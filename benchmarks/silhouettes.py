@@ -9,10 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
+from detector.boxes import Floats
 from detector.silhouette import read_shape
 from detector.silhouette.assembly import unsided
 from detector.silhouette.figure import find_figure
-from detector.silhouette.geometry import Floats, Mask, fill
+from detector.silhouette.geometry import Mask, fill
 from detector.silhouette.model import SUBPARTS
 from devtools import masks
 from devtools.masks import REGIONS, Shape

@@ -1,7 +1,7 @@
 """Findings drawn on their picture."""
 
 import cmath
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 from PIL import Image, ImageDraw, ImageFont
 
@@ -15,21 +15,26 @@ _MIDDLE = "#ffffff"
 _FINER = 2  # Pillow draws no smooth lines, so they are drawn larger and reduced.
 
 
-class _Pen:
-    """Draws on a clear sheet over a picture. Widths are in units that grow with the picture."""
+class Pen:
+    """Draws on a clear sheet over a picture. Widths are in units that grow with the picture.
 
-    def __init__(self, image: Image.Image) -> None:
-        self._image = image
+    A point is drawn at `point * zoom + margin`.
+    """
+
+    def __init__(self, image: Image.Image, zoom: float = 1, margin: float = 0) -> None:
+        self._image, self._zoom, self._margin = image, zoom, margin
         self._sheet = Image.new("RGBA", (image.width * _FINER, image.height * _FINER))
         self._draw = ImageDraw.Draw(self._sheet)
         self._unit = max(1, max(image.size) / 600) * _FINER
         self._font = ImageFont.load_default(round(12 * self._unit))
 
-    def line(self, points: Sequence[Point], colour: str, width: float) -> None:
-        places = [(x * _FINER, y * _FINER) for x, y in points]
-        self._draw.line(places, colour, round(width * self._unit), joint="curve")
+    def line(self, points: Iterable[Point], colour: str, width: float = 1) -> None:
+        self._draw.line([self._at(*point) for point in points], colour, round(width * self._unit), "curve")
 
-    def ring(self, points: Sequence[Point], colour: str, width: float) -> None:
+    def ring(self, points: Iterable[Point], colour: str, width: float = 1, fill: str | None = None) -> None:
+        points = list(points)
+        if fill:
+            self._draw.polygon([self._at(*point) for point in points], fill)
         self.line([*points, *points[:2]], colour, width)
 
     def frame(self, box: Box, colour: str, width: float) -> None:
@@ -37,16 +42,15 @@ class _Pen:
         self.ring([(left, top), (right, top), (right, bottom), (left, bottom)], colour, width)
 
     def dot(self, x: float, y: float, radius: float, fill: str, edge: str) -> None:
-        self._draw.circle((x * _FINER, y * _FINER), radius * self._unit, fill, edge, round(self._unit))
+        self._draw.circle(self._at(x, y), radius * self._unit, fill, edge, round(self._unit))
 
     def text(self, x: float, y: float, words: str, colour: str, anchor: str = "la") -> None:
         """Moved as far as it must be to stay in the picture."""
         margin, stroke = 3 * self._unit, round(1.5 * self._unit)
         left, top, right, bottom = self._font.getbbox(words, anchor=anchor)
-        x = max(
-            min(x * _FINER + margin * (anchor == "la"), self._sheet.width - right - margin), margin - left
-        )
-        y = max(min(y * _FINER, self._sheet.height - bottom - margin), margin - top)
+        x, y = self._at(x, y)
+        x = max(min(x + margin * (anchor == "la"), self._sheet.width - right - margin), margin - left)
+        y = max(min(y, self._sheet.height - bottom - margin), margin - top)
         self._draw.text((x, y), words, colour, self._font, anchor, stroke_width=stroke, stroke_fill="black")
 
     def finished(self) -> Image.Image:
@@ -54,13 +58,16 @@ class _Pen:
         canvas.paste(sheet, mask=sheet)
         return canvas
 
+    def _at(self, x: float, y: float) -> Point:
+        return (x * self._zoom + self._margin) * _FINER, (y * self._zoom + self._margin) * _FINER
+
 
 def draw(image: Image.Image, findings: Findings) -> Image.Image:
     """A copy of `image`, which may have any size: people in green, candidates in amber, objects in blue.
 
     A person's left limbs are yellow and their right ones pink. An inferred joint is hollow.
     """
-    pen, findings = _Pen(image), scaled(findings, *image.size)
+    pen, findings = Pen(image), scaled(findings, *image.size)
     for thing in findings.objects:
         pen.frame(thing.box, _OBJECT, 1)
         pen.text(*thing.box[:2], thing.name, _OBJECT)
@@ -70,7 +77,7 @@ def draw(image: Image.Image, findings: Findings) -> Image.Image:
         weight = max(_prominence(person, image), 0.4)
         pen.frame(person.box, _PERSON, max(weight, 0.5))
         for polygon in person.outline:
-            pen.ring(list(zip(polygon[::2], polygon[1::2], strict=True)), _PERSON, 1.5 * weight)
+            pen.ring(zip(polygon[::2], polygon[1::2], strict=True), _PERSON, 1.5 * weight)
         _draw_skeleton(pen, person, weight)
     for number, person in enumerate(findings.people, 1):
         poses = person.poses if _prominence(person, image) > 0.5 else ()
@@ -88,7 +95,7 @@ def draw_segments(
 
     Candidates are thin and blue. A body's parts carry their initials, and are thin if it is doubtful.
     """
-    pen = _Pen(image.convert("RGB").point(lambda value: value * 0.6))
+    pen = Pen(image.convert("RGB").point(lambda value: value * 0.6))
     for segment in candidates:
         pen.ring(_corners(segment), _CANDIDATE_SEGMENT, 0.5)
     for some, width in ((doubtful, 1), (bodies, 2)):
@@ -115,7 +122,7 @@ def _prominence(person: Person, image: Image.Image) -> float:
     return min(3 * max(person.box[2:]) / max(image.size), 1)
 
 
-def _draw_skeleton(pen: _Pen, person: Person, weight: float) -> None:
+def _draw_skeleton(pen: Pen, person: Person, weight: float) -> None:
     for near, far in BONES:
         if near in person.joints and far in person.joints:
             colour = _colour(near) if _colour(near) == _colour(far) else _MIDDLE

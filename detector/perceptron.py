@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from itertools import count, takewhile
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
+from detector.boxes import Floats
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,9 @@ import cv2
 import numpy as np
 from pycocotools import mask as coco_mask
 
+from detector.boxes import Floats
 from detector.silhouette import find_edges
-from detector.silhouette.geometry import Floats, Indices, Mask, norm
+from detector.silhouette.geometry import Indices, Mask, norm
 from detector.skeleton import LIMB_JOINTS
 from devtools.datasets import NOTICEABLE, PERSON, Labelled, categories, load
 from devtools.pictures import annotation_mask, read_rgb

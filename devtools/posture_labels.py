@@ -15,6 +15,10 @@ LABELS = {
     "train": Path(__file__).parents[1] / "training/posture/labels.csv",
     "test": Path(__file__).with_suffix(".csv"),
 }
+POSE_GOALS = 90, 75
+"""Precision and recall."""
+PRECISION_GOAL = 85
+"""Of each shot and view."""
 SEATED_UNSEEN = "seated-legs-unseen"
 """Only the furniture shows that this person sits. It is no pose word, since those need the legs in view."""
 

@@ -13,7 +13,8 @@ import numpy as np
 
 from detector.assembly.features import Group, measure
 from detector.assembly.labels import LABELS, MISSING
-from detector.assembly.segments import Candidates, Floats, Indices, Segments
+from detector.assembly.segments import Candidates, Indices, Segments
+from detector.boxes import Floats
 
 WEIGHTS = Path(__file__).with_name("classifier.npz")
 STEPS = 32

@@ -5,7 +5,8 @@ from itertools import combinations
 import numpy as np
 
 from detector.assembly.labels import ARMS, LABELS, LEGS, LIMBS, TORSO
-from detector.assembly.segments import Floats, Segments
+from detector.assembly.segments import Segments
+from detector.boxes import Floats
 
 Group = tuple[int, ...]
 """The labels on whose segments some features depend."""

@@ -10,9 +10,9 @@ import numpy as np
 
 from detector.assembly.classifier import Check, Classifier
 from detector.assembly.labels import LABELS, MISSING
-from detector.assembly.projection import best_appearances, new_checks, project_everything
-from detector.assembly.segments import Candidates, Flags, Floats, Indices
-from detector.assembly.tables import Tables
+from detector.assembly.projection import Tables, best_appearances, new_checks, project_everything
+from detector.assembly.segments import Candidates, Flags, Indices
+from detector.boxes import Floats
 
 _FEW = 90
 """Up to so many ways to label a segment, working out every pair beforehand is the quicker search."""

@@ -12,8 +12,9 @@ from detector.assembly.classifier import Classifier
 from detector.assembly.labelings import best_labelings
 from detector.assembly.labels import MISSING, NAMES
 from detector.assembly.peaks import ANOTHER_PERSONS, JOINT_OF_PEAK, RIGHT, TWINS, Peaks, with_rivals
-from detector.assembly.segments import Flags, Floats, Indices, Segments, joined, same_ends
+from detector.assembly.segments import Flags, Indices, Segments, joined, same_ends
 from detector.assembly.spans import FAR_ENDS, LABEL_OF_SPAN, USES, span_candidates
+from detector.boxes import Floats
 from detector.findings import Joint, Segment
 from detector.networks.body.peaks import PEAKS
 from detector.networks.body.sight import BodySight

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from detector.assembly.segments import Floats, Points, sample
-from detector.boxes import areas, intersections
+from detector.assembly.segments import Points, sample
+from detector.boxes import Floats, areas, intersections
 from detector.networks.body.crops import MASK_STRIDE
 from detector.networks.body.peaks import PEAKS
 from detector.networks.body.sight import OUT_OF_VIEW, BodySight

@@ -2,12 +2,13 @@
 
 from itertools import product
 
+import cv2
 import numpy as np
 
 from detector.assembly.labels import LABELS, PARTS
 from detector.assembly.peaks import JOINT_OF_PEAK, Peaks
-from detector.assembly.segments import Candidates, Flags, Floats, Indices, Segments
-from detector.assembly.widths import widths_on_mask
+from detector.assembly.segments import Candidates, Flags, Indices, Points, Segments, sample
+from detector.boxes import Floats
 from detector.networks.body.peaks import PEAKS
 from detector.skeleton import JOINTS
 
@@ -42,6 +43,12 @@ _FAR_PEAKS = USES * FAR_ENDS[LABEL_OF_SPAN][:, JOINT_OF_PEAK]
 _MOST_TORSOS = 6
 _SHORTEST = 0.5
 """In pixels. Two joints may coincide, but a segment needs a direction."""
+
+_WIDEST = np.array([1.0, 0.6, 0.3, 0.3, 0.25, 0.25, 0.42, 0.42, 0.32, 0.32], np.float32)
+"""For each label, in torso lengths. A limb in front of the body has the body's width on the mask."""
+_NARROWEST = 0.3
+"""As a share of the widest."""
+_ALONG, _ACROSS = np.repeat([0.3, 0.5, 0.7], 3), np.tile([-0.2, 0, 0.2], 3)
 
 
 def span_segments(peaks: Peaks, spans: Indices) -> Segments:
@@ -78,3 +85,13 @@ def span_candidates(
     far = _FAR_PEAKS[spans]
     costs = _DISAGREEMENTS[spans].take(spans, axis=1) + far @ clashes @ far.T
     return Candidates(span_segments(peaks, spans), appearance, costs), spans
+
+
+def widths_on_mask(mask: Flags, start: Points, end: Points, labels: Indices, torso_length: float) -> Floats:
+    """Twice the depth of each axis inside the mask. Everything is in the mask's pixels."""
+    framed = cv2.copyMakeBorder(mask.astype(np.uint8), 1, 1, 1, 1, cv2.BORDER_CONSTANT)
+    depth = np.asarray(cv2.distanceTransform(framed, cv2.DIST_L2, 3), np.float32)
+    widest = _WIDEST[labels] * np.float32(torso_length)
+    depths = sample(depth, Segments(start, end, widest).points(_ALONG, _ACROSS) + np.complex64(1 + 1j))
+    median = np.sort(depths.reshape(-1, 3, 3).max(axis=2))[:, 1]
+    return np.asarray(np.minimum(np.maximum(2 * median, _NARROWEST * widest), widest))

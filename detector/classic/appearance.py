@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 
 from detector.assembly.labels import KIND_OF_LABEL
-from detector.assembly.segments import Candidates, Floats, Segments, joined, sample
+from detector.assembly.segments import Candidates, Segments, joined, sample
+from detector.boxes import Floats
 from detector.classic.symmetries import edge_tensor, find_segments
 from detector.classic.views import FIGURE, FULL, LUMA, SKIN, View
 from detector.perceptron import Perceptron

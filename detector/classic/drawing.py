@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from detector import drawing
-from detector.assembly.bodies import SEGMENTS_A_LABEL, shortlist
+from detector.assembly.several_people import SEGMENTS_A_LABEL, shortlist
 from detector.classic.appearance import find_candidates
 from detector.classic.judge import PERSON
 from detector.classic.people import judged_sightings

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from detector.assembly.bodies import Body, assemble
 from detector.assembly.classifier import shipped_classifier
 from detector.assembly.labels import ARMS, HEAD, KIND_OF_LABEL, KINDS, LEGS, MIRRORED
-from detector.assembly.segments import Candidates, Floats
+from detector.assembly.segments import Candidates
+from detector.assembly.several_people import Body, assemble
+from detector.boxes import Floats
 from detector.classic.appearance import find_candidates
 from detector.classic.outlines import Outline, read_figure
 from detector.classic.views import FIGURE, FULL, SKIN, View

@@ -12,7 +12,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from detector.assembly.segments import Floats, Points, Segments, joined, split_in_halves
+from detector.assembly.segments import Points, Segments, joined, split_in_halves
+from detector.boxes import Floats
 
 _DIRECTIONS = 12
 _HALF_WIDTHS = (2, 3)

@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from detector.assembly.segments import Floats, Points, sample
+from detector.assembly.segments import Points, sample
+from detector.boxes import Floats
 from detector.classic.figures import Figure, find_figures
 from detector.colour.planes import working_planes
 from detector.colour.skin import shipped_filter

@@ -11,8 +11,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from detector.boxes import Floats
 from detector.colour.planes import Planes
-from detector.perceptron import Floats, Perceptron
+from detector.perceptron import Perceptron
 from detector.pixels import local_mean
 
 WEIGHTS = Path(__file__).with_name("monochrome.npz")

@@ -12,9 +12,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from detector.boxes import Floats
 from detector.colour.planes import Planes
 from detector.findings import Skin
-from detector.perceptron import Floats, Perceptron
+from detector.perceptron import Perceptron
 from detector.pixels import local_mean
 
 WEIGHTS = Path(__file__).with_name("skin.npz")

@@ -10,8 +10,8 @@ from detector.posture import rules
 from detector.posture.words import POSES, SHOTS, VIEWS
 
 if TYPE_CHECKING:
+    from detector.boxes import Floats
     from detector.networks.body.sight import BodySight
-    from detector.perceptron import Floats
 
 DISTANT = 0.25
 """Of the picture's height."""

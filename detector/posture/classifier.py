@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from detector.boxes import Floats
 from detector.networks.body.sight import OUT_OF_VIEW
-from detector.perceptron import Floats, Perceptron
+from detector.perceptron import Perceptron
 from detector.posture.words import POSES, SHOTS, VIEWS
 from detector.skeleton import JOINTS
 

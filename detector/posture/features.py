@@ -5,11 +5,11 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
+from detector.boxes import Floats
 from detector.findings import Box
 from detector.networks.body.crops import MASK_STRIDE
 from detector.networks.body.sight import BodySight
 from detector.networks.shapes import GATE_BLOCKS, GRID, WIDTH
-from detector.perceptron import Floats
 from detector.skeleton import BONES, JOINTS, SIDES
 
 _BLOCK = GATE_BLOCKS.index(8)

@@ -7,8 +7,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from detector.boxes import Floats
 from detector.silhouette.contour import Contour
-from detector.silhouette.geometry import Complexes, Floats, Indices, Mask, as_complex, as_points, fill
+from detector.silhouette.geometry import Complexes, Indices, Mask, as_complex, as_points, fill
 from detector.silhouette.prediction import Predicted
 
 _ORIENTATIONS = 8

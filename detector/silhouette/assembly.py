@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from detector.boxes import Floats
 from detector.findings import View
 from detector.silhouette.contour import Contour, smooth
 from detector.silhouette.decomposition import Decomposition, decompose
-from detector.silhouette.geometry import Floats, Mask, as_complex, as_points
+from detector.silhouette.geometry import Mask, as_complex, as_points
 from detector.silhouette.guidance import admissible_branches
 from detector.silhouette.hypotheses import MISSING, SLOTS, hypothesise, trunk_kinds
 from detector.silhouette.measurements import measure_branches, measure_subparts

@@ -11,9 +11,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from detector.boxes import Floats
 from detector.silhouette.geometry import (
     Complexes,
-    Floats,
     Mask,
     as_complex,
     as_points,

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from detector.silhouette.geometry import Complexes, Floats, Indices, Mask, as_complex, as_points, shifted
+from detector.boxes import Floats
+from detector.silhouette.geometry import Complexes, Indices, Mask, as_complex, as_points, shifted
 
 SMALLEST_PART = 0.012
 """Of the shape's area."""

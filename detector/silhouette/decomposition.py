@@ -7,9 +7,10 @@ from itertools import compress
 import cv2
 import numpy as np
 
+from detector.boxes import Floats
 from detector.silhouette.contour import Contour
 from detector.silhouette.cuts import Cut, short_cuts
-from detector.silhouette.geometry import Floats, Indices, Mask
+from detector.silhouette.geometry import Indices, Mask
 from detector.silhouette.grouping import cut_ends, group_parts, nesting, parents
 from detector.silhouette.minima import curvature, negative_curvature_minima
 from detector.silhouette.ribbons import Ribbons, fit_ribbons

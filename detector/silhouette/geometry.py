@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.floating[Any]]
+from detector.boxes import Floats
+
 Complexes = NDArray[np.complexfloating[Any, Any]]
 Indices = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]

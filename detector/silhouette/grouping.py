@@ -4,8 +4,9 @@ from math import dist
 
 import numpy as np
 
+from detector.boxes import Floats
 from detector.silhouette.cuts import SMALLEST_PART, Cut
-from detector.silhouette.geometry import Floats, Indices, Mask
+from detector.silhouette.geometry import Indices, Mask
 
 _STUBBY = 0.22  # A part's area over the square of its longest cut.
 

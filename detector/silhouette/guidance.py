@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from detector.boxes import Floats
 from detector.silhouette.decomposition import Decomposition
-from detector.silhouette.geometry import Floats, Mask, cross
+from detector.silhouette.geometry import Mask, cross
 from detector.silhouette.model import JOINTS_OF
 from detector.silhouette.ribbons import squared_distances
 from detector.skeleton import JOINTS, SIDES

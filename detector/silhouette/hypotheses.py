@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from detector.boxes import Floats
 from detector.silhouette.decomposition import Decomposition
-from detector.silhouette.geometry import Floats, Indices, Mask
+from detector.silhouette.geometry import Indices, Mask
 from detector.silhouette.measurements import Trunks, measure_pairs, measure_placement, measure_trunks
 from detector.silhouette.model import TRUNKS, Model, weight
 

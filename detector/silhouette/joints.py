@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from detector.boxes import Floats
 from detector.findings import Joint, View
 from detector.silhouette.assembly import Match, unsided
-from detector.silhouette.geometry import Floats, as_complex, as_points, direction, norm
+from detector.silhouette.geometry import as_complex, as_points, direction, norm
 from detector.silhouette.model import JOINTS_OF, Model
 from detector.skeleton import JOINTS, SIDES
 

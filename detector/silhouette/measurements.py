@@ -10,8 +10,9 @@ from math import dist, hypot, log
 import cv2
 import numpy as np
 
+from detector.boxes import Floats
 from detector.silhouette.decomposition import Decomposition
-from detector.silhouette.geometry import Complexes, Floats, Indices, as_complex, norm
+from detector.silhouette.geometry import Complexes, Indices, as_complex, norm
 from detector.silhouette.ribbons import Surroundings
 
 _BODY_STATIONS = 8

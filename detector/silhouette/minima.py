@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from detector.silhouette.geometry import Floats, Indices, as_complex, shifted
+from detector.boxes import Floats
+from detector.silhouette.geometry import Indices, as_complex, shifted
 
 _REACH = 3  # Contour points to either side.
 _SIGNIFICANT = 0.13  # Radians.

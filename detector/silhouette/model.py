@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
+from detector.boxes import Floats
 from detector.findings import View
-from detector.silhouette.geometry import Floats
 
 TABLES = Path(__file__).with_name("model.npz")
 

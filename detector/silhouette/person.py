@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from detector.boxes import Floats
 from detector.findings import Joint, Person
 from detector.silhouette.alignment import edges_around
 from detector.silhouette.assembly import Match, identify, unsided
 from detector.silhouette.context import reason_in_context
 from detector.silhouette.contour import Outline, outline_contour
-from detector.silhouette.geometry import Floats
 from detector.silhouette.guidance import exchanged_limbs
 from detector.silhouette.joints import place_joints
 from detector.silhouette.model import JOINTS_OF, SUBPARTS, Model, learned_model
-from detector.silhouette.reading import decide, part_polygons
+from detector.silhouette.recognition import decide, part_polygons
 from detector.skeleton import JOINTS, SIDES
 
 _BORDER = 0.01  # An outline within this share of the picture's long side from its edge is cut off there.

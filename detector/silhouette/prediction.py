@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from detector.boxes import Floats
 from detector.silhouette.assembly import Match, unsided
-from detector.silhouette.geometry import Floats, direction
+from detector.silhouette.geometry import direction
 from detector.silhouette.joints import Estimate, fit_transform, update_joints
 from detector.silhouette.model import CONNECTS_TO, ENDS, SUBPARTS, Model
 from detector.skeleton import SIDES

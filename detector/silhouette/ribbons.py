@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from detector.silhouette.geometry import Complexes, Floats, Mask, as_complex, as_points
+from detector.boxes import Floats
+from detector.silhouette.geometry import Complexes, Mask, as_complex, as_points
 
 STATIONS = 4
 """The places along a ribbon at which its width and its spine are measured."""

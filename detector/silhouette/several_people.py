@@ -5,11 +5,12 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from detector.boxes import Floats
 from detector.silhouette.assembly import Match, identify
 from detector.silhouette.contour import smooth
 from detector.silhouette.cuts import Chords, Cut, stay_inside
 from detector.silhouette.decomposition import Decomposition
-from detector.silhouette.geometry import Floats, Indices, cross, direction, norm, shifted
+from detector.silhouette.geometry import Indices, cross, direction, norm, shifted
 from detector.silhouette.model import Model
 from detector.silhouette.similarity import similarity
 

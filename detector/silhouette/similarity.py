@@ -9,7 +9,7 @@ from math import tanh
 
 import numpy as np
 
-from detector.silhouette.geometry import Floats
+from detector.boxes import Floats
 from detector.silhouette.hypotheses import Hypotheses
 from detector.silhouette.model import Model
 

@@ -1,6 +1,6 @@
 import pytest
 
-from benchmarks.peaks import limb_outcome
+from devtools.body_figures import limb_outcome
 
 OWN = {"left_wrist": (0, 0), "right_wrist": (100, 0)}
 OTHERS = [{"right_wrist": (200, 0)}, {"left_wrist": (3, 0)}]

@@ -22,7 +22,7 @@ from devtools import masks
 from devtools.cutouts import on_plain_background, own_pixels, textured
 from devtools.datasets import load
 from devtools.pictures import Rgb, read_rgb
-from training.assembly.bodies import body_segments
+from training.assembly.positives import body_segments
 from training.fitting import fit_perceptron
 
 NOTHING = len(KINDS)

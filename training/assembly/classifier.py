@@ -12,12 +12,12 @@ from pathlib import Path
 
 import numpy as np
 
-from detector.assembly.bodies import BEAM, SEGMENTS_A_LABEL, shortlist
 from detector.assembly.classifier import WEIGHTS, Check, Classifier
 from detector.assembly.features import GROUPS, Group
 from detector.assembly.labelings import Builder
 from detector.assembly.labels import HEAD, LABELS, LIMBS, MISSING, TORSO
 from detector.assembly.segments import Candidates, Segments, joined
+from detector.assembly.several_people import BEAM, SEGMENTS_A_LABEL, shortlist
 from detector.classic.appearance import find_candidates
 from detector.classic.symmetries import find_segments
 from detector.classic.views import find_views
@@ -25,9 +25,9 @@ from devtools import masks
 from devtools.cutouts import cut_out
 from devtools.datasets import load
 from devtools.pictures import Rgb, read_rgb
-from training.assembly.bodies import body_segments, flip_book, jittered, mirrored, on_one_torso, stacked
 from training.assembly.boosting import boost, bounding_box, hide_parts, in_box, with_costs
 from training.assembly.orders import greedy_orders
+from training.assembly.positives import body_segments, flip_book, jittered, mirrored, on_one_torso, stacked
 
 LEAST_PARTS = 4
 """A person needs a torso and three more parts."""

@@ -13,7 +13,6 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.peaks import as_record, overlap_figures, overlapping
 from detector.assembly.classifier import Classifier
 from detector.assembly.features import Group
 from detector.assembly.labels import ARMS, LABELS, LEGS, MIRRORED, TORSO
@@ -26,12 +25,12 @@ from detector.networks.body.network import BodyNetwork
 from detector.networks.body.peaks import PEAKS
 from detector.networks.body.sight import BodySight
 from detector.perceptron import Perceptron
-from devtools.body_figures import pck
+from devtools.body_figures import as_record, overlap_figures, overlapping, pck
 from devtools.datasets import keypoint_names
 from devtools.figures import Pairs
-from training.assembly.bodies import mirrored
 from training.assembly.boosting import bounding_box, with_costs
 from training.assembly.peaks import UNLABELLED, Example, Seen, examples, see
+from training.assembly.positives import mirrored
 from training.assembly.ranking import boost_pairs
 from training.fitting import fit_perceptron
 

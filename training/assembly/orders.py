@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from detector.assembly.bodies import BEAM
 from detector.assembly.classifier import Check, Classifier
 from detector.assembly.labelings import Builder, Labelings
 from detector.assembly.labels import LABELS, TORSO
 from detector.assembly.projection import new_checks
 from detector.assembly.segments import Candidates
+from detector.assembly.several_people import BEAM
 
 Search = tuple[Builder, Labelings]
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.peaks import labelled_box, overlapping
 from detector.assembly.peaks import (
     ANOTHER_PERSONS,
     ELSEWHERE,
@@ -21,7 +20,7 @@ from detector.assembly.peaks import (
 from detector.networks.body.network import BodyNetwork
 from detector.networks.body.sight import BodySight
 from detector.skeleton import JOINTS
-from devtools.body_figures import PCK_REACH
+from devtools.body_figures import PCK_REACH, labelled_box, overlapping
 from devtools.datasets import Labelled
 from devtools.pictures import read_rgb
 from training.body.people import Subject, is_held_out, subjects

@@ -13,11 +13,11 @@ import numpy as np
 from sklearn.linear_model import Ridge
 from sklearn.metrics import average_precision_score, precision_recall_curve
 
-from benchmarks.posture import POSE_GOALS, PRECISION_GOAL
 from detector.perceptron import Perceptron
 from detector.posture.classifier import WORDS, Classifier, chosen_words
 from detector.posture.words import POSES
 from devtools.datasets import FOLDS
+from devtools.posture_labels import POSE_GOALS, PRECISION_GOAL
 from training.fitting import fit_perceptron
 from training.posture.examples import Examples, examples
 

@@ -9,7 +9,7 @@ from detector.silhouette.contour import find_contours
 from detector.silhouette.geometry import Mask
 from detector.silhouette.model import Model
 from detector.silhouette.prediction import predict_missed_parts
-from detector.silhouette.reading import decide
+from detector.silhouette.recognition import decide
 from devtools.masks import REGIONS, Shape, beside_photograph, erased
 from training.silhouette.gaussians import Tables
 

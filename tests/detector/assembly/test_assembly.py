@@ -6,14 +6,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from detector.assembly.bodies import BEAM, SEGMENTS_A_LABEL, assemble, shortlist
 from detector.assembly.classifier import Classifier, shipped_classifier
 from detector.assembly.features import GROUPS, measure
 from detector.assembly.labelings import Builder, TableBuilder
 from detector.assembly.labels import LABELS, MISSING, NAMES, TORSO
 from detector.assembly.segments import Candidates, Segments, joined, same_evidence, split_in_halves
+from detector.assembly.several_people import BEAM, SEGMENTS_A_LABEL, assemble, shortlist
 from training.assembly import boosting
-from training.assembly.bodies import jittered, mirrored, stacked
+from training.assembly.positives import jittered, mirrored, stacked
 from training.assembly.ranking import boost_pairs
 
 CLASSIFIER = shipped_classifier()

@@ -74,7 +74,7 @@ def test_a_sure_sight_gives_all_joints_and_parts_with_widths_from_the_mask():
     [chosen] = choose([sight_of()])
     assert places(chosen) == STANDING
     assert set(chosen.segments) == set(NAMES)
-    assert np.allclose(chosen.segments["torso"][:2], ((200, 95), (200, 200)), atol=0.5)
+    assert np.allclose([*chosen.segments["torso"]][:2], ((200, 95), (200, 200)), atol=0.5)
     assert chosen.segments["left_lower_leg"].width == pytest.approx(24, abs=7)
     assert chosen.segments["torso"].width > 50
 

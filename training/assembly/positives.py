@@ -4,7 +4,7 @@ import numpy as np
 
 from detector.assembly.labels import LABELS, LIMBS, MIRRORED, PARTS, TORSO
 from detector.assembly.segments import Segments, joined
-from detector.assembly.widths import widths_on_mask
+from detector.assembly.spans import widths_on_mask
 from devtools.masks import Shape
 
 _LEAST_TORSO = 30

@@ -1,6 +1,6 @@
 """What projection saves over brute force, and what a smaller feature set costs.
 
-    python -m benchmarks.assembly DATA
+    python -m training.assembly.pruning DATA
 
 Runs on cut-out people of dressed-test and peopleless scenes. The smaller classifier is trained on the spot
 like the shipped one, on the features of single parts and of parts that share a joint.
@@ -13,11 +13,11 @@ from pathlib import Path
 
 import numpy as np
 
-from detector.assembly.bodies import BEAM, SEGMENTS_A_LABEL, shortlist
 from detector.assembly.classifier import Classifier, shipped_classifier
 from detector.assembly.labelings import Builder
 from detector.assembly.labels import HEAD, LABELS, LIMBS, TORSO
 from detector.assembly.segments import Candidates
+from detector.assembly.several_people import BEAM, SEGMENTS_A_LABEL, shortlist
 from detector.classic.sightings import tempered
 from devtools import masks
 from devtools.cutouts import cut_out

@@ -5,13 +5,16 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
-from detector.findings import Box, Joint, Presence, View
+from detector.boxes import Floats
+from detector.findings import Box, Candidate, Findings, Joint, Person, Presence, View
 from detector.silhouette.alignment import Aligned
 from detector.silhouette.assembly import Match, identify, steadied, unsided
 from detector.silhouette.context import reason_in_context
-from detector.silhouette.contour import find_contours
-from detector.silhouette.geometry import Floats, Mask
+from detector.silhouette.contour import as_outline, find_contours
+from detector.silhouette.figure import find_figure
+from detector.silhouette.geometry import Mask
 from detector.silhouette.joints import place_joints
 from detector.silhouette.model import SUBPARTS, Model, learned_model
 from detector.silhouette.several_people import separate
@@ -111,3 +114,30 @@ def part_polygons(match: Match) -> Iterator[tuple[str, Floats]]:
             yield far, shape.branch(match.subparts[name])
         elif name != "head":
             yield name, shape.branch(branch)
+
+
+def judge_silhouette(rgb: NDArray[np.uint8]) -> Findings:
+    """The people in a two-colour picture, in its pixels. Undecided shapes are the candidates."""
+    readings = read_shape(find_figure(rgb))
+    people = [_person(reading) for reading in readings if reading.verdict == "person"]
+    people.sort(key=lambda person: -person.box.width * person.box.height)
+    candidates = tuple(
+        Candidate(each.box, each.similarity) for each in readings if each.verdict == "undecided"
+    )
+    presence: Presence = "person" if people else "unsure" if candidates else "clear"
+    return Findings(
+        rgb.shape[1], rgb.shape[0], presence=presence, people=tuple(people), candidates=candidates
+    )
+
+
+def _person(reading: Reading) -> Person:
+    return Person(
+        box=reading.box,
+        score=reading.similarity,
+        joints=reading.joints,
+        outline=as_outline(reading.outline),
+        parts=tuple(reading.parts),
+        inferred=tuple(sorted(reading.inferred)),
+        view=reading.view,
+        similarity=reading.similarity,
+    )

@@ -9,7 +9,8 @@ import numpy as np
 from detector.assembly.classifier import Classifier
 from detector.assembly.labelings import best_labelings
 from detector.assembly.labels import MISSING, NAMES, PARTS, TORSO
-from detector.assembly.segments import Candidates, Floats, Indices, Segments, same_evidence
+from detector.assembly.segments import Candidates, Indices, Segments, same_evidence
+from detector.boxes import Floats
 from detector.findings import Joint, Segment
 from detector.skeleton import JOINTS
 

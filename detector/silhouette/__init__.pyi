@@ -1,0 +1,13 @@
+from .alignment import find_edges as find_edges
+from .drawing import draw_silhouette as draw_silhouette
+from .figure import GROUND as GROUND
+from .figure import figure_outline as figure_outline
+from .figure import is_two_colour as is_two_colour
+from .person import labelled_parts as labelled_parts
+from .person import read_person as read_person
+from .recognition import Reading as Reading
+from .recognition import judge_silhouette as judge_silhouette
+from .recognition import read_shape as read_shape
+from .vector import mirrored_shape as mirrored_shape
+from .vector import shape_vector as shape_vector
+from .vector import shape_vectors as shape_vectors
