@@ -2,18 +2,21 @@
 
 import os
 import shutil
+import sqlite3
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Connection, and_, delete, exists, false, func, or_, select, true
 
-from db import pictures as picture_writes
+from db.errors import IndexUnavailable
 from db.files import doubt_folders, pictures_of
-from db.folders import Place
-from db.pictures import CARED_FOR
-from db.roots import all_roots, locate, relative, true_path
-from db.schema import files, folders, pictures, roots
+from db.folders import Place, is_under
+from db.pictures import CARED_FOR, batches, count_up, refresh, settle
+from db.roots import all_roots, locate, read_options, relative, true_path, write_options
+from db.schema import examples, files, folders, history, pictures, roots, saved_searches
 from db.store import CACHES, Store
+from db.thumbnails import DRAFT
 from db.words import remove_words
 
 
@@ -42,12 +45,7 @@ def places_of(connection: Connection, absolute: str) -> list[Place]:
 
 def count_at_stake(connection: Connection, places: Sequence[Place] | None, *, only_missing: bool) -> int:
     """How many of the pictures that `purge` would delete carry the user's own data."""
-    chosen = _chosen(places, only_missing)
-    own = files.c.picture_id == pictures.c.id
-    doomed: list[ColumnElement[bool]] = [~exists().where(own, ~chosen)]
-    if places is not None:
-        doomed.append(exists().where(own, chosen.is_(true())))
-    query = select(func.count()).where(pictures.c.id.in_(CARED_FOR), *doomed)
+    query = select(func.count()).where(pictures.c.id.in_(CARED_FOR), _doomed(places, only_missing))
     return connection.execute(query).scalar_one()
 
 
@@ -56,33 +54,79 @@ def purge(store: Store, places: Sequence[Place] | None, *, only_missing: bool) -
 
     With `only_missing`, just the files that have vanished. None is everywhere. Hold the scan lock.
     """
-    purged = Purged()
+    chosen = _chosen(places, only_missing)
     with store.read() as connection:
-        everywhere = all_roots(connection)
-    for place in everywhere if places is None else places:
-        with store.read() as connection:
-            ids = connection.scalars(select(files.c.id).where(_chosen([place], only_missing))).all()
-        for batch in picture_writes.batches(ids):
-            with store.write() as connection:
-                chosen = files.c.id.in_(batch)
-                held = pictures_of(connection, chosen)
-                doubt_folders(connection, chosen)
-                connection.execute(delete(files).where(chosen))
-                deleted = _delete_unheld(store, connection, held)
-                picture_writes.refresh(connection, held - deleted)
-            purged.files += len(batch)
-            purged.pictures += len(deleted)
+        doomed = connection.scalars(select(pictures.c.id).where(_doomed(places, only_missing))).all()
+        file_ids = connection.scalars(select(files.c.id).where(chosen)).all()
+    for batch in batches(doomed):
         with store.write() as connection:
+            _delete_files(connection, files.c.picture_id.in_(batch))
+            gone = delete(pictures).where(pictures.c.id.in_(batch)).returning(pictures.c.hash)
+            # Before the commit: a scan makes a lost thumbnail again, but nothing would find an orphaned one.
+            for picture_hash in connection.scalars(gone).all():
+                store.thumbnail_path(picture_hash).unlink(missing_ok=True)
+            remove_words(connection, batch)
+    for batch in batches(file_ids):
+        with store.write() as connection:
+            held = pictures_of(connection, files.c.id.in_(batch))
+            _delete_files(connection, files.c.id.in_(batch))
+            refresh(connection, held)
+    with store.write() as connection:
+        for place in all_roots(connection) if places is None else places:
             _delete_place(connection, place, only_missing)
-    purged.pictures += _delete_fileless(store, spare_user_data=places is not None)
-    picture_writes.settle(store)
+    settle(store)
+    scrub(store)
+    return Purged(len(file_ids), len(doomed))
+
+
+def scrub(store: Store) -> None:
+    """Leave no trace of deleted rows in any file of the index. It rewrites the whole database."""
+    with store.write() as connection:
+        connection.execute(delete(history))
+        named = exists().where(func.instr(saved_searches.c.query, examples.c.name) > 0)
+        connection.execute(delete(examples).where(~named))
+        count_up(connection, "purges")
+        # A full-text index keeps a deleted row's words until its segments are merged.
+        full_text = "SELECT name FROM sqlite_master WHERE sql LIKE 'CREATE VIRTUAL TABLE % USING fts5(%'"
+        for table in connection.exec_driver_sql(full_text).scalars().all():
+            connection.exec_driver_sql(f"INSERT INTO {table}({table}) VALUES ('optimize')")
     shutil.rmtree(store.folder / CACHES, ignore_errors=True)
-    return purged
+    (store.folder / DRAFT).unlink(missing_ok=True)
+    try:
+        with closing(store.engine.raw_connection()) as raw:
+            raw.execute("VACUUM")
+            is_blocked, *_ = raw.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        cause = is_blocked and "another program is reading it"
+    except sqlite3.OperationalError as error:
+        cause = str(error)
+    if cause:
+        raise IndexUnavailable(
+            f"The entries are deleted, but traces of them remain in the database in {store.folder}: {cause}. "
+            "When that is mended, `indexer forget --missing` wipes them."
+        )
 
 
 def _chosen(places: Sequence[Place] | None, only_missing: bool) -> ColumnElement[bool]:
     here = true() if places is None else or_(false(), *(place.holds(files.c.path) for place in places))
     return and_(here, files.c.state == "missing") if only_missing else here
+
+
+def _doomed(places: Sequence[Place] | None, only_missing: bool) -> ColumnElement[bool]:
+    """No vanished file keeps a picture, and one that was written over goes with that file."""
+    own, chosen = files.c.picture_id == pictures.c.id, _chosen(places, only_missing).is_(true())
+    is_kept = exists().where(own, ~chosen, true() if only_missing else files.c.state != "missing")
+    if places is None:
+        return ~is_kept
+    written_over = exists().where(files.c.id == pictures.c.replaced_in, _chosen(places, False).is_(true()))
+    abandoned = ~exists().where(own) & pictures.c.id.not_in(CARED_FOR)
+    return or_(exists().where(own, chosen), written_over, abandoned) & ~is_kept
+
+
+def _delete_files(connection: Connection, chosen: ColumnElement[bool]) -> None:
+    doubt_folders(connection, chosen)
+    connection.execute(delete(files).where(chosen))
+    count_up(connection, "purges")
+    count_up(connection, "revision")
 
 
 def _delete_place(connection: Connection, place: Place, only_missing: bool) -> None:
@@ -92,32 +136,9 @@ def _delete_place(connection: Connection, place: Place, only_missing: bool) -> N
         connection.execute(delete(folders).where(here, folders.c.state == "missing", empty))
     elif place.path:
         connection.execute(delete(folders).where(here))
+        # Exclusions stay, or the next scan of the root would take in what they keep out.
+        options = read_options(connection, place.root_id).items()
+        kept = {path: told for path, told in options if "exclude" in told or not is_under(path, {place.path})}
+        write_options(connection, place.root_id, kept)
     else:
         connection.execute(delete(roots).where(roots.c.id == place.root_id))
-
-
-def _delete_fileless(store: Store, *, spare_user_data: bool) -> int:
-    """Pictures whose file was written over, or that were restored and never found, lie in no place."""
-    unwanted: list[ColumnElement[bool]] = [~exists().where(files.c.picture_id == pictures.c.id)]
-    if spare_user_data:
-        unwanted.append(pictures.c.id.not_in(CARED_FOR))
-    with store.read() as connection:
-        ids = connection.scalars(select(pictures.c.id).where(pictures.c.file_count == 0, *unwanted)).all()
-    for batch in picture_writes.batches(ids):
-        with store.write() as connection:
-            _delete_unheld(store, connection, set(batch))
-    return len(ids)
-
-
-def _delete_unheld(store: Store, connection: Connection, ids: set[int]) -> set[int]:
-    """Delete those of these pictures that no file holds."""
-    unheld = pictures.c.id.in_(ids) & ~exists().where(files.c.picture_id == pictures.c.id)
-    rows = connection.execute(delete(pictures).where(unheld).returning(pictures.c.id, pictures.c.hash)).all()
-    if rows:
-        remove_words(connection, [row.id for row in rows])
-        picture_writes.count_up(connection, "purges")
-        picture_writes.count_up(connection, "revision")
-    # Before the commit: a scan makes a lost thumbnail again, but nothing would find an orphaned one.
-    for row in rows:
-        store.thumbnail_path(row.hash).unlink(missing_ok=True)
-    return {row.id for row in rows}

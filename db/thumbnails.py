@@ -13,6 +13,8 @@ from db.pictures import batches
 from db.schema import pictures, thumbnail_checks
 from db.store import DISK_FULL, THUMBNAILS, Store
 
+DRAFT = "thumbnail.new"
+
 _FOLDERS = [f"{first:02x}" for first in range(256)]
 _ABSENT = -1
 _UNCHECKED = -2
@@ -21,7 +23,7 @@ _UNCHECKED = -2
 def save_thumbnail(store: Store, picture_hash: bytes, jpeg: bytes) -> None:
     """Only the holder of the scan lock may call this, since the draft has one name."""
     path = store.thumbnail_path(picture_hash)
-    draft = store.folder / "thumbnail.new"
+    draft = store.folder / DRAFT
     try:
         draft.write_bytes(jpeg)
         try:

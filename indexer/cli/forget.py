@@ -13,9 +13,7 @@ from indexer.cli.reporting import counted, harmless
 @click.command("forget")
 @click.argument("paths", nargs=-1, type=click.Path(readable=False), metavar="[PATH]...")
 @click.option("--missing", is_flag=True, help="Only files that have vanished; with no PATH, all of them.")
-@click.option(
-    "--yes", "-y", is_flag=True, help="Do not ask before deleting corrections, sets and catalogue values."
-)
+@click.option("--yes", "-y", is_flag=True, help="Do not ask before deleting your own data on the pictures.")
 @index_option
 def command(paths: tuple[str, ...], missing: bool, yes: bool, index: Path | None) -> None:
     """Delete what the index knows of folders or files. The files themselves are not touched."""
@@ -34,7 +32,7 @@ def command(paths: tuple[str, ...], missing: bool, yes: bool, index: Path | None
             places = [place for each in found.values() for place in each] or None
             at_stake = 0 if yes else purge.count_at_stake(connection, places, only_missing=missing)
         if at_stake:
-            loss = f"Corrections, set entries or catalogue values of {counted(at_stake, 'picture')} would go."
+            loss = f"Your edits, tags, sets or catalogue values of {counted(at_stake, 'picture')} would go."
             if not sys.stdin.isatty():
                 raise click.ClickException(f"{loss} Give --yes to go on; `indexer backup` saves them first.")
             click.confirm(f"{loss} Go on?", abort=True, err=True)

@@ -168,10 +168,8 @@ def test_a_picture_that_was_written_over_is_forgotten_too(photos):
     for name in before:
         photos.put(name, jpeg(f"new {name}"))
     photos.scan()
-    call(photos, "forget", photos.root)
-    assert list(photos.index.rglob("*.jpg")) == [before["b.jpg"].thumbnail]
-    assert "of 1 picture" in call(photos, "forget", "--missing", status=1).stderr
-    call(photos, "forget", "--missing", "--yes")
+    assert "of 1 picture" in call(photos, "forget", photos.root, status=1).stderr
+    call(photos, "forget", photos.root, "--yes")
     assert list(photos.index.rglob("*.jpg")) == []
 
 
