@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from db.outcomes import Analysis
-from detector.steps import VERSIONS
+from detector.steps import Plan
 from detector.thumbnail import THUMBNAIL_VERSION
 from devtools.made_index import found
 from indexer.scanning.tasks import Analysed
@@ -20,6 +20,6 @@ def ready_analysis(picture_id: int, thumbnail: bytes = b"thumbnail") -> Analysed
 
 @cache
 def _kind(people: int) -> Analysis:
-    versions = {**VERSIONS["neural"], "thumbnail": THUMBNAIL_VERSION}
+    versions = {**Plan().versions, "thumbnail": THUMBNAIL_VERSION}
     findings = found(people, objects=["dog", "chair", "cup", "car"], versions=versions, fingerprint=2**60)
     return as_analysis(0, findings)

@@ -36,7 +36,7 @@ class ReadyAnalyses(LocalPool):
         tasks = iter(tasks)
         for first in tasks:
             if isinstance(first, AnalyseFiles):
-                yield first, [ready_analysis(each.picture_id) for each in first.subjects]
+                yield first, [ready_analysis(each.picture_id) for each in first.pictures]
             else:
                 yield from super().map(itertools.chain([first], tasks), **settings)
 

@@ -4,14 +4,15 @@ import posixpath
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, bindparam, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, exists, func, insert, or_, select, update
 
 from db import pictures
 from db.description import from_json, to_json
 from db.folders import Place, folder_ids
-from db.outcomes import RETRY, Failure, Reading, State
-from db.schema import files, folders, pairs, roots
+from db.outcomes import RETRY, Failure, Former, Reading, State
+from db.schema import PICTURE_USER_DATA, files, findings, folders, pairs, roots
 from db.schema import pictures as picture_table
+from db.store import Store
 
 
 class KnownFile(NamedTuple):
@@ -26,11 +27,34 @@ class Copy(NamedTuple):
     place: Place
 
 
+class _Replaced(NamedTuple):
+    """A file that holds another picture than it did."""
+
+    file_id: int
+    old: int
+    new: int
+    turn: int | None
+
+
 def known_files(connection: Connection, folder_id: int) -> dict[str, KnownFile]:
     query = select(files.c.path, files.c.id, files.c.stamp, files.c.state).where(
         files.c.folder_id == folder_id
     )
     return {path: KnownFile(*rest) for path, *rest in connection.execute(query)}
+
+
+def cared_for(store: Store, connection: Connection, folder_id: int) -> dict[str, Former]:
+    """Those of a folder's files whose pictures carry the user's own data."""
+    turned = func.coalesce(func.json_extract(findings.c.record, "$.turned"), 0)
+    query = select(files.c.path, files.c.hash, picture_table.c.hash, turned)
+    query = query.select_from(files.join(picture_table).outerjoin(findings))
+    rows = connection.execute(query.where(files.c.folder_id == folder_id, is_cared_for(files.c.picture_id)))
+    return {path: Former(own, str(store.thumbnail_path(shown)), turn) for path, own, shown, turn in rows}
+
+
+def is_cared_for(picture_id: ColumnElement[int]) -> ColumnElement[bool]:
+    """`pictures.CARED_FOR`, for asking about a few pictures without listing them all."""
+    return or_(*(exists().where(table.c.picture_id == picture_id) for table in PICTURE_USER_DATA))
 
 
 def stored_readings(connection: Connection, root_id: int, paths: Iterable[str]) -> list[Reading]:
@@ -131,12 +155,16 @@ def _write_rows(
     chosen = (files.c.root_id == root_id) & files.c.path.in_([each.path for each in outcomes])
     before = {row.path: row for row in connection.execute(select(files).where(chosen))}
     holders = folder_ids(connection, root_id, {posixpath.dirname(each.path) for each in outcomes})
-    added, altered = [], []
+    added, altered, replaced = [], [], []
     for outcome in outcomes:
         old = before.get(outcome.path)
         row = _row(outcome, old._asdict() if old else {}, ids)
         if old:
             altered.append({"file": old.id, **row})
+            if old.picture_id not in (None, row["picture_id"]):
+                replaced.append(
+                    _Replaced(old.id, old.picture_id, row["picture_id"], getattr(outcome, "turn", None))
+                )
         else:
             folder_id = holders[posixpath.dirname(outcome.path)]
             added.append({"root_id": root_id, "folder_id": folder_id, "path": outcome.path, **row})
@@ -145,14 +173,35 @@ def _write_rows(
     if altered:
         connection.execute(update(files).where(files.c.id == bindparam("file")), altered)
     doubt_folders(connection, chosen)
+    _follow(connection, replaced)
     return {row.picture_id for row in before.values()}
+
+
+def _follow(connection: Connection, replaced: Sequence[_Replaced]) -> None:
+    """The user's data goes on to a picture that was only turned or saved again.
+
+    One that another file showed already is no such thing: the frames of a burst may have been renumbered.
+    """
+    pictures.change(connection, [{"picture": each.old, "replaced_in": each.file_id} for each in replaced])
+    for number, (_, old, new, turn) in enumerate(replaced, 1):
+        shown = select(picture_table.c.file_count).where(picture_table.c.id == new)
+        if turn is not None and not connection.scalar(shown):
+            held = pictures_of(connection, (files.c.picture_id == old) & (files.c.state != "missing"))
+            keep = bool(held) or any(each.old == old and each.turn is not None for each in replaced[number:])
+            pictures.hand_over_user_data(connection, old, new, keep=keep, turned=turn)
 
 
 def _row(outcome: Reading | Failure, old: Mapping[str, Any], ids: Mapping[bytes, int]) -> dict[str, Any]:
     if isinstance(outcome, Failure):
         kept = old if outcome.stamp == RETRY else {}
         content = {name: kept.get(name) for name in ("hash", "picture_id", "format", "description")}
-        return {"stamp": outcome.stamp, "state": outcome.state, "error": outcome.cause, **content}
+        return {
+            "stamp": outcome.stamp,
+            "state": outcome.state,
+            "error": outcome.cause,
+            "link": old.get("link", False),
+            **content,
+        }
     return {
         "stamp": outcome.stamp,
         "state": "present",
@@ -160,5 +209,6 @@ def _row(outcome: Reading | Failure, old: Mapping[str, Any], ids: Mapping[bytes,
         "hash": outcome.hash,
         "picture_id": ids[outcome.hash],
         "format": outcome.format,
+        "link": outcome.link,
         "description": to_json(outcome.description),
     }

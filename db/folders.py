@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -73,14 +73,28 @@ def folder_ids(connection: Connection, root_id: int, paths: set[str]) -> dict[st
     return dict(connection.execute(query).all())
 
 
-def record_listing(connection: Connection, root_id: int, path: str, digest: bytes, *, mounted: bool) -> None:
+def record_listing(
+    connection: Connection,
+    root_id: int,
+    path: str,
+    digest: bytes,
+    passed_over: Mapping[str, int],
+    *,
+    mounted: bool,
+) -> None:
     """Note that a folder's rows agree with the listing that has this digest."""
     [folder_id] = folder_ids(connection, root_id, {path}).values()
     to_retry = exists().where(
         files.c.folder_id == folder_id, files.c.stamp == RETRY, files.c.state != "missing"
     )
     agreed = None if connection.scalar(select(to_retry)) else digest
-    values = {"state": "present", "error": None, "digest": agreed, "mounted": mounted}
+    values = {
+        "state": "present",
+        "error": None,
+        "digest": agreed,
+        "mounted": mounted,
+        "passed_over": passed_over,
+    }
     connection.execute(update(folders).where(folders.c.id == folder_id), values)
 
 

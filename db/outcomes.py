@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from db.description import Description
 
@@ -23,6 +23,18 @@ class Reading:
     width: int
     height: int
     description: Description = field(default_factory=Description)
+    link: bool = False
+    turn: int | None = None
+    """If it is the file's `Former` picture saved anew: by how many degrees it was turned, clockwise."""
+
+
+class Former(NamedTuple):
+    """The picture that a file held when it was last read, and that carries the user's own data."""
+
+    hash: bytes
+    thumbnail: str
+    turned: int
+    """From what the file said to the thumbnail."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +45,25 @@ class Failure:
     stamp: str
     cause: str
     state: State = "present"
+
+
+class Waiting(NamedTuple):
+    """A picture to analyse, and what the first pass found of the file to read it from."""
+
+    file: str
+    root_id: int
+    path: str
+    picture_id: int
+    picture_hash: bytes
+    versions_id: int
+    stamp: str
+    file_hash: bytes
+    record: str | None = None
+    """What earlier steps found."""
+    turned: int | None = None
+    """By the user."""
+    suggested_turn: int | None = None
+    """By a sidecar."""
 
 
 @dataclass(frozen=True)

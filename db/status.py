@@ -1,18 +1,19 @@
-"""What an index holds and what is left to do. `dataclasses.asdict` turns it into JSON."""
+"""The counts and lists of `indexer status`. None reads a row for each file."""
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, func, select, text, true
 
-from db.analyses import count_versions
+from db.files import is_cared_for
 from db.folders import Place
-from db.progress import RunningScan, running_scan
+from db.pictures import CARED_FOR
 from db.roots import all_roots, read_options
-from db.schema import files, folders, pictures, roots
-from db.store import Store
+from db.schema import counters, files, folders, pictures, roots
+
+_UNREADABLE = (files.c.error.is_not(None), files.c.state != "missing")
+_UNUSUAL = text("(state != 'present' OR picture_id IS NULL)")  # Worded as in its index.
 
 
 @dataclass(frozen=True)
@@ -23,82 +24,76 @@ class Problem:
 
 @dataclass(frozen=True)
 class RootStatus:
+    id: int
     path: str
     files: int
     offline_files: int
-    offline: bool
-    """The last scan found the whole root out of reach."""
-    options: Mapping[str, Any]
-
-
-@dataclass(frozen=True)
-class Status:
-    index: str
-    pictures: int
-    files: int
-    """Files that hold a picture and are not missing."""
-    analysed: int
-    not_analysed: int
-    stale: int
-    """Pictures with findings from an older version of a step."""
-    presence: Mapping[str, int]
-    """Pictures that are `person`, `unsure` and `clear`, corrections included."""
-    corrected: int
-    offline: int
-    """Pictures with no file in reach."""
     missing: int
-    """Files that have vanished and are hidden."""
-    roots: list[RootStatus]
-    offline_folders: list[Problem]
-    unreadable_count: int
-    unreadable: list[Problem]
-    scan: RunningScan | None
+    offline: bool
+    """The whole root is out of reach."""
+    options: Mapping[str, Any]
+    """Those of the root itself, and under `inside` those of folders in it, by their paths."""
 
 
-def read_status(
-    store: Store,
-    versions: Mapping[Any, Mapping[str, str]],
-    verdicts: Mapping[str, int],
-    *,
-    limit: int | None = None,
-) -> Status:
-    """`versions` are each engine's current versions by step. `limit` cuts the list of unreadable files."""
-    current = {version for steps in versions.values() for version in steps.values()}
-    with store.read() as connection:
-        carried = count_versions(connection)
-        total = sum(count for _, count in carried)
-        analysed = sum(count for steps, count in carried if "people" in steps)
-        offline = connection.execute(select(func.count()).where(pictures.c.offline)).scalar_one()
-        states = _count_files(connection)
-        root_list = [_root_status(connection, root, states) for root in all_roots(connection)]
-        return Status(
-            index=str(store.folder),
-            pictures=total,
-            files=sum(root.files for root in root_list),
-            analysed=analysed,
-            not_analysed=total - analysed,
-            stale=sum(
-                count
-                for steps, count in carried
-                if any(
-                    version and version not in current
-                    for step, version in steps.items()
-                    if step != "thumbnail"
-                )
-            ),
-            presence={each: verdicts[each] for each in ("person", "unsure", "clear")},
-            corrected=verdicts["corrected"],
-            offline=offline,
-            missing=sum(count for (_, state), count in states.items() if state == "missing"),
-            roots=root_list,
-            offline_folders=offline_folders(connection),
-            unreadable_count=connection.execute(select(func.count()).where(*_UNREADABLE)).scalar_one(),
-            unreadable=unreadable_files(connection, limit=limit),
-            scan=running_scan(store),
+def root_statuses(connection: Connection) -> list[RootStatus]:
+    statuses = []
+    for root in all_roots(connection):
+        own = select(func.count()).where(files.c.root_id == root.root_id)
+        held = (
+            func.count(files.c.picture_id).filter(files.c.state == each) for each in ("offline", "missing")
         )
+        unusual, offline, missing = connection.execute(own.add_columns(*held).where(_UNUSUAL)).one()
+        present = connection.execute(own).scalar_one() - unusual
+        told = {
+            path: shown
+            for path, each in read_options(connection, root.root_id).items()
+            if (shown := {name: value for name, value in each.items() if name != "landmarks"})
+        }
+        options = told.pop("", {}) | ({"inside": told} if told else {})
+        is_away = offline > 0 and present == 0
+        statuses.append(
+            RootStatus(root.root_id, root.root, present + offline, offline, missing, is_away, options)
+        )
+    return statuses
 
 
-_UNREADABLE = (files.c.error.is_not(None), files.c.state != "missing")
+def count_offline(connection: Connection) -> int:
+    out_of_reach = select(files.c.picture_id).where(_UNUSUAL, files.c.state == "offline")
+    query = select(func.count()).where(pictures.c.id.in_(out_of_reach), pictures.c.offline)
+    return connection.execute(query).scalar_one()
+
+
+def count_passed_over(connection: Connection, place: Place | None = None) -> dict[str, int]:
+    kinds = ("videos", "placeholders")
+    query = select(*(func.total(func.json_extract(folders.c.passed_over, f"$.{each}")) for each in kinds))
+    query = query.where(folders.c.state != "missing", place.holds(folders.c.path) if place else true())
+    return dict(zip(kinds, map(int, connection.execute(query).one()), strict=True))
+
+
+def count_unreadable(connection: Connection) -> int:
+    return connection.execute(select(func.count()).where(*_UNREADABLE)).scalar_one()
+
+
+def read_revision(connection: Connection) -> int:
+    return int(connection.execute(select(counters.c.value).where(counters.c.name == "revision")).scalar_one())
+
+
+def orphaned_pictures(connection: Connection, *, since: int = 0, limit: int | None = None) -> list[Problem]:
+    """The last file of each picture with the user's data that was hidden after the revision `since`."""
+    last = select(func.max(files.c.id)).where(files.c.picture_id == pictures.c.id).correlate(pictures)
+    query = select(roots.c.id, roots.c.path, files.c.path, files.c.picture_id == pictures.c.id).select_from(
+        pictures.join(
+            files, files.c.id == func.coalesce(last.scalar_subquery(), pictures.c.replaced_in)
+        ).join(roots)
+    )
+    changed = pictures.c.revision > since if since else pictures.c.id.in_(CARED_FOR)
+    query = query.where(changed, pictures.c.file_count == 0, is_cared_for(pictures.c.id))
+    return [
+        Problem(
+            Place(*where).absolute(), "it is gone, or excluded" if held else "it no longer holds that picture"
+        )
+        for *where, held in connection.execute(query.order_by(pictures.c.revision.desc()).limit(limit))
+    ]
 
 
 def unreadable_files(
@@ -121,21 +116,3 @@ def offline_folders(connection: Connection, place: Place | None = None) -> list[
         query.where(folders.c.error.is_not(None)).order_by(roots.c.path, folders.c.path)
     )
     return [Problem(Place(*where).absolute(), cause) for *where, cause in rows]
-
-
-def _count_files(connection: Connection) -> Counter[tuple[int, str]]:
-    """By root and state."""
-    states = ("present", "offline", "missing")
-    query = select(
-        files.c.root_id, *(func.count(files.c.picture_id).filter(files.c.state == each) for each in states)
-    )
-    found: Counter[tuple[int, str]] = Counter()
-    for root_id, *counts in connection.execute(query.group_by(files.c.root_id)):
-        found.update({(root_id, state): count for state, count in zip(states, counts, strict=True)})
-    return found
-
-
-def _root_status(connection: Connection, root: Place, states: Counter[tuple[int, str]]) -> RootStatus:
-    present, offline = states[root.root_id, "present"], states[root.root_id, "offline"]
-    options = read_options(connection, root.root_id).get("", {})
-    return RootStatus(root.root, present + offline, offline, offline > 0 and present == 0, options)

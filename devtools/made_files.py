@@ -12,12 +12,11 @@ from sqlalchemy import select, true
 
 from db import schema, userdata
 from db.description import from_json
-from db.status import read_status
 from db.store import Store
 from detector.record import from_json as from_record
-from detector.steps import CURRENT_VERSIONS
 from search import Index
 from search.loading import records
+from search.status import read_status
 
 TINY = (8, 6)
 """So small that its analysis costs next to nothing."""
@@ -93,7 +92,7 @@ class Collection:
 
     def status(self):
         with Index(self.index) as index:
-            return read_status(index.store, CURRENT_VERSIONS, index.count_verdicts())
+            return read_status(index)
 
     def shown(self):
         """The visible pictures by the file that stands for each."""

@@ -16,7 +16,14 @@ if TYPE_CHECKING:
     from db.progress import Progress
     from db.status import Problem
 
+ORPHANED = "Hidden pictures that carry your own edits, tags, sets or catalogue values"
+
 _LOG_SECONDS = 10
+_COUNTING = {
+    "reading": "Reading names and metadata",
+    "glancing": "Taking a first look",
+    "analysing": "Analysing",
+}
 
 
 def counted(count: int, noun: str) -> str:
@@ -38,13 +45,21 @@ def problem_lines(
     return lines + [f"  and {total - len(problems):,} more; {rest}"] * (total > len(problems))
 
 
+def passed_over_lines(videos: int, placeholders: int) -> list[str]:
+    counts = {
+        "Videos, which are not indexed": videos,
+        "Cloud placeholders, which are left alone": placeholders,
+    }
+    return [f"{what}: {count:,}" for what, count in counts.items() if count]
+
+
 def describe_progress(progress: Progress) -> str:
-    if progress.phase not in ("reading", "analysing"):
+    if progress.phase not in _COUNTING:
         return progress.phase.capitalize()
+    count = f"{progress.done:,} of {counted(progress.total or 0, 'picture')}"
     if progress.phase == "reading":
-        parts = [f"Reading names and metadata: {counted(progress.done, 'file')}"]
-    else:
-        parts = [f"Analysing: {progress.done:,} of {counted(progress.total or 0, 'picture')}"]
+        count = counted(progress.done, "file")
+    parts = [f"{_COUNTING[progress.phase]}: {count}"]
     if progress.rate:
         parts.append(f"{progress.rate:,.{1 if progress.rate < 100 else 0}f} a second")
     if progress.seconds_left:
@@ -61,13 +76,13 @@ class ProgressDisplay:
         self._logged = time.monotonic()
 
     def __call__(self, progress: Progress) -> None:
-        if progress.message or progress.phase not in ("reading", "analysing"):
+        if progress.message or progress.phase not in _COUNTING:
             self.close()  # A download shows a bar of its own.
             if progress.message:
                 click.echo(progress.message, err=True)
         elif sys.stderr.isatty():
             self._draw(progress)
-        elif progress.phase == "analysing" != self._phase or time.monotonic() - self._logged >= _LOG_SECONDS:
+        elif "reading" != progress.phase != self._phase or time.monotonic() - self._logged >= _LOG_SECONDS:
             click.echo(describe_progress(progress), err=True)
             self._logged = time.monotonic()
         self._phase = progress.phase

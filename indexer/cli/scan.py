@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from detector.steps import VERSIONS
+from detector.steps import ENGINES, OPTIONAL
 from indexer.cli.options import device_option, index_option, models_option, thorough_option
-from indexer.cli.reporting import ProgressDisplay, counted, harmless, problem_lines
+from indexer.cli.reporting import (
+    ORPHANED,
+    ProgressDisplay,
+    counted,
+    harmless,
+    passed_over_lines,
+    problem_lines,
+)
 from indexer.cli.serve import announce, host_option, port_option, tune_for_serving
 from indexer.scanning.errors import ScanError, SettingsError
 from indexer.scanning.executor import DEFAULT_TIMEOUT
@@ -20,16 +28,30 @@ if TYPE_CHECKING:
     from indexer.scanning.summary import Summary
 
 _LISTED = 10
+_STOPPED = "Stopped. What was done is kept, and the next scan goes on from here."
+
+
+def _optional_steps(function: Callable[..., None]) -> Callable[..., None]:
+    for name in OPTIONAL:
+        wording = f"Also run the {name} step, which needs the extra of that name."
+        function = click.option(f"--{name}/--no-{name}", default=None, help=wording)(function)
+    return function
 
 
 @click.command("scan", short_help="Index the pictures in folders.")
 @click.argument("folders", nargs=-1, type=click.Path(readable=False), metavar="[FOLDER]...")
 @click.option(
     "--engine",
-    type=click.Choice(list(VERSIONS)),
+    type=click.Choice(ENGINES),
     help="classic needs no download, and finds far fewer people.  [default: as last time, or neural]",
 )
+@click.option(
+    "--quick",
+    is_flag=True,
+    help="Take only a first look, with no counts or bodies. A later scan upgrades it.",
+)
 @thorough_option
+@_optional_steps
 @click.option(
     "--only",
     metavar="QUERY",
@@ -44,7 +66,7 @@ _LISTED = 10
 @click.option(
     "--metadata",
     type=click.Path(dir_okay=False, path_type=Path),
-    metavar="CSV",
+    metavar="SHEET",
     help="A catalogue, whose rows are joined to pictures by file name or relative path.",
 )
 @click.option(
@@ -72,6 +94,11 @@ _LISTED = 10
     help="Give up on a file after this long.",
 )
 @click.option("--serve", is_flag=True, help="Serve the site while scanning and afterwards, until Ctrl-C.")
+@click.option(
+    "--first-look/--no-first-look",
+    default=None,
+    help="Before a long analysis, take a quick look at every picture.  [default: with --serve]",
+)
 @host_option
 @port_option
 @index_option
@@ -79,13 +106,16 @@ _LISTED = 10
 def command(watch: bool, serve: bool, host: str, port: int, models: Path | None, **settings: Any) -> None:
     """Index the pictures in folders; with none, in those scanned before.
 
-    Only what is new, changed or stale is read, and no file is ever altered. The engine, --thorough, the
+    Only what is new, changed or stale is read, and no file is ever altered. The kind of analysis, the
     patterns and the catalogue are remembered for each folder.
     """
+    from db.progress import Stopped
     from indexer.scanning.scanner import Scanner
 
     if serve:
         tune_for_serving()
+    if settings["first_look"] is None:
+        settings["first_look"] = serve
     finished = False
     try:
         with ExitStack() as stack:
@@ -97,13 +127,20 @@ def command(watch: bool, serve: bool, host: str, port: int, models: Path | None,
                 site = stack.enter_context(Site(scanner.store.folder, models=models, host=host, port=port))
                 announce(site.url)
             listed: list[Problem] = []
-            for summary in scanner.watch() if watch else [scanner.run()]:
+            try:
+                for summary in scanner.watch() if watch else [scanner.run()]:
+                    display.close()
+                    if not finished or _has_news(summary) or summary.unreadable + summary.offline != listed:
+                        click.echo("\n".join(_summary_lines(summary)), err=True)
+                    if watch and not finished:
+                        click.echo("Watching for changes. Ctrl-C stops.", err=True)
+                    finished, listed = True, summary.unreadable + summary.offline
+            except Stopped:
+                if not serve:
+                    raise
                 display.close()
-                if not finished or _has_news(summary) or summary.unreadable + summary.offline != listed:
-                    click.echo("\n".join(_summary_lines(summary)), err=True)
-                if watch and not finished:
-                    click.echo("Watching for changes. Ctrl-C stops.", err=True)
-                finished, listed = True, summary.unreadable + summary.offline
+                click.echo(_STOPPED, err=True)
+                finished = True
             scanner.close()
             if serve:
                 click.echo("The site is still running. Ctrl-C stops.", err=True)
@@ -115,7 +152,7 @@ def command(watch: bool, serve: bool, host: str, port: int, models: Path | None,
         raise click.ClickException(harmless(str(error))) from error
     except KeyboardInterrupt:
         if not finished:
-            click.echo("Stopped. What was done is kept, and the next scan goes on from here.", err=True)
+            click.echo(_STOPPED, err=True)
             raise click.exceptions.Exit(1) from None
 
 
@@ -135,6 +172,10 @@ def _summary_lines(summary: Summary) -> list[str]:
     return [
         f"Scanned {counted(summary.files, 'file')} of any kind in {summary.seconds:,.1f} s: "
         f"{', '.join(done)}.",
+        *passed_over_lines(summary.videos, summary.placeholders),
+        *problem_lines(
+            ORPHANED, summary.orphaned[:_LISTED], len(summary.orphaned), rest="see `indexer status`"
+        ),
         *problem_lines("Offline folders, whose pictures stay searchable", summary.offline),
         *problem_lines(
             "Unreadable files",

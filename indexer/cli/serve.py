@@ -3,12 +3,15 @@
 import ctypes
 import os
 import platform
+import sys
+import threading
+import webbrowser
 from pathlib import Path
 
 import click
 
 from indexer.cli.options import index_option, models_option
-from web import DEFAULT_HOST, DEFAULT_PORT, serve
+from web import DEFAULT_HOST, DEFAULT_PORT
 
 _M_ARENA_MAX = -8
 
@@ -52,6 +55,24 @@ def tune_for_serving() -> None:
 @host_option
 @port_option
 def command(index: Path | None, models: Path | None, host: str, port: int) -> None:
-    """Search, review and export in a browser."""
+    """Search, review and export in a browser. With no pictures yet, it opens a page that asks for some."""
     tune_for_serving()
-    serve(index, models=models, host=host, port=port, announce=announce)
+    from db.roots import all_roots
+    from db.store import Store
+    from web.server import Site
+
+    with Store(index, create=True) as store, store.read() as connection:
+        is_empty = not all_roots(connection)
+    site = Site(index, models=models, host=host, port=port)
+    announce(site.url)
+    if is_empty:
+        click.echo(f"The index in {store.folder} has no folders yet. The site asks for one.", err=True)
+        _open_browser(site.one_time_url())
+    site.warm()
+    site.run()
+
+
+def _open_browser(url: str) -> None:
+    """Without a screen, Python would start a text browser in this terminal."""
+    if sys.platform != "linux" or os.environ.keys() & {"BROWSER", "DISPLAY", "WAYLAND_DISPLAY"}:
+        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()

@@ -3,18 +3,26 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from detector.steps import CURRENT_VERSIONS
 from indexer.cli.options import index_option
-from indexer.cli.reporting import counted, describe_progress, harmless, problem_lines
+from indexer.cli.reporting import (
+    ORPHANED,
+    counted,
+    describe_progress,
+    harmless,
+    passed_over_lines,
+    problem_lines,
+)
 
 if TYPE_CHECKING:
-    from db.status import RootStatus, Status
+    from db.status import RootStatus
+    from search.status import Status
 
 _LISTED = 50
 
@@ -24,25 +32,21 @@ _LISTED = 50
 @index_option
 def command(form: str, index: Path | None) -> None:
     """Count the pictures, and list what is offline or unreadable."""
-    from db.status import read_status
     from search import Index
+    from search.status import read_status
 
     with Index(index) as opened:
-        status = read_status(
-            opened.store,
-            CURRENT_VERSIONS,
-            opened.count_verdicts(),
-            limit=_LISTED if form == "table" else None,
-        )
+        status = read_status(opened, limit=_LISTED if form == "table" else None)
     click.echo("\n".join(_table(status)) if form == "table" else json.dumps(asdict(status)))
 
 
 def _table(status: Status) -> list[str]:
-    rows = [("Index", status.index), *(("Root", _root(root)) for root in status.roots)]
+    rows = [("Index", status.index), *(row for root in status.roots for row in _root(root))]
     counts = {
         "Pictures": status.pictures,
         **{f"  {verdict}": count for verdict, count in status.presence.items()},
         "Not yet analysed": status.not_analysed,
+        "First look only": status.rough,
         "Stale": status.stale,
         "Corrected": status.corrected,
         "Offline": status.offline,
@@ -54,6 +58,8 @@ def _table(status: Status) -> list[str]:
         rows.append(("Scan", f"{describe_progress(scan.progress)} (process {scan.pid} on {scan.host})"))
     return [
         *(harmless(f"{name:<18}{value}") for name, value in rows),
+        *passed_over_lines(status.videos, status.placeholders),
+        *problem_lines(ORPHANED, status.orphaned),
         *problem_lines("Offline folders", status.offline_folders),
         *problem_lines(
             "Unreadable files", status.unreadable, status.unreadable_count, rest="see `--format json`"
@@ -61,14 +67,20 @@ def _table(status: Status) -> list[str]:
     ]
 
 
-def _root(root: RootStatus) -> str:
+def _root(root: RootStatus) -> list[tuple[str, str]]:
     facts = [counted(root.files, "file")]
     if root.offline_files:
         facts.append("offline" if root.offline else f"{root.offline_files:,} offline")
-    if engine := root.options.get("engine"):
-        facts.append(f"{engine} engine")
-    if root.options.get("thorough"):
-        facts.append("thorough")
+    inside = root.options.get("inside", {}).items()
+    return [
+        ("Root", f"{root.path} ({', '.join([*facts, *_options(root.options)])})"),
+        *(("", f"  {path} ({', '.join(words)})") for path, told in inside if (words := _options(told))),
+    ]
+
+
+def _options(told: Mapping[str, Any]) -> list[str]:
+    words = [f"{told['engine']} engine"] if "engine" in told else []
+    words += [name for name, value in told.items() if value is True]
     for name, wording in (("exclude", "excluding"), ("catalogues", "with catalogue")):
-        facts += [f"{wording} {each}" for each in root.options.get(name, ())]
-    return f"{root.path} ({', '.join(facts)})"
+        words += [f"{wording} {each}" for each in told.get(name, ())]
+    return words

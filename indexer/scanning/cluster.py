@@ -21,7 +21,7 @@ from indexer.scanning.executor import Lost, Preparation, Result, Task, Tell
 
 _CONNECT_SECONDS = 10
 _TICK = 1.0
-_QUEUED = 2  # Errands a thread: one at work, and one on its way.
+_QUEUED = 2  # Batches a thread: one at work, and one on its way.
 
 
 @dataclass
@@ -58,13 +58,13 @@ class Cluster:
     def map(
         self, tasks: Iterable[Task[Result]], *, ahead: int, ordered: bool = False
     ) -> Iterator[tuple[Task[Result], Result | Lost]]:
-        errands = self._errands(iter(tasks), ahead)
+        batches = self._batches(iter(tasks), ahead)
         sent: list[_Sent] = []
         try:
             while True:
-                while len(sent) < _QUEUED * self._slots() and (errand := next(errands, None)):
+                while len(sent) < _QUEUED * self._slots() and (batch := next(batches, None)):
                     with self._connected():
-                        sent.append(_Sent(errand, self._submit(errand)))
+                        sent.append(_Sent(batch, self._submit(batch)))
                 if not sent:
                     return
                 due = sent[:1] if ordered else sent
@@ -119,7 +119,7 @@ class Cluster:
                 ) from error
             raise
 
-    def _errands(self, tasks: Iterator[Task[Result]], size: int) -> Iterator[list[Task[Result]]]:
+    def _batches(self, tasks: Iterator[Task[Result]], size: int) -> Iterator[list[Task[Result]]]:
         """They get shorter towards the end, so that all threads finish together."""
         waiting: deque[Task[Result]] = deque()
         while True:
@@ -130,8 +130,8 @@ class Cluster:
             yield [waiting.popleft() for _ in range(min(size, math.ceil(len(waiting) / shares)))]
 
     def _submit(self, tasks: Sequence[Task[Any]]) -> Future[bytes]:
-        errand = pickle.dumps(TaskBatch(tasks, self._preparation, self._timeout))
-        call = pickle.dumps(partial(run_errand, release(), errand))
+        batch = pickle.dumps(TaskBatch(tasks, self._preparation, self._timeout))
+        call = pickle.dumps(partial(run_errand, release(), batch))
 
         # A local function travels by value, so the scheduler needs nothing but Dask.
         def indexer_scan(call: bytes) -> Any:
@@ -141,7 +141,7 @@ class Cluster:
         return future
 
     def _outcomes(self, sent: _Sent) -> list[Any] | None:
-        """None if the errand had to be sent again."""
+        """None if the batch had to be sent again."""
         from distributed import KilledWorker
 
         try:

@@ -16,7 +16,7 @@ from indexer.metadata import METADATA_VERSION, sidecars
 from indexer.scanning.crawl import Listing, walk, why_away
 from indexer.scanning.disk import full_stamp, own_stamp
 from indexer.scanning.exclusions import Exclusions
-from indexer.scanning.kinds import holds_a_picture
+from indexer.scanning.kinds import holds_a_picture, is_named_as_picture, is_video
 from indexer.scanning.meter import Meter
 from indexer.scanning.options import Target
 from indexer.scanning.pairing import shot
@@ -41,6 +41,7 @@ class Listed:
     path: str
     digest: bytes
     mounted: bool
+    passed_over: Mapping[str, int]
 
 
 class Comparison:
@@ -116,7 +117,9 @@ class Comparison:
             return
         with self._store.read() as connection:
             known = files.known_files(connection, folder.id) if folder else {}
+            former = files.cared_for(self._store, connection, folder.id) if folder else {}
         beside = sidecars.match([*listing.stamps, *listing.placeholders])
+        links = set(listing.links)
         back = []
         to_read = 0
         for paths in self._shots(listing, known):
@@ -134,7 +137,9 @@ class Comparison:
                 elif not (old and self._can_wait(path, old)):
                     to_read += 1
                     absolute = tuple(self._place.absolute(posixpath.join(listing.path, each)) for each in own)
-                    task = ReadFile(self._place.absolute(path), path, stamp, absolute)
+                    task = ReadFile(
+                        self._place.absolute(path), path, stamp, absolute, name in links, former.get(path)
+                    )
                     siblings = tuple(each for each in paths if each != path)
                     yield ToRead(task, siblings, new=not old or old.state == "missing")
 
@@ -144,7 +149,11 @@ class Comparison:
         mark_files(self._store, [each.id for each in remote if each], "offline")
         gone = [each.id for each in known.values() if each.state != "missing"]
         self._summary.vanished += mark_files(self._store, gone, "missing")
-        yield Listed(listing.path, digest, listing.mounted)
+        passed_over = {
+            "videos": sum(map(is_video, [*listing.stamps, *listing.placeholders])),
+            "placeholders": sum(map(is_named_as_picture, listing.placeholders)),
+        }
+        yield Listed(listing.path, digest, listing.mounted, passed_over)
 
     def _shots(self, listing: Listing, known: Mapping[str, KnownFile]) -> Iterator[list[str]]:
         """The paths of a folder's pictures in order, those that differ only in their extension together."""

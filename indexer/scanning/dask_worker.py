@@ -17,7 +17,7 @@ from queue import LifoQueue
 from typing import Any, NamedTuple
 
 from detector.errors import DetectorError
-from detector.steps import CURRENT_VERSIONS
+from detector.steps import STEPS
 from detector.thumbnail import THUMBNAIL_VERSION
 from indexer.metadata import METADATA_VERSION
 from indexer.scanning.capacity import default_workers
@@ -46,12 +46,11 @@ class Report(NamedTuple):
 @cache
 def release() -> str:
     """All that must agree between machines for their findings to belong in one index."""
-    steps = sorted({each for versions in CURRENT_VERSIONS.values() for each in versions.values()})
-    parts = [*steps, THUMBNAIL_VERSION, f"metadata/{METADATA_VERSION}"]
+    parts = [*(step.version for step in STEPS), THUMBNAIL_VERSION, f"metadata/{METADATA_VERSION}"]
     return f"{version('people-indexer')} ({', '.join(parts)})"
 
 
-def run_errand(scan_release: str, errand: bytes) -> bytes:
+def run_errand(scan_release: str, batch: bytes) -> bytes:
     """A pickled `TaskBatch` in, and a pickled `Report` out. Keep this signature: other releases call it."""
     from distributed import get_worker
 
@@ -62,9 +61,9 @@ def run_errand(scan_release: str, errand: bytes) -> bytes:
             "Install the same release on every machine."
         )
     with _starting:
-        station = _station(worker.state.nthreads)
+        own = _dask_worker(worker.state.nthreads)
     try:
-        return pickle.dumps(Report(worker.address, *station.run(pickle.loads(errand))))
+        return pickle.dumps(Report(worker.address, *own.run(pickle.loads(batch))))
     except DetectorError as error:
         raise ScanError(f"On the worker {worker.address}: {error}") from None
 
@@ -83,12 +82,12 @@ class _Station:
         self._busy = 0
         self._timer = threading.Timer(_IDLE_SECONDS, self._rest)
 
-    def run(self, errand: TaskBatch) -> tuple[Any, list[Any], list[str]]:
+    def run(self, batch: TaskBatch) -> tuple[Any, list[Any], list[str]]:
         with self._pool() as pool:
-            prepared = errand.preparation and self._prepare(errand.preparation, pool)
-            pool.timeout = errand.timeout
+            prepared = batch.preparation and self._prepare(batch.preparation, pool)
+            pool.timeout = batch.timeout
             outcomes, unseen = [], []
-            for _, answer in pool.map(map(_Witnessed, errand.tasks), ahead=len(errand.tasks), ordered=True):
+            for _, answer in pool.map(map(_Witnessed, batch.tasks), ahead=len(batch.tasks), ordered=True):
                 outcome, files = (answer, []) if isinstance(answer, Lost) else answer
                 outcomes.append(outcome)
                 unseen += files
@@ -130,7 +129,7 @@ class _Station:
 
 
 @cache
-def _station(threads: int) -> _Station:
+def _dask_worker(threads: int) -> _Station:
     return _Station(min(threads, default_workers(gpu=True)))
 
 

@@ -96,7 +96,9 @@ class _Batch:
                 beside = files.stored_readings(connection, root_id, unchanged)
                 files.record_files(connection, root_id, self._outcomes, partners(readings + beside))
                 for each in self._folders:
-                    folders.record_listing(connection, root_id, each.path, each.digest, mounted=each.mounted)
+                    folders.record_listing(
+                        connection, root_id, each.path, each.digest, each.passed_over, mounted=each.mounted
+                    )
         self._outcomes, self._siblings, self._arrived, self._folders = [], set(), defaultdict(list), []
         self._written = time.monotonic()
 

@@ -2,14 +2,16 @@
 
 import time
 from collections.abc import Iterator
-from itertools import chain, takewhile
+from itertools import takewhile
 
-from db import analyses
+from db import queue
+from db.outcomes import Waiting
 from indexer.scanning.options import Target
 from indexer.scanning.pool import LocalPool
 from indexer.scanning.second_pass import Analyser
 
-_UNANALYSED: analyses.Versions = {}
+_UNANALYSED = 0  # The row of `versions` that holds none.
+_PAGE = 200
 _TRIAL_SECONDS = 1.0
 _SLOW_SECONDS = 0.02  # For one file in one worker. Hashing a camera's JPEG takes a fifth of this.
 _WAITED_SECONDS = 0.002
@@ -42,14 +44,21 @@ class HeadStart:
 
     def _analyse(self, target: Target) -> Iterator[None]:
         """Follows the first pass by the pictures' ids. Files that fail are left to the second pass."""
-        last = 0
+        due, last = {target.place: [_UNANALYSED]}, 0
+
+        def arrivals() -> Iterator[Waiting]:
+            nonlocal last
+            while self._reading:
+                with self._analyser.store.read() as connection:
+                    ids = sorted(queue.waiting_ids(connection, due, after=last))[:_PAGE]
+                    page = queue.waiting(connection, due, ids)
+                if not page:
+                    return
+                for picture in takewhile(lambda _: self._reading, page.values()):
+                    self.taken, last = True, picture.picture_id
+                    yield picture
+
         while self._reading:
-            waiting = analyses.waiting(self._analyser.store, target.place, _UNANALYSED, after=last)
-            if first := next(waiting, None):
-                self.taken, last = True, first.picture_id
-                due = chain([first], takewhile(lambda _: self._reading, waiting))
-                for subject, _ in self._analyser.analyse(self._pool, target, _UNANALYSED, due):
-                    last = max(last, subject.picture_id)
-                    yield
-            else:
+            for _ in self._analyser.analyse(self._pool, target.plan, due, arrivals()):
                 yield
+            yield

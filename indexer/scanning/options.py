@@ -3,55 +3,60 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import or_
 from typing import Any
 
 from db import roots
-from db.folders import Place
+from db.folders import Place, is_under
 from db.store import Store
-from detector.steps import Engine
+from detector.steps import OPTIONAL, Engine, Plan, Strength
 from indexer.scanning.crawl import reaches
+
+_SWITCHES = ("quick", "thorough", *OPTIONAL)
+
+Told = dict[str, Any]
+"""Options by name: `engine`, `thorough`, `quick`, the optional steps, `exclude` and `catalogues`."""
 
 
 @dataclass(frozen=True)
 class Target:
-    """A folder to scan, with the options that hold there."""
+    """A folder to scan, and how its pictures are analysed."""
 
     place: Place
-    engine: Engine
-    thorough: bool = False
-    thorough_inside: tuple[str, ...] = ()
-    """The paths of the folders in it that were themselves given a thorough scan."""
+    plan: Plan
+    inside: tuple["Target", ...] = ()
+    """The folders in it for which more was asked, the innermost first."""
 
     def parts(self) -> list["Target"]:
-        """What to analyse, the strongest analysis first, so that no picture is analysed twice."""
-        inside = (replace(self.place, path=path) for path in self.thorough_inside)
-        return [*(Target(place, "neural", thorough=True) for place in inside), self]
+        """What to analyse, in an order that has no picture analysed twice."""
+        return [*self.inside, self]
 
 
-def enter(store: Store, folders: Sequence[str], given: dict[str, Any], *, reset: bool) -> list[Target]:
-    """What to scan for these absolute, resolved folders, or with none for all the index's roots."""
+def enter(store: Store, folders: Sequence[str], told: Told, *, reset: bool) -> list[Place]:
+    """What to walk for these absolute, resolved folders, or with none for all the index's roots."""
     if not folders:
         with store.read() as connection:
             folders = [each.root for each in roots.all_roots(connection)]
     places: list[Place] = []
     for folder in sorted(set(folders)):  # A folder comes before those inside it.
         place = roots.enter(store, folder)
-        remember(store, place, given, reset=reset)
+        remember(store, place, told, reset=reset)
         if not any(reaches(each, place) for each in places):
             places.append(place)
-    return [_recall(store, place) for place in places]
+    return places
 
 
-def analysis_options(engine: Engine | None, thorough: bool | None) -> dict[str, Any]:
-    """What to remember of the two. Only the neural engine can be thorough, so each may settle the other."""
+def analysis_options(engine: Engine | None, thorough: bool | None, **optional: bool | None) -> Told:
+    """Those that were given. Only the neural engine can be thorough, so each may settle the other."""
     told = {
         "engine": "neural" if thorough else engine,
         "thorough": False if engine == "classic" else thorough,
     }
-    return {name: value for name, value in told.items() if value is not None}
+    return {name: value for name, value in (told | optional).items() if value is not None}
 
 
-def remember(store: Store, place: Place, given: dict[str, Any], *, reset: bool = False) -> None:
+def remember(store: Store, place: Place, given: Told, *, reset: bool = False) -> None:
     """Keep the options given for a folder. Patterns and catalogues add to the earlier ones."""
     with store.write() as connection:
         options = roots.read_options(connection, place.root_id)
@@ -65,19 +70,23 @@ def remember(store: Store, place: Place, given: dict[str, Any], *, reset: bool =
         roots.write_options(connection, place.root_id, options)
 
 
-def _recall(store: Store, place: Place) -> Target:
-    """The analysis is the one last given for this folder or the nearest around it."""
+def recall(store: Store, place: Place, once: Told) -> Target:
+    """Each option is the one for this scan alone, or else the last given for the nearest folder around."""
     with store.read() as connection:
         options = roots.read_options(connection, place.root_id)
-    engine: Engine = "neural"
-    thorough, inside = False, []
-    for path in sorted(options):
-        if roots.relative(place.absolute(), place.absolute(path)) is not None:
-            engine = options[path].get("engine", engine)
-            thorough = options[path].get("thorough", thorough)
-        elif options[path].get("thorough") and roots.relative(place.absolute(path), place.absolute()):
-            inside.append(path)
-    return Target(place, engine, thorough, () if thorough else tuple(inside))
+
+    def plan(path: str) -> Plan:
+        around = (options[each] for each in sorted(options) if is_under(path, {each}))
+        told = once if once.get("quick") else reduce(or_, [*around, once])
+        return Plan.of(told.get("engine", "neural"), **{name: told.get(name, False) for name in _SWITCHES})
+
+    own, inside = plan(place.path), []
+    for path in sorted(options, reverse=True):
+        if is_under(path, {place.path}):
+            strength = Strength.THOROUGH if plan(path).strength is Strength.THOROUGH else own.strength
+            if (more := Plan(strength, own.optional | plan(path).optional)) != own:
+                inside.append(Target(replace(place, path=path), more))
+    return Target(place, own, tuple(inside))
 
 
 def _tidy(pattern: str, place: Place) -> str:

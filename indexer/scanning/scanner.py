@@ -14,9 +14,10 @@ from db import progress as scan_lock
 from db import status
 from db.progress import Progress
 from db.store import Store, index_folder
-from detector.steps import Device, Engine
+from detector.steps import Device, Engine, Plan, Strength
 from indexer.scanning import options
 from indexer.scanning.capacity import default_workers
+from indexer.scanning.checks import check_folders, check_settings, resolve
 from indexer.scanning.comparing import narrowed_to
 from indexer.scanning.executor import DEFAULT_TIMEOUT, Executor
 from indexer.scanning.first_pass import read_files
@@ -25,7 +26,6 @@ from indexer.scanning.joining import NOT_JOINED, Catalogue, join_catalogues
 from indexer.scanning.meter import Meter
 from indexer.scanning.pool import LocalPool
 from indexer.scanning.second_pass import Analyser
-from indexer.scanning.settings import check_folders, check_settings, resolve
 from indexer.scanning.summary import Summary
 from indexer.scanning.watching import changes
 
@@ -34,7 +34,10 @@ __all__ = ["Progress", "Scanner", "scan"]
 StrPath = str | os.PathLike[str]
 
 _ROUNDS = 3
+_MANY = 5000
 _IDLE_SECONDS = 60
+LONG_SCAN = 400
+"""Pictures a worker: what one core analyses fully in about three minutes."""
 
 
 def scan(folders: StrPath | Iterable[StrPath] = (), index: StrPath | None = None, **settings: Any) -> Summary:
@@ -50,11 +53,13 @@ def scan(folders: StrPath | Iterable[StrPath] = (), index: StrPath | None = None
 class Scanner:
     """Holds an index for scanning until it is closed. With no folders it takes all that the index knows.
 
-    `engine`, `thorough`, `exclude` and `metadata` are remembered for the folders; `reset` first drops what
-    was. With the query `only`, just its results are analysed, and `engine` and `thorough` hold for this scan
-    alone. `cluster` is the address of a Dask scheduler, whose workers stand in for `workers`. `timeout` is
-    the seconds that a worker may spend on one file. An `executor` stands in for all three, and is left open.
-    `progress` is called a few times a second.
+    `engine`, `thorough`, `exclude`, `metadata` and optional steps such as `text` are remembered for the
+    folders; `reset` first drops what was. `quick` takes only a first look, which a later scan upgrades. With
+    `first_look` the same scan does both, if the full analysis would be long. With the query `only`, just its
+    results are analysed, and the kind of analysis holds for this scan alone. `cluster` is the address of a
+    Dask scheduler, whose workers stand in for `workers`. `timeout` is the seconds that a worker may spend on
+    one file. An `executor` stands in for all three, and is left open. `progress` is called a few times a
+    second.
     """
 
     def __init__(
@@ -64,6 +69,8 @@ class Scanner:
         *,
         engine: Engine | None = None,
         thorough: bool | None = None,
+        quick: bool = False,
+        first_look: bool = False,
         only: str | None = None,
         exclude: str | Iterable[str] = (),
         metadata: StrPath | None = None,
@@ -75,16 +82,19 @@ class Scanner:
         timeout: float = DEFAULT_TIMEOUT,
         executor: Executor | None = None,
         progress: Callable[[Progress], None] | None = None,
+        **optional: bool | None,
     ) -> None:
-        check_settings(engine, thorough, device, workers, cluster, timeout)
+        check_settings(engine, device, workers, cluster, timeout, quick=quick, thorough=thorough, **optional)
+        told = options.analysis_options(engine, thorough, quick=quick or None, **optional)
         paths = [resolve(each) for each in ([folders] if isinstance(folders, str | os.PathLike) else folders)]
         check_folders(paths, index_folder(index))
         self._catalogue = None if metadata is None else Catalogue.read(resolve(metadata))
         self._models = None if models is None else Path(resolve(models))
         self._only, self._device, self._progress = only, device, progress
+        self._first_look = first_look
         patterns = [exclude] if isinstance(exclude, str) else list(exclude)
         catalogues = self._catalogue and {self._catalogue.path: NOT_JOINED}
-        given = {name: told for name, told in (("exclude", patterns), ("catalogues", catalogues)) if told}
+        given = {name: each for name, each in (("exclude", patterns), ("catalogues", catalogues)) if each}
 
         with ExitStack() as stack:
             self._spare: LocalPool | None = None
@@ -99,20 +109,20 @@ class Scanner:
             self._executor = executor
             self.store = stack.enter_context(Store(index, create=bool(paths)))
             self._publish = stack.enter_context(scan_lock.hold(self.store, "reading"))
-            analysis = options.analysis_options(engine, thorough)
-            if only is None:
-                self._targets = options.enter(self.store, paths, analysis | given, reset=reset)
-            else:
-                if not catalogues:  # The query may name the catalogue's columns.
-                    self._chosen(only)  # A fault in it shows before the folders are walked.
-                targets = options.enter(self.store, paths, given, reset=reset)
-                self._targets = [replace(each, **analysis) for each in targets]
+            remembered = {name: value for name, value in told.items() if name != "quick" and only is None}
+            if only is not None and not catalogues:  # The query may name the catalogue's columns.
+                self._chosen(only)  # A fault in it shows before the folders are walked.
+            places = options.enter(self.store, paths, remembered | given, reset=reset)
+            once = told if only is not None or quick else {}
+            self._targets = [options.recall(self.store, place, once) for place in places]
             self._stack = stack.pop_all()
 
     def run(self, changed: Collection[str] | None = None) -> Summary:
         """Scan the folders, or only as much of them as the `changed` absolute paths call for."""
         start = time.monotonic()
         summary = Summary()
+        with self.store.read() as connection:
+            revision = status.read_revision(connection)
         tell_once = cache(self._tell)
         analyser = Analyser(self.store, summary, self._device, self._models, self._report, tell_once)
         spare, self._spare = self._spare, None
@@ -122,6 +132,8 @@ class Scanner:
             self._executor.close()
             self._executor = spare  # Its workers have loaded the networks.
         chosen = None if self._only is None else self._chosen(self._only)
+        if self._first_look:
+            self._glance(analyser, chosen)
         for _ in range(_ROUNDS):
             setbacks = analyser.run(self._executor, self._targets, chosen)
             if setbacks.changed:
@@ -132,6 +144,12 @@ class Scanner:
             for target in self._targets:
                 summary.unreadable += status.unreadable_files(connection, target.place)
                 summary.offline += status.offline_folders(connection, target.place)
+                passed_over = status.count_passed_over(connection, target.place)
+                summary.videos += passed_over["videos"]
+                summary.placeholders += passed_over["placeholders"]
+            summary.orphaned = status.orphaned_pictures(connection, since=revision)
+        if summary.read + summary.analysed > _MANY:
+            self._warm()
         summary.seconds = time.monotonic() - start
         return summary
 
@@ -172,6 +190,22 @@ class Scanner:
         meter.finish()
         at_hand, self._catalogue = self._catalogue, None
         join_catalogues(self.store, [each.place for each in self._targets], at_hand, summary)
+
+    def _glance(self, analyser: Analyser, chosen: list[int] | None) -> None:
+        """Take a first look at pictures that would otherwise wait long for any."""
+        slow = [each for each in self._targets if each.plan.strength >= Strength.NEURAL]
+        targets = [options.Target(each.place, Plan(Strength.QUICK)) for each in slow]
+        workers = self._executor.size if isinstance(self._executor, LocalPool) else 1
+        if analyser.count(targets, chosen) > LONG_SCAN * workers:
+            # Counted apart, since the full analysis counts the same pictures.
+            replace(analyser, summary=Summary()).run(self._executor, targets, chosen, "glancing")
+
+    def _warm(self) -> None:
+        """Bring the columns' cache up to date, so that the next `status` or search need not."""
+        from search import Index
+
+        with Index(self.store.folder) as index:
+            index.count_verdicts()
 
     def _chosen(self, query: str) -> list[int]:
         from search import Index

@@ -1,29 +1,32 @@
 """The second pass: the analysis and the thumbnail of each picture that lacks them or has stale ones."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import cast
 
-from db import analyses, files, pictures, thumbnails
-from db.outcomes import RETRY, Failure
-from db.progress import Progress
+from db import analyses, files, pictures, queue, thumbnails
+from db.folders import Place
+from db.outcomes import RETRY, Failure, Waiting
+from db.progress import Phase, Progress, take_hurried
+from db.queue import Due
 from db.store import Store
-from detector.steps import Device, stale_steps
-from detector.thumbnail import THUMBNAIL_VERSION
+from detector.steps import Device, Plan
 from indexer.scanning.executor import Executor, Lost, Tell
 from indexer.scanning.meter import Meter
-from indexer.scanning.method import Method
 from indexer.scanning.options import Target
 from indexer.scanning.summary import Summary
-from indexer.scanning.tasks import Analysed, AnalyseFiles, Outcome, Subject
+from indexer.scanning.tasks import Analysed, AnalyseFiles, Method, Outcome, lacks_thumbnail
 from indexer.scanning.writer import Writer
 
 _AHEAD = 3  # One at work, one being read from the disk, and one to spare while a batch is written.
+_PAGE = 200
+_UNWRITTEN = 5000  # More pictures than are ever on their way to the index.
 
 Chosen = Sequence[int] | None
-"""The ids of the only pictures to analyse, in order."""
+"""The ids of the only pictures to analyse."""
 
 
 @dataclass
@@ -43,106 +46,119 @@ class Analyser:
     report: Callable[[Progress], None]
     tell: Tell
 
-    def run(self, executor: Executor, targets: Sequence[Target], chosen: Chosen) -> Setbacks:
+    def run(
+        self, executor: Executor, targets: Sequence[Target], chosen: Chosen, phase: Phase = "analysing"
+    ) -> Setbacks:
         thumbnails.notice_lost_thumbnails(self.store)
         setbacks = Setbacks()
-        parts = [part for target in targets for part in target.parts()]
-        work = self._find_work(parts, chosen)
-        if not work:
+        total = self.count(targets, chosen)
+        if not total:
             return setbacks
-        meter = Meter(self.report, "analysing", sum(count for _, _, count in work))
-        for part in parts:
-            # Asked again, because the last part may have held this one's pictures too.
-            for _, versions, _ in work if len(parts) == 1 else self._find_work([part], chosen):
-                waiting = analyses.waiting(self.store, part.place, versions, chosen)
-                for subject, outcome in self.analyse(executor, part, versions, waiting):
-                    if isinstance(outcome, Failure):
-                        setbacks.failed = True
-                        self._record_failure(part, subject, outcome)
-                    elif not isinstance(outcome, Analysed):
-                        setbacks.changed = True
-                    meter.advance()
+        meter = Meter(self.report, phase, total)
+        done: set[Plan] = set()
+        # Asked anew each time, because a picture may lie in two targets.
+        while plans := (work := self._find_work(targets)).keys() - done:
+            done.add(plan := max(plans, key=lambda each: (each.strength, len(each.optional))))
+            for picture, outcome in self.analyse(
+                executor, plan, work[plan], self._in_turn(work[plan], chosen)
+            ):
+                if isinstance(outcome, Failure):
+                    setbacks.failed = True
+                    self._record_failure(picture, outcome)
+                elif not isinstance(outcome, Analysed):
+                    setbacks.changed = True
+                meter.advance()
         pictures.settle(self.store)
         thumbnails.notice_lost_thumbnails(self.store)  # Now, so that an idle scan has nothing to list.
         meter.finish()
         return setbacks
 
-    def analyse(
-        self,
-        executor: Executor,
-        target: Target,
-        versions: analyses.Versions,
-        waiting: Iterable[analyses.Waiting],
-    ) -> Iterator[tuple[Subject, Outcome]]:
-        """Each outcome for pictures that carry these versions. It stores those that are analyses."""
-        steps = _stale(target, versions)
-        method = Method(target.engine, _is_thorough(target, versions), self.device, self.models)
-        size = executor.prepare(method, self.tell) if steps - {"thumbnail", "colour"} else 1
-        subjects = (
-            Subject(
-                target.place.absolute(each.path),
-                each.path,
-                each.stamp,
-                each.file_hash,
-                each.picture_id,
-                each.picture_hash,
-                each.record,
-                each.turned,
-                versions,
-            )
-            for each in waiting
-        )
-        batches = iter(lambda: tuple(islice(subjects, size)), ())
-        writer = Writer(self.store, self.summary)
-        with writer:
-            for subject, outcome in _outcomes(
-                executor, (AnalyseFiles(each, steps, method) for each in batches)
-            ):
-                if isinstance(outcome, Analysed):
-                    writer.add(subject.picture_hash, outcome)
-                yield subject, outcome
-
-    def _find_work(
-        self, targets: Sequence[Target], chosen: Chosen
-    ) -> list[tuple[Target, analyses.Versions, int]]:
-        """How many of each target's pictures carry the same versions, and so need the same steps."""
+    def count(self, targets: Sequence[Target], chosen: Chosen) -> int:
+        """How many pictures wait."""
+        due: dict[Place, list[int]] = defaultdict(list)
+        for own in self._find_work(targets).values():
+            for place, versions in own.items():
+                due[place] += versions
         with self.store.read() as connection:
-            return [
-                (target, versions, count)
-                for versions, _ in analyses.count_versions(connection)
-                for target in targets
-                if _stale(target, versions)
-                and (count := analyses.count_waiting(connection, target.place, versions, chosen))
-            ]
+            return len(queue.waiting_ids(connection, due, chosen)) if due else 0
 
-    def _record_failure(self, target: Target, subject: Subject, failure: Failure) -> None:
+    def analyse(
+        self, executor: Executor, plan: Plan, due: Due, waiting: Iterator[Waiting]
+    ) -> Iterator[tuple[Waiting, Outcome]]:
+        """Each picture's outcome. It stores those that are analyses."""
+        if (first := next(waiting, None)) is None:
+            return
+        with self.store.read() as connection:
+            sets = analyses.version_sets(connection)
+        method = Method(plan, self.device, self.models)
+        needs_networks = any(
+            plan.needs_networks(plan.stale(sets[each])) for own in due.values() for each in own
+        )
+        size = executor.prepare(method, self.tell) if needs_networks else 1
+        with Writer(self.store, self.summary) as writer:
+            for picture, outcome in _outcomes(executor, _tasks(chain([first], waiting), sets, method, size)):
+                if isinstance(outcome, Analysed):
+                    writer.add(picture.picture_hash, outcome)
+                yield picture, outcome
+
+    def _find_work(self, targets: Sequence[Target]) -> Mapping[Plan, Due]:
+        """A picture keeps up what was asked for it before, so one target may call for several plans."""
+        work: dict[Plan, dict[Place, list[int]]] = defaultdict(lambda: defaultdict(list))
+        with self.store.read() as connection:
+            sets = analyses.version_sets(connection)
+        for part in (part for target in targets for part in target.parts()):
+            for number, versions in sets.items():
+                plan = part.plan.keeping(versions)
+                if plan.stale(versions) or lacks_thumbnail(versions):
+                    work[plan][part.place].append(number)
+        return work
+
+    def _in_turn(self, due: Due, chosen: Chosen) -> Iterator[Waiting]:
+        """The newest first, except for those that somebody is looking at."""
+        with self.store.read() as connection:
+            ids = iter(queue.waiting_ids(connection, due, chosen))
+        given: deque[int] = deque(maxlen=_UNWRITTEN)
+
+        def load(page: Sequence[int]) -> dict[int, Waiting]:
+            unwritten = set(given)
+            with self.store.read() as connection:
+                return queue.waiting(connection, due, [each for each in page if each not in unwritten])
+
+        while page := list(islice(ids, _PAGE)):
+            pending = load(page)
+            while pending:
+                if chosen is None and (hurried := take_hurried(self.store)):
+                    pending = load(hurried) | pending
+                given.append(next(iter(pending)))
+                yield pending.pop(given[-1])
+
+    def _record_failure(self, picture: Waiting, failure: Failure) -> None:
         with self.store.write() as connection:
             if failure.stamp == RETRY:
-                files.record_files(connection, target.place.root_id, [failure])
+                files.record_files(connection, picture.root_id, [failure])
             else:
-                files.record_undecodable(connection, subject.picture_id, subject.file_hash, failure.cause)
+                files.record_undecodable(connection, picture.picture_id, picture.file_hash, failure.cause)
 
 
-def _is_thorough(target: Target, versions: analyses.Versions) -> bool:
-    """Nothing weaker may replace a thorough analysis, so one that is stale is redone as it was made."""
-    return target.thorough or versions.get("people", "").startswith("thorough/")
+def _tasks(
+    waiting: Iterable[Waiting], sets: Mapping[int, analyses.Versions], method: Method, size: int
+) -> Iterator[AnalyseFiles]:
+    """The pictures of a batch carry the same versions, and so need the same steps."""
+    for number, alike in groupby(waiting, key=lambda each: each.versions_id):
+        while batch := tuple(islice(alike, size)):
+            yield AnalyseFiles(batch, sets[number], method)
 
 
-def _stale(target: Target, versions: analyses.Versions) -> frozenset[str]:
-    steps = stale_steps(target.engine, versions, _is_thorough(target, versions))
-    return steps if versions.get("thumbnail") == THUMBNAIL_VERSION else steps | {"thumbnail"}
-
-
-def _outcomes(executor: Executor, tasks: Iterable[AnalyseFiles]) -> Iterator[tuple[Subject, Outcome]]:
+def _outcomes(executor: Executor, tasks: Iterable[AnalyseFiles]) -> Iterator[tuple[Waiting, Outcome]]:
     """When a batch costs a worker, its pictures are tried one by one, so that only the culprit is blamed."""
     singly: list[AnalyseFiles] = []
     for done, outcomes in executor.map(tasks, ahead=_AHEAD):
         task = cast(AnalyseFiles, done)
         if not isinstance(outcomes, Lost):
-            yield from zip(task.subjects, outcomes, strict=True)
-        elif len(task.subjects) > 1:
-            singly += [replace(task, subjects=(each,)) for each in task.subjects]
+            yield from zip(task.pictures, outcomes, strict=True)
+        elif len(task.pictures) > 1:
+            singly += [replace(task, pictures=(each,)) for each in task.pictures]
         else:
-            yield task.subjects[0], Failure(task.subjects[0].path, RETRY, outcomes.cause)
+            yield task.pictures[0], Failure(task.pictures[0].path, RETRY, outcomes.cause)
     if singly:
         yield from _outcomes(executor, singly)

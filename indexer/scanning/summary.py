@@ -18,6 +18,12 @@ class Summary:
     """Files that were deleted, moved away or newly excluded."""
     catalogued: int = 0
     """Pictures that took values from a catalogue."""
+    videos: int = 0
+    """In the scanned folders. They are not indexed."""
+    placeholders: int = 0
+    """Pictures in the scanned folders whose content is in the cloud. They are not opened."""
+    orphaned: list[Problem] = field(default_factory=list)
+    """Files whose pictures this scan has hidden, although they carry the user's own data."""
     unreadable: list[Problem] = field(default_factory=list)
     """Every unreadable file in the scanned folders, whichever scan found it so."""
     offline: list[Problem] = field(default_factory=list)

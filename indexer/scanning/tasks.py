@@ -6,14 +6,20 @@ import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, NamedTuple
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from db.outcomes import RETRY, Analysis, Failure, Reading
-from detector.errors import ModelsUnavailable, UnreadablePicture
+from db.outcomes import RETRY, Analysis, Failure, Former, Reading, Waiting
+from detector import Detector, Findings
+from detector.decoding import HEAD, holds_picture, identify
+from detector.errors import DeviceUnavailable, ModelsUnavailable, UnreadablePicture
 from detector.record import from_json
+from detector.steps import Device, Plan
 from detector.thumbnail import THUMBNAIL_VERSION, thumbnail
-from indexer.scanning.disk import own_stamp, read_whole
-from indexer.scanning.method import Method
+from indexer.scanning.disk import own_stamp, read_head, read_whole
+from indexer.scanning.executor import Tell
+from indexer.scanning.kinds import foreign_format
 
 if TYPE_CHECKING:
     from detector.decoding import Decoded
@@ -32,6 +38,8 @@ class ReadFile:
     """Relative to the root."""
     stamp: str
     sidecars: tuple[str, ...]
+    link: bool = False
+    former: Former | None = None
 
     @property
     def files(self) -> Sequence[str]:
@@ -41,15 +49,22 @@ class ReadFile:
         """Nothing: this pass is as fast as the disk, and reading ahead would only make the disk seek."""
 
     def run(self) -> Reading | Failure:
-        from detector.decoding import identify
         from indexer.metadata import describe
 
         try:
+            if (name := foreign_format(self.file)) and not holds_picture(read_head(self.file, HEAD)):
+                raise UnreadablePicture(f"the {name} format is not supported")
             data, _ = read_whole(self.file, MAX_FILE_BYTES)
             identity = identify(data)
             sidecars, stamp = self._read_sidecars()
             size = identity.width, identity.height
-            return Reading(self.path, stamp, identity.hash, identity.format, *size, describe(data, sidecars))
+            turn = (
+                _turn_since(self.former, data) if self.former and self.former.hash != identity.hash else None
+            )
+            description = describe(data, sidecars)
+            return Reading(
+                self.path, stamp, identity.hash, identity.format, *size, description, self.link, turn
+            )
         except Exception as error:
             return _failure(self.file, self.path, self.stamp, error)
 
@@ -77,34 +92,44 @@ class Changed:
 Outcome = Analysed | Changed | Failure
 
 
-class Subject(NamedTuple):
-    """A picture to analyse, and what the first pass found of the file that holds it."""
+@dataclass(frozen=True)
+class Method:
+    """How pictures are to be analysed, in a form that travels to the workers."""
 
-    file: str
-    path: str
-    stamp: str
-    file_hash: bytes
-    picture_id: int
-    picture_hash: bytes
-    record: str | None = None
-    """What earlier steps found."""
-    turned: int | None = None
-    """By the user."""
-    versions: Mapping[str, str] = {}
+    plan: Plan
+    device: Device
+    models: Path | None
+
+    def prepare(self, tell: Tell | None = None) -> int:
+        """Fetch the networks and try the device; returns how many pictures it wants at a time."""
+        _detector(self).prepare(tell)
+        return _detector(self).hardware.batch
+
+
+@lru_cache(maxsize=1)
+def _detector(method: Method) -> Detector:
+    """The same one for as long as a process keeps to one method, so its networks load once."""
+    device = method.device if method.plan.engine == "neural" else "cpu"
+    return Detector(method.plan, models=method.models, threads=1, device=device)
+
+
+def lacks_thumbnail(versions: Mapping[str, str]) -> bool:
+    return versions.get("thumbnail") != THUMBNAIL_VERSION
 
 
 @dataclass(frozen=True)
 class AnalyseFiles:
     """The second pass for a batch of pictures: the stale steps and the thumbnail, from one decoding."""
 
-    subjects: tuple[Subject, ...]
-    steps: frozenset[str]
+    pictures: tuple[Waiting, ...]
+    versions: Mapping[str, str]
+    """Those that they all carry."""
     method: Method
     _fetched: dict[str, tuple[bytes, str]] = field(default_factory=dict, init=False, compare=False)
 
     @property
     def files(self) -> Sequence[str]:
-        return [each.file for each in self.subjects]
+        return [each.file for each in self.pictures]
 
     def fetch(self) -> None:
         """Really reads them: a hint to the system would fetch only the start of a file."""
@@ -115,59 +140,88 @@ class AnalyseFiles:
                 room -= len(self._fetched[file][0])
 
     def run(self) -> list[Outcome]:
-        """An outcome for each subject."""
-        opened = [self._decode(each) for each in self.subjects]
-        pairs = zip(self.subjects, opened, strict=True)
-        decoded = [(subject, each) for subject, each in pairs if not isinstance(each, Changed | Failure)]
+        """An outcome for each picture."""
+        opened = [self._decode(each) for each in self.pictures]
+        pairs = zip(self.pictures, opened, strict=True)
+        decoded = [(picture, each) for picture, each in pairs if not isinstance(each, Changed | Failure)]
         analysed = iter(self._analyse(decoded) if decoded else ())
         return [each if isinstance(each, Changed | Failure) else next(analysed) for each in opened]
 
-    def _decode(self, subject: Subject) -> Decoded | Changed | Failure:
+    def _decode(self, picture: Waiting) -> Decoded | Changed | Failure:
         from detector.decoding import decode
 
         try:
-            file = subject.file
-            data, stamp = (
-                self._fetched.pop(file) if file in self._fetched else read_whole(file, MAX_FILE_BYTES)
-            )
-            if stamp != own_stamp(subject.stamp) and not _holds(data, subject.file_hash):
+            data, stamp = self._fetched.pop(picture.file, None) or read_whole(picture.file, MAX_FILE_BYTES)
+            if stamp != own_stamp(picture.stamp) and not _holds(data, picture.file_hash):
                 return Changed()
-            return decode(data, self.method.detector().side)
+            return replace(decode(data, self.method.plan.side), suggested_turn=picture.suggested_turn or 0)
         except Exception as error:
-            failure = _failure(subject.file, subject.path, subject.stamp, error)
+            failure = _failure(picture.file, picture.path, picture.stamp, error)
             return Changed() if failure.state == "missing" else failure
 
-    def _analyse(self, batch: Sequence[tuple[Subject, Decoded]]) -> list[Outcome]:
+    def _analyse(self, batch: Sequence[tuple[Waiting, Decoded]]) -> list[Outcome]:
+        steps = self.method.plan.stale(self.versions)
+        pictures, decoded = zip(*batch, strict=True)
         try:
-            analyses = [Analysis(subject.picture_id, {}) for subject, _ in batch]
-            if steps := self.steps - {"thumbnail"}:
-                from search.storing import as_analysis
-
-                known = [
-                    replace(from_json(s.record), versions=s.versions) if s.record else None for s, _ in batch
-                ]
-                found = self.method.detector().analyse_many([decoded for _, decoded in batch], steps, known)
-                analyses = [as_analysis(a.picture_id, each) for a, each in zip(analyses, found, strict=True)]
-            return [self._finish(each, decoded) for each, (_, decoded) in zip(analyses, batch, strict=True)]
+            found: Sequence[Findings | None] = [
+                replace(from_json(each.record), versions=self.versions) if each.record else None
+                for each in pictures
+            ]
+            if steps:
+                found = _detector(self.method).analyse_many(decoded, steps, found)
+            return [
+                _finish(*each, analysed=bool(steps)) for each in zip(pictures, decoded, found, strict=True)
+            ]
         except OSError:
             raise  # The pictures are in memory, so the fault lies with the detector's own files.
         except Exception as error:
             if len(batch) == 1:
-                [(subject, _)] = batch
-                return [_failure(subject.file, subject.path, RETRY, error)]
+                failure = _failure(pictures[0].file, pictures[0].path, RETRY, error)
+                self._check_detector(steps)
+                return [failure]
         # One picture must not fail its neighbours, and a GPU may lack the memory for all of them.
         return [outcome for each in batch for outcome in self._analyse([each])]
 
-    def _finish(self, analysis: Analysis, decoded: Decoded) -> Analysed:
-        if "thumbnail" not in self.steps:
-            return Analysed(analysis, None)
-        versions = {**analysis.versions, "thumbnail": THUMBNAIL_VERSION}
-        return Analysed(replace(analysis, versions=versions), thumbnail(decoded.image))
+    def _check_detector(self, steps: frozenset[str]) -> None:
+        """A picture is blamed for a failure only if the detector still gets through another."""
+        from PIL import Image
+
+        from detector.decoding import decode
+
+        try:
+            _detector(self.method).analyse(decode(Image.radial_gradient("L")), steps)
+        except Exception as error:
+            raise DeviceUnavailable(
+                f"The analysis fails on every picture ({type(error).__name__}: {error}). "
+                "What was done is kept, and the next scan goes on from here."
+            ) from error
+
+
+def _finish(picture: Waiting, decoded: Decoded, found: Findings | None, *, analysed: bool) -> Analysed:
+    from search.storing import as_analysis
+
+    analysis = (
+        as_analysis(picture.picture_id, found) if found and analysed else Analysis(picture.picture_id, {})
+    )
+    if found and not lacks_thumbnail(found.versions):
+        return Analysed(analysis, None)
+    versions = {**analysis.versions, "thumbnail": THUMBNAIL_VERSION}
+    upright = decoded.turned(found.turned if found else 0)
+    return Analysed(replace(analysis, versions=versions), thumbnail(upright.image))
+
+
+def _turn_since(former: Former, data: bytes) -> int | None:
+    from detector.decoding import decode
+    from indexer.scanning.resemblance import turn_between
+
+    try:
+        turn = turn_between(decode(former.thumbnail).image, decode(data).image)
+    except (OSError, UnreadablePicture):
+        return None
+    return None if turn is None else (former.turned + turn) % 360
 
 
 def _holds(data: bytes, file_hash: bytes) -> bool:
-    from detector.decoding import identify
-
     try:
         return identify(data).hash == file_hash
     except UnreadablePicture:

@@ -1,10 +1,12 @@
 """The one writer of analyses."""
 
 import time
+from typing import Self
 
 from db import analyses, thumbnails
 from db.outcomes import Analysis
 from db.store import Store
+from detector.errors import DetectorError
 from indexer.scanning.summary import Summary
 from indexer.scanning.tasks import Analysed
 
@@ -22,11 +24,11 @@ class Writer:
         self._drawn: list[bytes] = []
         self._written = time.monotonic()
 
-    def __enter__(self) -> None:
-        pass
+    def __enter__(self) -> Self:
+        return self
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        if kind in (None, KeyboardInterrupt):
+        if kind is None or issubclass(kind, KeyboardInterrupt | DetectorError):
             self.write()
 
     def add(self, picture_hash: bytes, outcome: Analysed) -> None:

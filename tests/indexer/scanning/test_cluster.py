@@ -8,12 +8,13 @@ from itertools import count
 
 import pytest
 
+from detector.steps import Plan
 from devtools.loopback import Loopback
 from devtools.made_files import Collection, jpeg
 from indexer import ScanError
 from indexer.scanning.cluster import Cluster
 from indexer.scanning.executor import Lost
-from indexer.scanning.method import Method
+from indexer.scanning.tasks import Method
 from search import Index
 from tests.stunts import Stunt
 
@@ -105,7 +106,7 @@ def test_a_worker_of_another_release_is_refused(cluster, monkeypatch):
 def test_a_worker_that_cannot_get_its_networks_is_named(cluster, tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(ScanError, match=r"On the worker tcp://\S+ Could not write"):
-        cluster.prepare(Method("neural", False, "cpu", tmp_path / "file"), print)
+        cluster.prepare(Method(Plan(), "cpu", tmp_path / "file"), print)
 
 
 def test_a_scan_waits_a_while_for_workers_and_ends_when_the_scheduler_does(tmp_path):

@@ -16,7 +16,6 @@ from db.store import Store
 from detector import Detector
 from detector.errors import DeviceUnavailable
 from detector.findings import Findings
-from detector.steps import step_versions
 from detector.thumbnail import thumbnail
 from devtools.made_files import jpeg
 from devtools.slow_disk import slow_down
@@ -38,9 +37,9 @@ class Blind:
     def map(self, tasks, **settings):
         for task in tasks:
             if isinstance(task, AnalyseFiles):
-                versions = step_versions(task.method.engine, task.method.thorough)
+                versions = task.method.plan.versions
                 found = Findings(8, 6, embedding=np.ones(768), versions=versions | {"thumbnail": "jpeg400/1"})
-                yield task, [Analysed(as_analysis(each.picture_id, found), b"x") for each in task.subjects]
+                yield task, [Analysed(as_analysis(each.picture_id, found), b"x") for each in task.pictures]
             else:
                 yield from self.pool.map([task], **settings)
 

@@ -7,20 +7,21 @@ from pathlib import Path
 from db import purge, roots
 from db.store import DATABASE, Store
 from detector import Detector
-from detector.steps import Device, Engine
+from detector.steps import Device, Engine, Plan, Strength
 from indexer.scanning.errors import ScanError, SettingsError
 
 
 def check_settings(
     engine: Engine | None,
-    thorough: bool | None,
     device: Device,
     workers: int | None,
     cluster: str | None,
     timeout: float,
+    **steps: bool | None,
 ) -> None:
     try:
-        detector = Detector(engine or "neural", thorough=bool(thorough), device=device)
+        plan = Plan.of(engine or "neural", **{name: bool(wanted) for name, wanted in steps.items()})
+        detector = Detector(plan, device=device)
     except ValueError as error:
         raise SettingsError(str(error)) from None
     if (workers is not None and workers < 1) or not timeout > 0:
@@ -31,8 +32,12 @@ def check_settings(
         )
     if cluster is not None and not cluster.strip():
         raise SettingsError("The scheduler's address is empty. It reads like tcp://scheduler:8786.")
-    if device == "cuda" and cluster is None:
-        _ = detector.hardware
+    if cluster is None:
+        Detector(
+            Plan(Strength.CLASSIC, plan.optional)
+        ).prepare()  # Is each extra there? It needs no download.
+        if device == "cuda":
+            _ = detector.hardware
 
 
 def resolve(path: str | os.PathLike[str]) -> str:
