@@ -13,15 +13,18 @@ from typing import Any, Self
 from waitress import wasyncore
 from waitress.server import create_server
 
+from db.drives import Drives
 from db.errors import IndexUnavailable
 from detector.errors import ModelsUnavailable
 from search import Index
 from web import DEFAULT_HOST, DEFAULT_PORT
-from web.access import read_token
+from web.access import read_token, ticket
 from web.app import MAX_UPLOAD_BYTES, create_app
+from web.scans import Scans
 
 # A browser keeps six connections busy, and a download holds a thread for as long as it lasts.
 _THREADS = 12
+_POLL_SECONDS = 2
 
 # Windows takes these from its registry, where other programs may have made them text/plain.
 for _extension, _kind in {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}.items():
@@ -41,7 +44,8 @@ class Site:
     ) -> None:
         self.index = Index(index, models=models, outside_files=False)
         self.token = read_token(self.index.store.folder)
-        app = create_app(self.index, token=self.token, host=host)
+        app = self._app = create_app(self.index, token=self.token, host=host)
+        self._scans = app.extensions["scans"] = Scans(self.index.store, models)
         listener = _listen(host, port)
         self.origin = f"http://{_link_host(host)}:{listener.getsockname()[1]}"
         self.url = f"{self.origin}/?token={self.token}"
@@ -60,6 +64,14 @@ class Site:
             max_request_body_size=2 * MAX_UPLOAD_BYTES,
         )
         self._thread = threading.Thread(target=self.run, name="site", daemon=True)
+        self._closing = threading.Event()
+        self._drives_known = threading.Event()
+        threading.Thread(target=self._follow_drives, name="drives", daemon=True).start()
+        self._drives_known.wait(_POLL_SECONDS)  # No longer: a dead network share never answers.
+
+    def one_time_url(self) -> str:
+        """For a browser's command line, which other users of the machine can read."""
+        return f"{self.origin}/?token={ticket(self._app)}"
 
     def warm(self) -> None:
         """Load in the background what the first search would otherwise wait for."""
@@ -79,6 +91,8 @@ class Site:
         try:
             self._server.run()
         finally:
+            self._closing.set()
+            self._scans.close()
             wasyncore.close_all(self._channels)
 
     def wait(self) -> None:
@@ -90,6 +104,14 @@ class Site:
         """Make `run` return. Safe from any thread."""
         self._server.task_dispatcher.shutdown(timeout=1)  # While the loop can still send their answers.
         self._server.trigger.pull_trigger(lambda: wasyncore.close_all(self._channels))
+
+    def _follow_drives(self) -> None:
+        drives = Drives(self.index.store)
+        while not self._closing.is_set():
+            with suppress(IndexUnavailable, OSError):  # An index that cannot be written keeps its marks.
+                drives.poll()
+            self._drives_known.set()
+            self._closing.wait(_POLL_SECONDS)
 
     def __enter__(self) -> Self:
         self._thread.start()

@@ -74,9 +74,3 @@ def test_a_port_in_use_gets_a_clear_message(folder):
     assert result.exit_code == 1
     assert f"Port {port} is in use" in result.stderr
     assert "--port" in result.stderr
-
-
-def test_serving_no_index_says_how_to_make_one():
-    result = CliRunner().invoke(main, ["serve", "--port", "0"])
-    assert result.exit_code == 1
-    assert "indexer scan" in result.stderr

@@ -6,10 +6,11 @@ import { counted, duration, number } from "./format.js";
 const SCANNING_MS = 1500;
 const IDLE_MS = 4000;
 const listeners = [];
+let timer;
 
-/** Calls `listener({scan, revision})` every few seconds while the page is in view. */
+/** Calls `listener({scan, last, revision})` every few seconds while the page is in view. */
 export function watchProgress(listener) {
-  if (listeners.push(listener) === 1) poll();
+  if (listeners.push(listener) === 1) pollProgress();
 }
 
 const PHASES = {
@@ -36,9 +37,11 @@ export function showProgress(bar, scan) {
   else bar.removeAttribute("value");
 }
 
-async function poll() {
+/** Polls now, and from then on. */
+export async function pollProgress() {
   // A poll that fails is not worth a message: the next thing the user does will say what is wrong.
   const progress = document.hidden ? null : await get("/api/progress").catch(() => null);
-  setTimeout(poll, progress?.scan ? SCANNING_MS : IDLE_MS);
+  clearTimeout(timer);
+  timer = setTimeout(pollProgress, progress?.scan ? SCANNING_MS : IDLE_MS);
   if (progress) for (const listener of listeners) listener(progress);
 }

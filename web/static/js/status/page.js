@@ -1,19 +1,12 @@
 // The status page: the running scan, counts, folders and unreadable files.
 
-import { get, searchUrl } from "../api.js";
-import { byId, el, fill } from "../dom.js";
-import { counted, duration, number } from "../format.js";
+import { get, searchUrl, send } from "../api.js";
+import { button, byId, el, fill } from "../dom.js";
+import { counted, number } from "../format.js";
 import { problem } from "../messages.js";
-import { showProgress, watchProgress } from "../progress.js";
+import { describeScan, pollProgress, showProgress, watchProgress } from "../progress.js";
+import { ask } from "../search/dialogs.js";
 import { startShell } from "../shell.js";
-
-const PHASES = {
-  reading: ["Reading names and metadata", "file"],
-  preparing: ["Preparing the networks"],
-  analysing: ["Analysing pictures", "picture"],
-  watching: ["Watching for changes"],
-  forgetting: ["Forgetting pictures"],
-};
 
 // Counting reads the whole index, so the page rests this many times as long as the last count took.
 const REST = 10;
@@ -28,28 +21,48 @@ async function showStatus() {
     fill(byId("message"));
     showFigures(status);
     showFolders(status);
-    showUnreadable(status);
+    showFiles("unreadable", counted(status.unreadable_count, "unreadable file"), status.unreadable, status.unreadable_count);
+    showFiles("orphaned", "Hidden pictures that carry your own edits, tags, sets or catalogue values", status.orphaned);
   } catch (error) {
     fill(byId("message"), problem(error, showStatus));
   }
   restsUntil = start + REST * (performance.now() - start);
 }
 
-function showScan(scan) {
-  if (!scan) {
-    const advice = el("p", { class: "muted" }, "To add or update pictures, run ", el("code", {}, "indexer scan FOLDER"), ".");
-    return fill(byId("scan"), el("h2", {}, "No scan is running"), advice);
+const action = (label, act, attributes = {}) =>
+  button({ class: "button", onclick: () => act().then(pollProgress), ...attributes }, label);
+
+// These stay in the page, so that a poll does not take the focus from a button.
+const heading = el("h2");
+const bar = el("progress", { "aria-label": "Scan" });
+const detail = el("p", { class: "report" });
+const stop = action("Stop the scan", () => send("DELETE", "/api/scan"));
+
+function showScan(scan, last) {
+  if (!heading.isConnected) fill(byId("scan"), heading, bar, detail, el("div", { class: "controls" }, stop));
+  bar.hidden = !scan;
+  stop.parentNode.hidden = !scan || scan.phase === "forgetting";
+  byId("actions").disabled = Boolean(scan);
+  detail.classList.toggle("error", Boolean(!scan && last?.failed));
+  if (scan) {
+    const { heading: phase, facts } = describeScan(scan);
+    showProgress(bar, scan);
+    fill(heading, phase);
+    fill(detail, [...facts, scan.rate && `${scan.rate.toFixed(1)} a second`, scan.message].filter(Boolean).join(" · "));
+  } else {
+    fill(heading, last?.failed ? "The scan could not finish" : "No scan is running");
+    fill(detail, last?.report);
   }
-  const [heading, noun] = PHASES[scan.phase];
-  const bar = el("progress", { "aria-label": heading });
-  showProgress(bar, scan);
-  const facts = [
-    noun && (scan.total ? `${number(scan.done)} of ${counted(scan.total, noun)}` : counted(scan.done, noun)),
-    scan.rate && `${scan.rate.toFixed(1)} a second`,
-    scan.seconds_left && `about ${duration(scan.seconds_left)} left`,
-    scan.message,
-  ];
-  fill(byId("scan"), el("h2", {}, heading), bar, el("p", { class: "muted" }, facts.filter(Boolean).join(" · ")));
+}
+
+async function forget({ id, path }) {
+  const { at_stake: atStake } = await send("POST", "/api/forget", { root: id });
+  const loss = atStake ? ` Your edits, tags, sets or catalogue values on ${counted(atStake, "picture")} go too.` : "";
+  fill(byId("forget-text"), `All that the index knows of ${path.toWellFormed()} is deleted.${loss} The files are not touched.`);
+  ask("forget-dialog", "Forget this folder?", async () => {
+    await send("POST", "/api/forget", { root: id, sure: true });
+    await showStatus();
+  });
 }
 
 function showFigures(status) {
@@ -63,40 +76,45 @@ function showFigures(status) {
     figure(status.presence.clear, "without people", searchUrl("people:none")),
     figure(status.presence.unsure, "unsure", "/review"),
     ifAny(status.not_analysed, "not yet analysed", "people:unanalysed"),
+    ifAny(status.rough, "with a first look only"),
     ifAny(status.stale, "stale"),
     ifAny(status.corrected, "corrected", "is:corrected"),
     ifAny(status.offline, "offline", "is:offline"),
     ifAny(status.missing, "vanished files"),
+    ifAny(status.videos, "videos, not indexed"),
+    ifAny(status.placeholders, "in the cloud only, not opened"),
   );
 }
 
 const row = (path, remark, kind = "muted") =>
   el("li", {}, el("span", {}, path.toWellFormed()), el("span", { class: kind }, remark.toWellFormed()));
 
-function showPanel(id, heading, rows, footnote) {
-  byId(id).hidden = !rows.length;
-  fill(byId(id), el("h2", {}, heading), el("ul", {}, rows), footnote);
-}
-
 function showFolders({ roots, offline_folders: offline }) {
-  const unexplained = roots.filter((root) => !offline.some(({ path }) => path === root.path));
-  showPanel("folders", "Folders", [
-    ...unexplained.map(({ path, files, offline }) =>
-      offline ? row(path, "Offline", "error") : row(path, counted(files, "file")),
-    ),
-    ...offline.map(({ path, cause }) => row(path, `Offline: ${cause}`, "error")),
-  ]);
+  const causes = new Map(offline.map(({ path, cause }) => [path, `Offline: ${cause}`]));
+  const rows = roots.map((root) => {
+    const away = causes.get(root.path) ?? (root.offline && "Offline");
+    const item = row(root.path, away || counted(root.files, "file"), away ? "error" : "muted");
+    const named = (verb) => ({ "aria-label": `${verb} ${root.path.toWellFormed()}`, class: "chip" });
+    causes.delete(root.path);
+    item.append(
+      action("Rescan", () => send("POST", "/api/scan", { root: root.id }), named("Rescan")),
+      action("Forget", () => forget(root), named("Forget")),
+    );
+    return item;
+  });
+  fill(byId("roots"), rows, [...causes].map(([path, cause]) => row(path, cause, "error")));
 }
 
-function showUnreadable({ unreadable, unreadable_count: count }) {
+function showFiles(id, title, files, count = files.length) {
   const rest = el("p", { class: "muted" }, el("code", {}, "indexer status --format json"), " lists them all.");
-  const rows = unreadable.map(({ path, cause }) => row(path, cause));
-  showPanel("unreadable", counted(count, "unreadable file"), rows, count > rows.length && rest);
+  const rows = files.map(({ path, cause }) => row(path, cause));
+  byId(id).hidden = !count;
+  fill(byId(id), el("h2", {}, title), el("ul", {}, rows), count > rows.length && rest);
 }
 
 startShell((q) => location.assign(searchUrl(q)));
-watchProgress(({ scan, revision }) => {
-  showScan(scan);
+watchProgress(({ scan, last, revision }) => {
+  showScan(scan, last);
   const state = JSON.stringify([revision, scan?.phase, scan?.done]);
   if (state === countedAt || performance.now() < restsUntil) return;
   countedAt = state;
