@@ -8,6 +8,7 @@ from werkzeug import Response
 from detector.record import Json, findings_record
 from search.content.examples import UnusableExample
 from search.facets import term_for
+from web.access import key_for
 from web.pictures import as_jpeg
 from web.state import state
 
@@ -22,6 +23,7 @@ def add() -> Json:
     name = state().index.add_example(request.get_data())
     return {
         "name": name,
+        "drawing": bool(_upload(name).drawing),
         "like": term_for("like", name),
         "pose_like": term_for("pose-like", name),
         "shape_like": term_for("shape-like", name),
@@ -31,7 +33,8 @@ def add() -> Json:
 @routes.get("/examples/<name>")
 def people(name: str) -> Json:
     record = findings_record(_upload(name).findings)
-    return {key: record[key] for key in ("width", "height", "people")}
+    shown = {each: record[each] for each in ("width", "height", "people")}
+    return {**shown, "drawing": bool(_upload(name).drawing), "key": key_for(f"/api/examples/{name}")}
 
 
 @routes.get("/examples/<name>/thumbnail")

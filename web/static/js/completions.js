@@ -50,7 +50,10 @@ export function attachCompletions(input, list) {
 
   function accept({ text }) {
     clearTimeout(timer);
-    input.setRangeText(text, 0, input.selectionStart, "end");
+    const inQuotes = beforeCaret().split(/["“”]/).length % 2 === 0;
+    const tail = inQuotes ? /^([^"“”]*["”])?\s*/ : text.endsWith(":") ? /^([\p{L}\p{N}.-]*:|[^\s()]*)/u : /^[^\s()]*\s*/;
+    const end = input.selectionStart + tail.exec(input.value.slice(input.selectionStart))[0].length;
+    input.setRangeText(text, 0, end, "end");
     if (text.endsWith(":")) load(text);
     else input.form.requestSubmit();
   }

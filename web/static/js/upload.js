@@ -3,21 +3,25 @@
 import { request } from "./api.js";
 import { byId } from "./dom.js";
 import { dismissToast, toast } from "./messages.js";
+import { latestWins } from "./tasks.js";
 
 export function attachUpload(onUpload) {
   const chooser = byId("example-file");
   const target = byId("drop-target");
   const carriesFiles = (event) => event.dataTransfer.types.includes("Files");
 
-  async function searchWith(file) {
-    if (!file) return;
+  const searchWith = (file) => file && upload(file);
+  const upload = latestWins(async (isLatest, file) => {
     const limit = Number(chooser.dataset.limit);
     if (file.size > limit) return toast(`That file is too large. The limit is ${limit / 1e6} MB.`);
     toast("Looking at your picture…");
-    const response = await request("/api/examples", { method: "POST", body: file });
+    const body = await file.arrayBuffer().catch(() => null);
+    if (!body) return toast("That cannot be read as a file. To search with a picture, give just the one.");
+    const example = await (await request("/api/examples", { method: "POST", body })).json();
+    if (!isLatest()) return;
     dismissToast();
-    onUpload(await response.json());
-  }
+    onUpload(example);
+  });
 
   byId("choose-example").addEventListener("click", () => chooser.click());
   chooser.addEventListener("change", () => {
@@ -40,6 +44,8 @@ export function attachUpload(onUpload) {
     if (!carriesFiles(event)) return;
     event.preventDefault();
     target.hidden = true;
-    searchWith(event.dataTransfer.files[0]);
+    const isFolder = event.dataTransfer.items[0]?.webkitGetAsEntry()?.isDirectory;
+    if (isFolder) toast("That is a folder. Drop one picture to search with it, or add the folder on the Status page.");
+    else searchWith(event.dataTransfer.files[0]);
   });
 }

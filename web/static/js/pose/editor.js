@@ -11,6 +11,9 @@ const TAP_PIXELS = 5;
 const STEPS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const GROUPS = { Head: /head|neck/, Arms: /elbow|wrist/, Legs: /knee|ankle/ };
 
+export const miniature = (joints, off) =>
+  svg("svg", { class: "figure", viewBox: "0 0 100 100", "aria-hidden": true }, stickFigure(joints, off));
+
 function stickFigure(joints, off = []) {
   const { head_top: top, neck } = joints;
   const [cx, cy] = [0, 1].map((axis) => 0.65 * top[axis] + 0.35 * neck[axis]);
@@ -43,15 +46,16 @@ export class PoseEditor {
     this.#draw();
   }
 
-  /** The joints that are on, and whether their mirror image will do. */
+  /** All the joints, the names of those that are off, and whether the mirror image will do. */
   get pose() {
-    const on = JOINTS.filter((name) => !this.#off.has(name));
-    return { joints: Object.fromEntries(on.map((name) => [name, this.#joints[name]])), mirror: byId("pose-mirror").checked };
+    return { joints: this.#joints, off: [...this.#off], mirror: byId("pose-mirror").checked };
   }
 
-  set pose({ joints, mirror }) {
+  /** With null, it starts afresh. */
+  set pose(given) {
+    const { joints, off = [], mirror } = given ?? { joints: PRESETS.Standing, mirror: true };
     this.#joints = placed(joints);
-    this.#off = new Set(JOINTS.filter((name) => !joints[name]));
+    this.#off = new Set(JOINTS.filter((name) => !joints[name] || off.includes(name)));
     this.#gesture = null;
     byId("pose-mirror").checked = mirror;
     this.#draw();
@@ -75,10 +79,10 @@ export class PoseEditor {
   #preset(title, joints) {
     const onclick = () => {
       this.#joints = { ...joints };
+      this.#off.clear();
       this.#changed();
     };
-    const picture = svg("svg", { class: "figure", viewBox: "0 0 100 100", "aria-hidden": true }, stickFigure(joints));
-    return button({ "aria-label": title, title, onclick }, picture);
+    return button({ "aria-label": title, title, onclick }, miniature(joints));
   }
 
   /** The board takes the pointer, not the handles: a finger covers several, and means the nearest. */

@@ -1,12 +1,11 @@
 // The picture that a query starts from, and the choice of what in it to search by.
 
-import { get, thumbnailUrl } from "../api.js";
+import { get, thumbnailUrl, url } from "../api.js";
 import { byId, el, fill, icon } from "../dom.js";
 import { latestWins } from "../tasks.js";
 import { portrait } from "../viewer/people.js";
 import { addressWith } from "./address.js";
-
-const TERM = /(?<=^|\s)(like|pose-like|shape-like):(=?)(\d+|upload-[0-9a-f]+)(?:#(\d+))?(?=\s|$)/;
+import { EXAMPLE } from "./terms.js";
 
 const WAYS = [
   { field: "like", title: "Content", sign: "picture" },
@@ -17,14 +16,17 @@ const WAYS = [
 let last = {};
 
 async function describe(name) {
-  if (name.startsWith("upload")) return { picture: await get(`/api/examples/${name}`), href: `/api/examples/${name}/thumbnail`, isUpload: true };
+  if (name.startsWith("upload")) {
+    const picture = await get(`/api/examples/${name}`);
+    return { picture, href: url(`/api/examples/${name}/thumbnail`, { key: picture.key }) };
+  }
   const entry = await get(`/api/pictures/${name}`);
   return { picture: entry.picture, href: thumbnailUrl(entry) };
 }
 
 export const showExample = latestWins(async (isLatest, query) => {
   const bar = byId("example");
-  const [, field, exact, name, number] = TERM.exec(query) ?? [];
+  const [, field, exact, name, number] = EXAMPLE.exec(query) ?? [];
   if (name !== last.name) {
     bar.hidden = true;
     last = { name, example: name && describe(name).catch(() => null) }; // The search itself says what is wrong.
@@ -33,16 +35,16 @@ export const showExample = latestWins(async (isLatest, query) => {
   if (!example) last = {};
   if (!example || !isLatest()) return;
 
-  const { picture, href, isUpload } = example;
+  const { picture, href } = example;
   const suited = (way) => (way.suits ? picture.people.filter(way.suits) : []);
   const link = (way, person, attributes, ...content) => {
     const term = way.suits ? `${way.field}:${exact}${name}${person === suited(way)[0] ? "" : `#${person.id}`}` : `like:${name}`;
-    return el("a", { href: addressWith({ q: query.replace(TERM, term) }), ...attributes }, ...content);
+    return el("a", { href: addressWith({ q: query.replace(EXAMPLE, term) }), ...attributes }, ...content);
   };
   const chosen = (way) => suited(way).find(({ id }) => id === Number(number)) ?? suited(way)[0];
   const current = WAYS.find((way) => way.field === field);
   // A two-colour drawing has a shape, though no person is found in it.
-  const offered = WAYS.filter((way) => !way.suits || way === current || chosen(way) || (isUpload && way.sign === "shape"));
+  const offered = WAYS.filter((way) => !way.suits || way === current || chosen(way) || (picture.drawing && way.sign === "shape"));
 
   const way = (each) =>
     link(each, chosen(each), { class: "button quiet", "aria-current": each === current || null }, icon(each.sign), each.title);
@@ -52,6 +54,7 @@ export const showExample = latestWins(async (isLatest, query) => {
     bar,
     el("img", { src: href, alt: "The picture that you search with" }),
     el("div", { class: "ways", role: "group", "aria-label": "Search by" }, offered.map(way)),
+    !picture.people.length && !picture.drawing && el("span", { class: "muted" }, "No person was found in this picture."),
     suited(current).length > 1 && el("div", { class: "whom" }, suited(current).map(person)),
     field === "pose-like" && chosen(current) && el("a", { class: "edit", href: addressWith({ editor: 1 }) }, "Edit the pose"),
   );

@@ -9,10 +9,10 @@ const SHORT_LIST = 6;
 
 export const sidebarSection = (heading, ...content) => el("section", {}, el("h2", {}, heading), ...content);
 
-export function sidebarLink({ label, count, query, active, title = label }) {
+export function sidebarLink({ label, count, query, active, term, title = label }) {
   return el(
     "a",
-    { class: "entry", href: addressWith({ q: query }), title, "aria-current": active || null },
+    { class: "entry", href: addressWith({ q: query }), title, "data-term": term, "aria-current": active || null },
     el("span", { class: "label" }, label),
     count !== undefined && el("span", { class: "count" }, number(count)),
   );
@@ -29,8 +29,10 @@ export const showFacets = latestWins(async (isLatest, results, pause) => {
     (error) => el("p", { class: "muted" }, error.message),
   );
   if (!isLatest()) return;
+  const focused = node.contains(document.activeElement) && document.activeElement.dataset.term;
   fill(node, content);
   node.setAttribute("aria-busy", false);
+  if (focused) ([...node.querySelectorAll(".entry")].find(({ dataset }) => dataset.term === focused) ?? byId("main")).focus({ preventScroll: true });
 });
 
 function facetSection({ field, heading, values }) {
@@ -43,7 +45,7 @@ const byItsEnd = (value) => ({ ...value, title: value.label, label: pathEnd(valu
 
 function list(values, shown) {
   const items = values.map((value) => el("li", {}, sidebarLink(value)));
-  if (items.length <= shown + 1) return el("ul", {}, items);
+  if (items.length <= shown + 1 || values.slice(shown).some(({ active }) => active)) return el("ul", {}, items);
   const expand = () => {
     more.replaceWith(...items.slice(shown));
     items[shown].firstChild.focus();

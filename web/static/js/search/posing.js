@@ -5,43 +5,36 @@ import { byId } from "../dom.js";
 import { PoseEditor } from "../pose/editor.js";
 import { latestWins, paced } from "../tasks.js";
 import { addressWith } from "./address.js";
+import { drawnPose, poseTerm, withExample } from "./terms.js";
 
 const PACE_MS = 120; // Safari refuses more than ten changes of address a second.
-
-function poseTerm({ joints, mirror }) {
-  const points = Object.entries(joints).map(([name, at]) => `${name}=${at}`);
-  return points.length ? `pose-like:${mirror ? "" : "="}"${points.join(" ")}"` : "";
-}
 
 /**
  * `search(address, replace)` shows results, in a new entry of the history or in the current one.
  * Returns the function that is told each query, and whether the editor is open.
  */
 export function attachPoseEditor(search) {
-  let rest = "";
   let drawn = null;
   let newEntry = false;
-  let reading = Promise.resolve();
 
   const follow = paced(PACE_MS, async () => {
-    await reading;
     const replace = !newEntry;
     newEntry = false;
-    drawn = `${rest} ${poseTerm(editor.pose)}`.trim();
+    drawn = withExample(byId("q").value, poseTerm(editor.pose));
     await search(addressWith({ q: drawn }), replace);
   });
 
   const editor = new PoseEditor((continues) => {
     newEntry ||= !continues;
+    read(null);
     follow();
   });
 
   const read = latestWins(async (isLatest, q) => {
-    // A query that is refused says so beside the results, and the editor keeps what it had.
-    const answer = await get("/api/pose", { q }).catch(() => null);
-    if (!answer || !isLatest()) return;
-    rest = answer.rest;
-    if (answer.joints) editor.pose = answer;
+    if (q === null) return; // A move has overtaken the answer that was awaited.
+    // A query that is refused says so beside the results.
+    const pose = drawnPose(q) ?? (q.includes("pose-like:") ? await get("/api/pose", { q }).catch(() => null) : null);
+    if (isLatest()) editor.pose = pose?.joints ? pose : null;
   });
 
   return (q, isOpen) => {
@@ -50,6 +43,6 @@ export function attachPoseEditor(search) {
     byId("open-editor").setAttribute("aria-expanded", isOpen);
     if (!isOpen || q === drawn) return;
     drawn = q;
-    reading = read(q);
+    read(q);
   };
 }
