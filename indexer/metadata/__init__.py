@@ -1,6 +1,6 @@
 """What a file, its sidecars and a catalogue say about a picture."""
 
-from indexer.metadata.reading import describe
+from indexer.metadata.precedence import describe
 
 __all__ = ["METADATA_VERSION", "describe"]
 

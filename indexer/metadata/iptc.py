@@ -2,21 +2,22 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Sequence
+from itertools import chain
+from typing import Any
 
 from db.description import Description
 from detector.decoding.containers import psd
-from indexer.metadata.values import Source, first, legacy_text, timestamp
+from indexer.metadata.values import Source, clean_all, first, legacy_text, timestamp
 
 _IPTC_RESOURCE, _DIGEST_RESOURCE = 0x0404, 0x0425
 _APPLICATION_RECORD = 2
 
-_TITLE, _KEYWORDS, _DATE, _TIME, _DIGITISED_DATE, _DIGITISED_TIME, _CREATOR = 5, 25, 55, 60, 62, 63, 80
-_CITY, _STATE, _COUNTRY, _HEADLINE, _CREDIT, _COPYRIGHT, _CAPTION = 90, 95, 101, 105, 110, 116, 120
+_KEYWORDS, _DATE, _TIME, _DIGITISED_DATE, _DIGITISED_TIME, _CREATOR = 25, 55, 60, 62, 63, 80
+_TEXTS = {"title": 5, "city": 90, "state": 95, "country": 101, "headline": 105, "credit": 110}
+_TEXTS |= {"copyright": 116, "caption": 120}
 
-# The most bytes that a dataset holds. Editors cut the text there and keep all of it in XMP.
-_LIMITS = {_TITLE: 64, _KEYWORDS: 64, _CREATOR: 32, _CITY: 32, _STATE: 32, _COUNTRY: 64, _HEADLINE: 256}
-_LIMITS |= {_CREDIT: 32, _COPYRIGHT: 128, _CAPTION: 2000}
+_FULL = {limit - spare for limit in (32, 64, 128, 256, 2000) for spare in range(4)}
+"""The lengths of a dataset that editors cut to fit, keeping all of its text in XMP."""
 
 
 def unwrap(bare: bytes, photoshop: bytes) -> tuple[bytes, bool]:
@@ -31,40 +32,26 @@ def unwrap(bare: bytes, photoshop: bytes) -> tuple[bytes, bool]:
 
 
 def read(block: bytes, xmp: Description) -> Source:
-    """`xmp` supplies the ends of texts that were cut to fit."""
+    """Without the texts that are only the beginning of one in `xmp`."""
     datasets = _datasets(block)
 
-    def texts(number: int, whole: Sequence[str | None] = ()) -> tuple[str, ...]:
-        return tuple(filter(None, (_uncut(raw, _LIMITS.get(number), whole) for raw in datasets[number])))
-
-    def text(number: int, whole: str | None = None) -> str | None:
-        return first(texts(number, [whole]))
+    def texts(number: int) -> tuple[str, ...]:
+        return clean_all(legacy_text(raw) for raw in datasets[number] if not _is_cut(raw, xmp))
 
     def date(day: int, time: int) -> str | None:
-        return timestamp(f"{text(day)}T{text(time)}")
+        return timestamp(f"{first(texts(day))}T{first(texts(time))}")
 
-    description = Description(
-        title=text(_TITLE, xmp.title),
-        caption=text(_CAPTION, xmp.caption),
-        headline=text(_HEADLINE, xmp.headline),
-        keywords=texts(_KEYWORDS, xmp.keywords),
-        creator=texts(_CREATOR, xmp.creator),
-        copyright=text(_COPYRIGHT, xmp.copyright),
-        credit=text(_CREDIT, xmp.credit),
-        city=text(_CITY, xmp.city),
-        state=text(_STATE, xmp.state),
-        country=text(_COUNTRY, xmp.country),
-        taken=date(_DATE, _TIME),
+    single: dict[str, Any] = {name: first(texts(number)) for name, number in _TEXTS.items()}
+    described = Description(
+        **single, keywords=texts(_KEYWORDS), creator=texts(_CREATOR), taken=date(_DATE, _TIME)
     )
-    return Source(description, date(_DIGITISED_DATE, _DIGITISED_TIME))
+    return Source(described, date(_DIGITISED_DATE, _DIGITISED_TIME))
 
 
-def _uncut(raw: bytes, limit: int | None, whole: Sequence[str | None]) -> str | None:
-    if limit and limit - 3 <= len(raw) <= limit:  # A cut may leave room for most of a character.
-        for text in filter(None, whole):
-            if any(text.encode(code, "replace").startswith(raw) for code in ("utf-8", "cp1252")):
-                return legacy_text(raw) if legacy_text(raw) in whole else text
-    return legacy_text(raw)
+def _is_cut(raw: bytes, xmp: Description) -> bool:
+    wholes = filter(None, chain((getattr(xmp, name) for name in _TEXTS), xmp.keywords, xmp.creator))
+    encoded = (whole.encode(code, "replace") for whole in wholes for code in ("utf-8", "cp1252"))
+    return len(raw) in _FULL and any(each != raw and each.startswith(raw) for each in encoded)
 
 
 def _datasets(block: bytes) -> dict[int, list[bytes]]:

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
-from io import BytesIO
-from xml.etree.ElementTree import Element, ParseError
 
-from defusedxml.ElementTree import iterparse
+from lxml import etree
+from lxml.etree import _Element as Element
 
 from indexer.metadata.values import clean_all, first
 
@@ -34,11 +32,6 @@ _PREFIXES = {
     "http://ns.microsoft.com/photo/1.2/t/RegionInfo": "windows",
     "http://ns.microsoft.com/photo/1.2/t/Region": "windows",
 }
-
-_FORBIDDEN = re.compile(
-    r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(?:x0*1?[\da-f]|0*[12]?\d|0*3[01]);", re.I
-)
-_BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)")
 
 
 class Properties:
@@ -88,20 +81,12 @@ def _text(element: Element) -> str | None:
 
 
 def _parse(packet: bytes) -> Element | None:
-    root, whole = _parse_until_fault(packet)
-    if whole:
-        return root
-    # Editors leave padding, control characters and bare ampersands; these must not cost the other fields.
-    text = packet.decode(errors="replace")
-    text = _BARE_AMPERSAND.sub("&amp;", _FORBIDDEN.sub(" ", text[max(0, text.find("<")) :]))
-    return first([_parse_until_fault(text.encode())[0], root])
-
-
-def _parse_until_fault(packet: bytes) -> tuple[Element | None, bool]:
-    """As much of the tree as comes before any fault. Declared entities are a fault, and never expand."""
-    root = None
-    with suppress(ParseError, ValueError, LookupError):
-        for _, element in iterparse(BytesIO(packet), events=("start",)):
-            root = element if root is None else root
-        return root, True
-    return root, False
+    """Editors leave padding, control characters and bare ampersands; these must not cost the other fields."""
+    with suppress(etree.XMLSyntaxError):
+        root = etree.fromstring(
+            packet,
+            etree.XMLParser(recover=True, resolve_entities=False, remove_comments=True, remove_pis=True),
+        )
+        if root is not None and not root.getroottree().docinfo.doctype:
+            return root
+    return None

@@ -1,12 +1,16 @@
 """Finds the XMP files that belong to a picture."""
 
 import os
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 
-from indexer.metadata.pairing import fold
-
 _SUFFIX = ".xmp"
+
+
+def fold(name: str) -> str:
+    """A name as file systems that ignore case and Unicode's composition compare it."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def is_sidecar(name: str) -> bool:

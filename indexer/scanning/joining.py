@@ -13,7 +13,7 @@ from db.folders import Place
 from db.status import Problem
 from db.store import Store
 from indexer.metadata.catalogue import CatalogueError, Row, read_catalogue
-from indexer.metadata.pairing import fold, shot_name
+from indexer.metadata.sidecars import fold
 from indexer.scanning.crawl import reaches
 from indexer.scanning.disk import file_stamp
 from indexer.scanning.summary import Summary
@@ -124,7 +124,9 @@ def _fit_rows(store: Store, source: Catalogue, places: Sequence[Place]) -> list[
             for path, picture_id in catalogue.named_pictures(connection, place):
                 file = _slashed(place.absolute(path))
                 folder, name = _ending(file)
-                for key in {(each, stem) for each in (folder, "") for stem in (name, shot_name(name))}:
+                for key in {
+                    (each, stem) for each in (folder, "") for stem in (name, posixpath.splitext(name)[0])
+                }:
                     for fit in by_ending.get(key, ()):
                         _consider(fit, _rank(fit.row.file, file, bases), picture_id)
     return fits

@@ -1,19 +1,23 @@
 """Finding the RAW file and the JPEG of one shot."""
 
+import posixpath
 from collections import defaultdict
 from collections.abc import Iterable
+from datetime import datetime, timedelta
 
+from db.description import Description, taken_span
 from db.outcomes import Reading
 from detector.decoding import RAW_FORMATS
-from indexer.metadata.pairing import same_shot, shot_name
+from indexer.metadata.sidecars import fold
 
 _CAMERA_MADE = ("JPEG", "HEIC")  # A TIFF or PNG of that name is somebody's edit, and a picture of its own.
+_CLOCK_SLACK = timedelta(seconds=2)  # Phones stamp the two files of a shot separately.
 
 
 def shot(path: str) -> str:
     """What the paths of one shot's files have in common."""
     folder, _, name = path.rpartition("/")
-    return f"{folder}/{shot_name(name)}"
+    return f"{folder}/{fold(posixpath.splitext(name)[0])}"
 
 
 def partners(readings: Iterable[Reading]) -> dict[bytes, Reading]:
@@ -29,3 +33,14 @@ def partners(readings: Iterable[Reading]) -> dict[bytes, Reading]:
         for other in sorted(group, key=lambda each: each.path)
         if other.format in _CAMERA_MADE and same_shot(raw.description, other.description)
     }
+
+
+def same_shot(raw: Description, other: Description) -> bool:
+    """False if the cameras or the times differ, as they do when a counter has wrapped around."""
+    one, another = fold(raw.camera or ""), fold(other.camera or "")
+    if one not in another and another not in one:  # One file may lack the make.
+        return False
+    if raw.taken and other.taken:
+        starts, ends = zip(taken_span(raw.taken), taken_span(other.taken), strict=True)
+        return datetime.fromisoformat(max(starts)) - datetime.fromisoformat(min(ends)) <= _CLOCK_SLACK
+    return True

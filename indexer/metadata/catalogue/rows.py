@@ -8,10 +8,10 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from db.dates import day_comes_first, read_date
 from db.description import Description, merge
 from indexer.metadata import values
 from indexer.metadata.catalogue.columns import field_of, find_header
-from indexer.metadata.catalogue.dates import day_comes_first, read_date
 from indexer.metadata.catalogue.table import CatalogueError, read_table
 
 _MOST_SHOWN = 10

@@ -10,12 +10,6 @@ from indexer.scanning.errors import ScanError
 
 _MOST_BYTES = 256 * 2**20
 _SAMPLE = 20_000
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-
-# What Excel writes. Among all encodings, a few accented letters would fit too many.
-_ENCODINGS: tuple[str, ...] = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
-_ENCODINGS += ("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874")
-_ENCODINGS += ("cp932", "cp949", "gb18030", "big5hkscs")
 
 
 class CatalogueError(ScanError):
@@ -39,13 +33,13 @@ def read_table(path: Path) -> list[Line]:
         raise CatalogueError(f"Cannot read the catalogue {path}: {error.strerror}.") from error
     if len(data) > _MOST_BYTES:
         raise CatalogueError(f"{path} is larger than {_MOST_BYTES // 2**20} MB. Split it.")
-    encoding = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS)["encoding"]
-    if data.startswith(_WORKBOOKS) or encoding is None:
+    eras = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
+    encoding = chardet.detect(
+        data, encoding_era=eras, max_bytes=len(data) or 1, exclude_encodings=["mac-turkish", "mac-iceland"]
+    )["encoding"]
+    if encoding is None:
         raise CatalogueError(f'{path} is not a CSV file. Save it as "CSV UTF-8".')
-    try:
-        text = data.decode(encoding).replace("\0", "")
-    except UnicodeDecodeError as error:
-        raise CatalogueError(f'{path} is in an unknown encoding. Save it as "CSV UTF-8".') from error
+    text = data.decode(encoding, "replace")
 
     # Only the delimiter is open: a spreadsheet's quotes are double, and its backslashes are in paths.
     dialect = clevercsv.Detector().detect(text[:_SAMPLE], delimiters=[",", ";", "\t", "|"])

@@ -1,14 +1,10 @@
 import csv
 import io
-from datetime import date
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from db.description import Description
 from indexer.metadata.catalogue import CatalogueError, read_catalogue
-from indexer.metadata.catalogue.dates import read_date
 
 TABLE = [
     ["File", "Caption", "Keywords", "Date", "Rating", "Latitude", "Longitude", "Box"],
@@ -66,6 +62,8 @@ def test_each_way_that_excel_saves_reads_the_same(read, encoding, delimiter):
         ("港の漁師たち", "cp932"),
         ("São João, coração", "cp1252"),
         ("Straße nach Köln", "cp1252"),
+        ("Straße nach Köln, Müller", "mac_roman"),
+        ("Zoë’s gâteau, à la plage", "mac_roman"),
     ],
 )
 def test_a_sheet_saved_in_the_code_page_of_its_language_reads_right(read, caption, encoding):
@@ -95,36 +93,6 @@ def test_headings_match_in_any_case_and_spacing(read):
 def test_the_file_column_is_known_by_its_values(read, heading):
     (row,) = read([["Archiv"], ["Nummer", heading], ["17", "a.jpg"]])
     assert row[1:] == ("a.jpg", Description(custom={"Nummer": "17"}))
-
-
-@pytest.mark.parametrize(
-    ("typed", "taken"),
-    [
-        ("1932", "1932"),
-        ("c. 1932", "1932"),
-        ("[1932?]", "1932"),
-        ("early 1930's", "1930..1939"),
-        ("193-?", "1930..1939"),
-        ("1930s-1940s", "1930..1949"),
-        ("1930-35", "1930..1935"),
-        ("1930 – 1935", "1930..1935"),
-        ("June 1932 to July 1933", "1932-06..1933-07"),
-        ("1932-07-00", "1932-07"),
-        ("07/1932", "1932-07"),
-        ("14th July 1932", "1932-07-14"),
-        ("7/14/1932 4:02 PM", "1932-07-14T16:02:00"),
-        ("2019-07-14T23:02:11-08:00", "2019-07-14T23:02:11"),
-        ("undated", None),
-        ("0000:00:00", None),
-    ],
-)
-def test_dates_are_stored_as_exactly_as_they_are_written(typed, taken):
-    assert read_date(typed) == taken
-
-
-@given(st.dates(date(1800, 1, 1), date(2100, 1, 1)), st.sampled_from(["%Y-%m-%d", "%d %B %Y", "%b %d, %Y"]))
-def test_any_day_is_read_back(day, form):
-    assert read_date(day.strftime(form)) == day.isoformat()
 
 
 @pytest.mark.parametrize(("other", "taken"), [("25/12/1932", "1932-02-01"), ("12/25/1932", "1932-01-02")])

@@ -22,7 +22,7 @@ def test_a_broken_xmp_text_does_not_cost_the_fields_after_it(fault):
 
 def test_xmp_that_is_cut_off_keeps_what_came_before():
     packet = xmp(bag("dc:subject", "sea") + bag("dc:title", "Low tide"))
-    assert describe(JPEG, [packet[: packet.index(b"tide")]]) == Description(keywords=("sea",))
+    assert describe(JPEG, [packet[: packet.index(b"tide")]]) == Description("Low", keywords=("sea",))
 
 
 def test_entities_in_xmp_are_never_expanded(tmp_path):

@@ -2,7 +2,7 @@ import pytest
 
 from db.description import Description
 from indexer.metadata import sidecars
-from indexer.metadata.pairing import same_shot, shot_name
+from indexer.scanning.pairing import same_shot, shot
 
 
 def test_sidecars_of_both_forms_are_found_in_any_case_with_the_exact_one_first():
@@ -19,7 +19,7 @@ def test_a_sidecar_is_found_however_its_accents_are_composed():
 
 
 def test_the_files_of_a_shot_share_their_stem_in_any_case():
-    assert shot_name("IMG_1.CR2") == shot_name("img_1.jpg") != shot_name("img_1.edit.jpg")
+    assert shot("IMG_1.CR2") == shot("img_1.jpg") != shot("img_1.edit.jpg")
 
 
 @pytest.mark.parametrize(
