@@ -34,7 +34,7 @@ Job = Callable[[Results, Path], object]
 """Gets the results, and a path that it may write to."""
 
 _COMMANDS = ("search --format paths", "search --format jsonl", "export --format csv")
-_JSON_COLUMNS = {"descriptions": "description", "people": "box, body", "candidates": "box", "objects": "box"}
+_JSON_COLUMNS = {"descriptions": "description", "findings": "record"}
 
 
 def drain(items: Iterable[object]) -> None:

@@ -36,7 +36,8 @@ def revoke_share(connection: Connection, share_id: str) -> bool:
 
 
 def shared_name(connection: Connection, token: str) -> str | None:
-    return connection.scalar(select(shares.c.name).where(shares.c.token_hash == _hashed(token)))
+    name: str | None = connection.scalar(select(shares.c.name).where(shares.c.token_hash == _hashed(token)))
+    return name
 
 
 def shared_ids(connection: Connection, name: str, only: int | None = None) -> list[int]:
