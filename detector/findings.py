@@ -162,7 +162,8 @@ class Record:
 
     @property
     def count(self) -> int | None:
-        return None if self.presence is None else len(self.people)
+        """None if nobody has counted: a first look says only whether there are people."""
+        return len(self.people) if self.people or self.presence in ("unsure", "clear") else None
 
 
 @dataclass(frozen=True)

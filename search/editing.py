@@ -20,6 +20,7 @@ from detector.edits import SAME_PERSON, Edits, Mark, in_shares, roster, shown
 from detector.findings import Box, Findings, Joint, Person
 from detector.record import rounded
 from detector.skeleton import JOINTS
+from detector.steps import given
 from search.loading import load_pictures, unedited
 from search.ordering import SORTS
 from search.picture import Picture
@@ -211,10 +212,10 @@ class Editing(ABC):
             return [*chosen.ids.tolist()]
         return [each.id if isinstance(each, Picture) else int(each) for each in chosen]
 
-    def _examples(self, given: Teachable) -> set[tuple[int, str]]:
+    def _examples(self, chosen: Teachable) -> set[tuple[int, str]]:
         """Each picture's id, with a person's box as the table of answers holds it."""
         found = set()
-        for each in self.search(given) if isinstance(given, str) else given:
+        for each in self.search(chosen) if isinstance(chosen, str) else chosen:
             whose, number = each if isinstance(each, tuple) else (each, 0)
             picture = whose if isinstance(whose, Picture) else self.picture(whose)
             people = [_person(picture, n) for n in ([number] if number else picture.matched_people)]
@@ -228,8 +229,8 @@ class Editing(ABC):
         """Change the mark of the person with this number or, with None, add one."""
         with self.store.read() as connection:
             before = found, edits, count = unedited(connection, picture.id)
-        if found.presence is None:
-            raise InvalidUserData(f"Picture {picture.id} is not yet analysed. Scan it first.")
+        if "people" not in given(picture.versions):
+            raise InvalidUserData(f"The people of picture {picture.id} are not yet analysed. Scan it first.")
         fitted = _fitted(edits, found)
         # Those whom a count of 0 has hidden stay away.
         entries = [
@@ -283,15 +284,15 @@ def _person(picture: Picture, number: int) -> Person:
     return picture.people[number - 1]
 
 
-def _numbers(given: Sequence[float], count: int, meaning: str) -> list[float]:
-    if len(given) != count or not all(map(math.isfinite, given)):
+def _numbers(typed: Sequence[float], count: int, meaning: str) -> list[float]:
+    if len(typed) != count or not all(map(math.isfinite, typed)):
         raise InvalidUserData(f"{meaning}, in pixels.")
-    return list(map(float, given))
+    return list(map(float, typed))
 
 
-def _box(given: Sequence[float], picture: Picture) -> Box:
+def _box(typed: Sequence[float], picture: Picture) -> Box:
     """The part that lies in the picture."""
-    x, y, width, height = _numbers(given, 4, "A box is x, y, width and height")
+    x, y, width, height = _numbers(typed, 4, "A box is x, y, width and height")
     left, top = max(x, 0), max(y, 0)
     box = Box(left, top, min(x + width, picture.width) - left, min(y + height, picture.height) - top)
     if min(box.width, box.height) < 1:
