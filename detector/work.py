@@ -66,6 +66,6 @@ class Work:
         doubts = [name for name in ("presence", "face_presence") if getattr(found, name, None) == "clear"]
         return (
             replace(found, **dict.fromkeys(doubts, "unsure"))
-            if getattr(self.decoded, "partial", False)
+            if self.decoded.partial
             else found
         )

@@ -4,6 +4,10 @@ WIDTH = 768
 """Of SigLIP 2's tokens and embeddings."""
 PATCH = 16
 GRID = 14
+QUICK_GRID = 8
+"""Patches along each side, for the first look."""
+MERGES = {7: 32, 8: 24, 9: 20, 10: 12}
+"""How many tokens are merged away after the attention of each block of the picture tower."""
 TEXT_LENGTH = 64
 GATE_BLOCKS = (2, 5, 8, 11)
 """The blocks of the picture tower, from 0, whose tokens the gate reads."""

@@ -4,14 +4,11 @@ import numpy as np
 
 from detector.networks.convert.layers import Affine, Layers, Norm, Weights
 from detector.networks.convert.merging import Tokens, merge, rows_at, unit_rows
-from detector.networks.shapes import GATE_BLOCKS, GRID, PATCH, TEXT_LENGTH, WIDTH
+from detector.networks.shapes import GATE_BLOCKS, GRID, MERGES, PATCH, TEXT_LENGTH, WIDTH
 
 _BLOCKS = 12
 _HEADS = 12
 _EPSILON = 1e-6
-
-_MERGES = {7: 32, 8: 24, 9: 20, 10: 12}
-"""How many tokens are merged away after the attention of each block of the picture tower."""
 
 
 def picture_tower(g: Layers, weights: Weights) -> dict[str, str]:
@@ -31,8 +28,8 @@ def picture_tower(g: Layers, weights: Weights) -> dict[str, str]:
         block = f"vision_model.encoder.layers.{number}"
         x, keys = _attention(g, weights, block, tokens.tensor, tokens.attention_bias(g))
         tokens = tokens._replace(tensor=x)
-        if number in _MERGES:
-            tokens = merge(g, tokens, keys, _MERGES[number])
+        if number in MERGES:
+            tokens = merge(g, tokens, keys, MERGES[number])
         tokens = tokens._replace(tensor=_mlp(g, weights, block, tokens.tensor))
         if number in GATE_BLOCKS:
             plain = Norm(Affine(np.ones(WIDTH), np.zeros(WIDTH)), _EPSILON)
