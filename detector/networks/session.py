@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -18,48 +19,57 @@ _PROVIDER_OPTIONS = {
     # Several workers share the GPU's memory, and pictures come in too many shapes to tune for each.
     CUDA.provider: {"arena_extend_strategy": "kSameAsRequested", "cudnn_conv_algo_search": "HEURISTIC"}
 }
+_MOST_SHAPES = 12
 _PACKAGE = Path(__file__).parents[1]
 _FILE_FAULTS = ("NO_SUCHFILE", "INVALID_PROTOBUF", "INVALID_GRAPH", "does not have a graph")
 
 
 class Session:
+    """On a GPU each shape of the first input gets a session: a change would have its convolutions replanned."""
+
     def __init__(
         self, model: Path, threads: int | None = None, hardware: Hardware = CPU, profile: Path | None = None
     ) -> None:
         """With `profile`, the times of all nodes go into a JSON file there when the session is dropped."""
-        import onnxruntime
-
-        onnxruntime.disable_telemetry_events()  # For a program that loaded the runtime before this package.
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads or 0
-        options.log_severity_level = 4  # Its errors are raised too.
-        # A plan kept for each input shape would grow with the collection's variety of sizes.
-        options.enable_mem_pattern = False
-        # An idle network's threads must not take the cores from the one that runs next.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
-        if profile:
-            options.enable_profiling, options.profile_file_prefix = True, str(profile / model.stem)
-        self._name = f"{model.name} on the {'CPU' if hardware.provider == CPU.provider else 'GPU'}"
-        try:
-            self._session = onnxruntime.InferenceSession(
-                model,
-                options,
-                providers=[(hardware.provider, _PROVIDER_OPTIONS.get(hardware.provider, {}))],
-                disabled_optimizers=["SkipLayerNormFusion"],  # The fused kernel is several times slower.
-                enable_fallback=False,  # Or a fault on the GPU would move float16 onto the CPU for good.
-            )
-        except Exception as error:  # The runtime's errors share no other base.
-            if any(fault in str(error) for fault in _FILE_FAULTS):
-                raise damaged(model.parent, error) from error
-            raise DeviceUnavailable(f"Could not start {self._name}: {error}") from error
-        self._outputs = [output.name for output in self._session.get_outputs()]
+        self._is_per_shape = hardware.provider == CUDA.provider
+        self._name = name = f"{model.name} on the {'GPU' if self._is_per_shape else 'CPU'}"
+        self._session = lru_cache(_MOST_SHAPES)(lambda shape: _start(name, model, threads, hardware, profile))
 
     def __call__(self, **inputs: NDArray[Any]) -> Arrays:
         """A network takes whatever a picture shows, so a failure is never the picture's."""
+        session = self._session(next(iter(inputs.values())).shape[1:] if self._is_per_shape else None)
         try:
-            return dict(zip(self._outputs, self._session.run(None, inputs), strict=True))
-        except Exception as error:
+            results = session.run(None, inputs)
+        except Exception as error:  # The runtime's errors share no other base.
             raise DeviceUnavailable(f"Running {self._name} failed: {error}") from error
+        return {output.name: result for output, result in zip(session.get_outputs(), results, strict=True)}
+
+
+def _start(name: str, model: Path, threads: int | None, hardware: Hardware, profile: Path | None) -> Any:
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()  # For a program that loaded the runtime before this package.
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads or 0
+    options.log_severity_level = 4  # Its errors are raised too.
+    # A plan kept for each input shape would grow with the collection's variety of sizes.
+    options.enable_mem_pattern = False
+    # An idle network's threads must not take the cores from the one that runs next.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    if profile:
+        options.enable_profiling, options.profile_file_prefix = True, str(profile / model.stem)
+    try:
+        return onnxruntime.InferenceSession(
+            model,
+            options,
+            providers=[(hardware.provider, _PROVIDER_OPTIONS.get(hardware.provider, {}))],
+            disabled_optimizers=["SkipLayerNormFusion"],  # The fused kernel is several times slower.
+            enable_fallback=False,  # Or a fault on the GPU would move float16 onto the CPU for good.
+        )
+    except Exception as error:
+        if any(fault in str(error) for fault in _FILE_FAULTS):
+            raise damaged(model.parent, error) from error
+        raise DeviceUnavailable(f"Could not start {name}: {error}") from error
 
 
 def run_batched(
