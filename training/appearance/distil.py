@@ -79,6 +79,8 @@ def examples(scenes: list[Scene], pools: list[list[Scene]], rng: np.random.Gener
     rgb, owners = compose(scenes[rng.integers(len(scenes))], [p[rng.integers(len(p))] for p in chosen], rng)
     whole, small = squashed(rgb), cv2.resize(owners, (SIDE, SIDE), interpolation=cv2.INTER_NEAREST_EXACT)
     for number in rng.permutation(np.flatnonzero(sizes(small) > 120))[:3]:
+        if sizes(small)[number] < 0.25 * np.prod(cv2.boundingRect((small == number).view(np.uint8))[2:]):
+            continue  # Mostly hidden.
         place = around(owners == number, 0.6)
         crop = cv2.resize(rgb[place], (SIDE, SIDE), interpolation=cv2.INTER_CUBIC)
         whose = cv2.resize(owners[place], (SIDE, SIDE), interpolation=cv2.INTER_NEAREST_EXACT)
@@ -111,7 +113,7 @@ def main(data: Path, seconds: float) -> None:
     make = partial(examples, scenes + dressed[::3], [cut_outs(scenes), cut_outs(dressed)])
 
     tower, seen = Tower(), []
-    for _, (whole, covers, colours, *views) in batches(make, seconds, workers=8):
+    for _, (whole, covers, colours, *views) in batches(make, seconds, workers=4):
         covers = covers.to(DEVICE)
         with torch.no_grad(), fast():
             embedding, features = tower(whole, merging=True)

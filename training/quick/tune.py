@@ -51,7 +51,7 @@ def main(data: Path, seconds: float) -> None:
     gate = nn.Sequential(nn.Dropout(0.1), nn.Linear(width, 128), nn.ReLU(), nn.Linear(128, 1)).to(DEVICE)
     groups = [student.learned.parameters(), [student.positions], gate.parameters()]
     optimiser = torch.optim.AdamW([{"params": each} for each in groups], betas=(0.9, 0.98), fused=True)
-    for step, (passed, (full, small, is_empty)) in enumerate(batches(examples, seconds, workers=5)):
+    for step, (passed, (full, small, is_empty)) in enumerate(batches(examples, seconds, workers=7)):
         with torch.no_grad(), fast():
             wanted, features = teacher(full)
             hidden = (torch.einsum("bpw,gwh->gbph", features, first[:, 0, :-1]) + first[:, :, -1:]).relu()
