@@ -1,10 +1,11 @@
 """Array helpers for the methods that work on pixels."""
 
+from collections.abc import Sequence
 from typing import TypeVar
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 T = TypeVar("T", np.uint8, np.float32)
 
@@ -31,3 +32,13 @@ def resize_mask(mask: NDArray[np.bool_], shape: tuple[int, ...]) -> NDArray[np.b
 
 def local_mean(plane: NDArray[np.float32], side: int) -> NDArray[np.float32]:
     return np.asarray(cv2.blur(plane, (side, side)), np.float32)
+
+
+def filled(
+    outline: Sequence[Sequence[float]], shape: tuple[int, ...], scale: ArrayLike = 1, shift: ArrayLike = 0
+) -> NDArray[np.uint8]:
+    """A mask with 1 inside the polygons, once they are scaled and then shifted."""
+    rings = [
+        np.rint((np.reshape(ring, (-1, 2)) * scale + shift - 0.5) * 8).astype(np.int32) for ring in outline
+    ]
+    return np.asarray(cv2.fillPoly(np.zeros(shape, np.uint8), rings, 1, shift=3), np.uint8)
