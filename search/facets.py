@@ -1,32 +1,21 @@
 """Counting results by people, year, keyword and the like. Adding a value's term narrows to its count."""
 
+import re
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+from db.tokens import fold
 from search.arrays import Ids, Mask, mask_of
 from search.caches.columns import YEAR
-from search.caches.people import BITS, WORDS
+from search.caches.people import Trait
 from search.caches.tags import Tags
-from search.query import meaning
-from search.query.fields import FIELDS
-from search.query.filters import Span
-from search.query.readers import PEOPLE
-from search.query.values import quote
+from search.query.fields import FIELDS, Field, term
+from search.query.filters import Filter
 from search.scope import Scope
-
-_WHOLE = ("keyword", "name", "creator", "place", "camera", "folder")
-_PEOPLE = (
-    ("No people", "none", PEOPLE["none"]),
-    ("1", "1", Span(1, 1)),
-    ("2", "2", Span(2, 2)),
-    ("3 to 9", "3..9", Span(3, 9)),
-    ("10 or more", ">=10", Span(low=10)),
-    ("Unsure", "unsure", PEOPLE["unsure"]),
-    ("Not yet analysed", "unanalysed", PEOPLE["unanalysed"]),
-)
 
 
 @dataclass(frozen=True)
@@ -43,72 +32,101 @@ class Facet:
     values: list[FacetValue]
 
 
-def count_facets(scope: Scope, ids: Ids, people: Mask | None, limit: int) -> list[Facet]:
-    """People, poses, shots and years are complete and in order. Of the others, the `limit` commonest.
+def count_facets(scope: Scope, ids: Ids, people: Mask | None, limit: int, folded: bool) -> list[Facet]:
+    """Of tags, the `limit` commonest; the others are complete and in order. A `folded` stack counts once.
 
     `people` are those whom the query describes, if a further body term would describe them too.
     """
-    chosen = mask_of(ids, scope.size)
-    seen = _words_seen(scope, chosen, people)
-    facets = []
-    for field in FIELDS.values():
-        if field.facet is None:
-            continue
-        if field.name == "people":
-            values = _people(scope.columns["count"][ids])
-        elif field.name in WORDS:
-            term = "bodies:({}:{})" if people is None else "{}:{}"
-            counts = (
-                (word, int(seen[np.arange(len(seen)) & BITS[word] > 0].sum())) for word in WORDS[field.name]
-            )
-            values = [
-                FacetValue(word, count, term.format(field.name, word)) for word, count in counts if count
-            ]
-        elif field.name == "taken":
-            values = _years(scope.columns["taken_from"][ids], scope.columns["taken_to"][ids])
-        else:
-            tags = scope.caches.tags[field.name].current()
-            values = commonest(field.name, tags, tags.counts(chosen), limit)
-        facets.append(Facet(field.name, field.facet, values))
-    return facets
+    tally = _Tally(scope, ids, people, folded)
+    return [Facet(each.name, each.facet, tally.values(each, limit)) for each in FIELDS.values() if each.facet]
 
 
-def commonest(field: str, tags: Tags, counts: NDArray[np.int64], limit: int) -> list[FacetValue]:
-    present = np.flatnonzero(counts)
-    numbers = present[np.argsort(-counts[present], kind="stable")[:limit]]
-    return [FacetValue(tags.labels[n], int(counts[n]), term_for(field, tags.labels[n])) for n in numbers]
+def offers(field: Field, scope: Scope, typed: str, limit: int) -> list[FacetValue]:
+    """The values that complete what is typed, folded. Fixed choices have a count of 0."""
+    if field.names:
+        with scope.store.read() as connection:
+            sizes = field.names(connection)
+        return [FacetValue(name, size, field.term(name)) for name, size in sizes.items() if typed in fold(name)]
+    if not (field.tags and (field.whole or field.choices)):
+        return [FacetValue(each, 0, f"{field.name}:{each}") for each in field.choices if each.startswith(typed)]
+    tags = scope.caches.tags[field.name].current()
+    begins = re.compile(rf"(?<![^\W_]){re.escape(typed)}").search
+    numbers = [number for number, key in enumerate(tags.keys) if typed in key and begins(key)]
+    return _commonest(field, tags, tags.totals * mask_of(np.array(numbers, np.int64), len(tags.keys)), limit)
 
 
 def term_for(field: str, label: str) -> str:
-    """The term that matches just this value, spelt as a query's explanation spells it."""
-    if field == "has":
-        return meaning.has(label).term
-    return f"{field}:{'=' * (field in _WHOLE)}{quote(label)}"
+    return FIELDS[field].term(label)
 
 
-def _words_seen(scope: Scope, chosen: Mask, people: Mask | None) -> NDArray[np.int64]:
-    """For each combination of body words, how many pictures have just those among their people."""
-    rows = chosen.take(scope.people.pictures) & scope.people["person"]
-    rows = np.flatnonzero(rows if people is None else rows & people)
-    firsts = np.flatnonzero(np.diff(scope.people.pictures[rows], prepend=-1))
-    return np.bincount(np.bitwise_or.reduceat(scope.people["words"][rows], firsts))
+def _commonest(field: Field, tags: Tags, counts: NDArray[np.int64], limit: int) -> list[FacetValue]:
+    present = np.flatnonzero(counts)
+    numbers = present[np.argsort(-counts[present], kind="stable")[:limit]]
+    return [FacetValue(tags.labels[n], int(counts[n]), field.term(tags.labels[n])) for n in numbers]
 
 
-def _people(counts: NDArray[Any]) -> list[FacetValue]:
-    values = (
-        FacetValue(label, int(np.count_nonzero(span.holds(counts))), f"people:{value}")
-        for label, value, span in _PEOPLE
-    )
-    return [value for value in values if value.count]
+class _Tally:
+    def __init__(self, scope: Scope, ids: Ids, people: Mask | None, folded: bool) -> None:
+        self._scope = scope
+        self._ids = ids
+        self._people = people
+        self._chosen = mask_of(ids, scope.size)
+        self._stacks = scope.columns["stack"]
+        self._stacked = self._chosen & scope.columns["is:stacked"] & folded
 
+    def values(self, field: Field, limit: int) -> list[FacetValue]:
+        if field.tags:
+            tags = self._scope.caches.tags[field.name].current()
+            counts = tags.counts(self._chosen)
+            return _commonest(field, tags, counts - self._repeats(tags.pictures, tags.tags, len(counts)), limit)
+        found = self._words(field.name, field.trait) if field.trait else self._bins(field) or self._years()
+        return [value for value in found if value.count]
 
-def _years(first: NDArray[Any], last: NDArray[Any]) -> list[FacetValue]:
-    """A picture that is dated to a range counts in each of its years."""
-    begun = np.bincount(first // YEAR, minlength=10_001)
-    over = np.bincount(last // YEAR + 1, minlength=10_001)
-    counts = np.cumsum(begun - over)
-    return [
-        FacetValue(str(year), int(counts[year]), f"taken:{year:04}")
-        for year in np.flatnonzero(counts)
-        if year
-    ]
+    def _count(self, ids: Ids) -> int:
+        return len(ids) - int(self._repeats(ids, np.zeros(len(ids), np.int8), 1)[0])
+
+    def _repeats(self, pictures: NDArray[Any], values: NDArray[Any], size: int) -> NDArray[np.int64]:
+        """For each value, the pictures that have it beside an earlier frame of their stack."""
+        rows = np.flatnonzero(self._stacked.take(pictures, mode="clip")) if self._stacked.any() else []
+        pairs = np.sort(self._stacks.take(pictures[rows], mode="clip").astype(np.int64) * size + values[rows])
+        return np.bincount(pairs[1:][pairs[1:] == pairs[:-1]] % max(size, 1), minlength=size)
+
+    def _bins(self, field: Field) -> list[FacetValue]:
+        filters = {label: cast(Filter, term(field.name, value)) for label, value in field.bins.items()}
+        return [
+            FacetValue(label, self._count(np.flatnonzero(each.matches(self._scope) & self._chosen)), each.term)
+            for label, each in filters.items()
+        ]
+
+    @cached_property
+    def _rows(self) -> tuple[Ids, Ids, Ids]:
+        """The people to count, where each picture's begin among them, and those pictures."""
+        people = self._scope.people
+        rows = self._chosen.take(people.pictures) & people["person"]
+        rows = np.flatnonzero(rows if self._people is None else rows & self._people)
+        firsts = np.flatnonzero(np.diff(people.pictures[rows], prepend=-1))
+        return rows, firsts, people.pictures[rows[firsts]]
+
+    def _words(self, name: str, trait: Trait) -> list[FacetValue]:
+        rows, firsts, pictures = self._rows
+        seen = np.bitwise_or.reduceat(self._scope.people[name][rows], firsts)
+        form = "bodies:({}:{})" if self._people is None else "{}:{}"
+        return [
+            FacetValue(word, self._count(pictures.compress(seen & (1 << place) > 0)), form.format(name, word))
+            for place, word in enumerate(trait.words)
+        ]
+
+    def _years(self) -> list[FacetValue]:
+        """A picture counts in each year that any of its files' dates may mean."""
+        columns, copies = self._scope.columns, self._scope.columns.copies
+        own = self._chosen[copies["id"]]
+        ids = np.append(self._ids, copies["id"][own])
+        first, last = (np.append(columns[end][self._ids], copies[end][own]) // YEAR for end in ("taken_from", "taken_to"))
+        plain = (first == last) & ~mask_of(copies["id"], len(self._chosen))[ids]
+        spans = (last - first + 1)[~plain]
+        years = np.repeat(first[~plain] - np.cumsum(spans) + spans, spans) + np.arange(spans.sum())
+        others = np.unique(np.stack([np.repeat(ids[~plain], spans), years]), axis=1)
+        ids, years = np.append(ids[plain], others[0]), np.append(first[plain], others[1])
+        counts = np.bincount(years)
+        counts -= self._repeats(ids, years, len(counts))
+        return [FacetValue(str(y), int(counts[y]), f"taken:{y:04}") for y in np.flatnonzero(counts) if y]

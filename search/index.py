@@ -15,18 +15,24 @@ from search.content.examples import Examples
 from search.content.networks import Networks
 from search.editing import Editing
 from search.errors import PictureNotFound
+from search.facets import term_for
 from search.loading import load_pictures
-from search.notes import write_notes
+from search.notes import Note, answer
 from search.ordering import SORTS, Order, ordered
 from search.picture import Picture
-from search.query.bodies import bind
+from search.query.fields import LAYOUT
+from search.query.filters import file_preference
 from search.query.joints import pose_term
-from search.query.meaning import About, Looks
-from search.query.nodes import MatchOptions, Node, as_query
+from search.query.likeness import Looks
+from search.query.meaning import About
+from search.query.nodes import Node, as_query, only_where
 from search.query.parser import parse
+from search.query.parts import Query
+from search.query.someone import Someone
+from search.reasons import Reason
 from search.results import Results, Search
 from search.scope import Scope
-from search.understanding import open_ended, unsure_query
+from search.teaching import category, least_sure
 
 if TYPE_CHECKING:
     from search.completion import Completion
@@ -46,7 +52,7 @@ class Index(Editing):
         outside_files: bool = True,
     ) -> None:
         self.store = Store(folder)
-        self.caches = Caches(self.store)
+        self.caches = Caches(self.store, LAYOUT)
         self.networks = Networks(self.store, None if models is None else Path(models))
         self.examples = Examples(self.store, self.networks, outside_files)
 
@@ -56,10 +62,12 @@ class Index(Editing):
         *,
         sort: str = "best",
         loose: bool = False,
+        stacks: bool = False,
         pose: Mapping[str, Sequence[float]] | None = None,
         mirror: bool = True,
     ) -> Results:
         """`sort` is best, newest, oldest or path. `loose` goes on past the point where relevance ends.
+        With `stacks`, the sharpest frame that matches stands for its stack.
 
         `pose` adds a `pose-like:` term. It has x, y and, if wanted, a confidence for any two or more joints,
         in any unit and with y running down. With `mirror`, its mirror image matches too.
@@ -67,17 +75,36 @@ class Index(Editing):
         if sort not in SORTS:
             raise ValueError(f"sort is one of {', '.join(SORTS)}, not {sort!r}.")
         if pose is not None:
-            query = f"{open_ended(query, self._parse(query), self._parse)} {pose_term(pose, mirror)}".lstrip()
+            query = self._read(query).narrowed(pose_term(pose, mirror))
         elif not mirror:
             raise ValueError("mirror goes with pose. In a query, pose-like:=41 is not mirrored.")
-        node = self._parse(query)
-        scope = self._scope(query)
+        read, scope = self._read(query), self._scope(query)
         if scope.size > EXACT_LIMIT:  # In a smaller index, the rest takes too little time to gain by it.
-            self.networks.encode_ahead([each.text for each in node.walk() if isinstance(each, About | Looks)])
-        verdict = bind(node).select(scope, MatchOptions(scope.visible, loose))
-        order = ordered(scope, np.flatnonzero(verdict.matched & scope.visible), verdict.scores, sort)
-        notes = write_notes(scope, node, verdict)
-        return Results(Search(scope, order, self._parse, node, verdict.reasons, notes, loose))
+            texts = [each.text for each in read.node.walk() if isinstance(each, About | Looks | Someone)]
+            self.networks.encode_ahead(texts)
+        found = answer(scope, read, loose)
+        verdict, notes = found.verdict, found.notes
+        ids = np.flatnonzero(verdict.matched & scope.visible)
+        if rough := int(np.count_nonzero(scope.rough[ids])):
+            text = f"Of these, {rough:,} had only a first look. A full scan ranks and describes them better."
+            notes = [*notes, Note("remark", text, rough)]
+        order, reasons = ordered(scope, ids, verdict.scores, sort), only_where(verdict.matched, verdict.reasons)
+        prefer = file_preference(found.query.node, scope)
+        results = Results(Search(scope, order, found.query, reasons, prefer, notes, loose))
+        return results.folded() if stacks else results
+
+    def least_sure(self, name: str, count: int = 12) -> Results:
+        """The pictures whose answers would teach a category most. Each names the person, if it is of people."""
+        scope = self._scope()
+        taught = category(scope, name)
+        chosen = least_sure(scope, taught, count) if taught else {}
+
+        def reasons(picture: Picture) -> list[Reason]:
+            people = tuple(filter(None, [chosen.get(picture.id)]))
+            return [Reason(term_for("taught", name), "content", f"may fit “{name}”", people=people)]
+
+        order, notes = Order(np.array(list(chosen), np.int64)), [Note("remark", each) for each in scope.remarks]
+        return Results(Search(scope, order, self._read(""), reasons, notes=notes))
 
     def explain(self, query: str) -> str:
         """The query as understood, in field syntax that gives the same results."""
@@ -85,7 +112,7 @@ class Index(Editing):
 
     def unsure_query(self, query: str) -> str:
         """A query for the unsure pictures that `query` would match but for its terms about people."""
-        return unsure_query(self._parse(query))
+        return self._read(query).unsure.text
 
     def picture(self, picture_id: int) -> Picture:
         for picture in load_pictures(self.store, [int(picture_id)]):
@@ -94,9 +121,7 @@ class Index(Editing):
 
     def pictures(self, ids: Iterable[int]) -> Results:
         """These pictures in this order, without repeats and unknown ids."""
-        scope = self._scope()
-        known = [each for each in dict.fromkeys(ids) if 0 < each < scope.size and scope.visible[each]]
-        return Results(Search(scope, Order(np.array(known, np.int64)), self._parse))
+        return Results(Search(self._scope(), Order(np.zeros(0, np.int64)), self._read(""))).of(ids)
 
     def complete(self, text: str, limit: int = 10) -> "list[Completion]":
         """Ways to finish the last term of a query."""
@@ -110,16 +135,14 @@ class Index(Editing):
 
     def count_verdicts(self) -> dict[str, int]:
         """How many pictures are `person`, `unsure`, `clear` and `corrected`."""
-        columns = self._scope().columns
-        counts = columns["count"][columns["visible"]]
-        corrected = columns["corrected"] & columns["visible"]
-        masks = {
-            "person": counts > 0,
-            "unsure": counts == UNSURE,
-            "clear": counts == 0,
-            "corrected": corrected,
-        }
-        return {name: int(np.count_nonzero(mask)) for name, mask in masks.items()}
+        scope = self._scope()
+        count, corrected = scope.columns["count"], scope.columns["is:corrected"]
+        masks = {"person": scope.with_people, "unsure": count == UNSURE, "clear": count == 0, "corrected": corrected}
+        return {name: int(np.count_nonzero(mask & scope.visible)) for name, mask in masks.items()}
+
+    def revision(self) -> int:
+        """It rises whenever a picture is added, changed or purged."""
+        return self.pictures([]).revision
 
     def warm(self) -> None:
         """Read or build what searches and facets need, so that the first of them is as quick as the rest."""
@@ -127,8 +150,9 @@ class Index(Editing):
         self.search().facets()
         if scope.has_embeddings:
             self.caches.vectors.current()
+            self.caches.appearances.current()
             self.networks.encode("people")
-        for cache in (self.caches.poses, self.caches.shapes, self.caches.first_letters):
+        for cache in (self.caches.poses, self.caches.shapes, self.caches.first_letters, self.caches.tags["reads"]):
             cache.current()
 
     def close(self) -> None:
@@ -139,6 +163,9 @@ class Index(Editing):
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def _read(self, query: str) -> Query:
+        return Query(self._parse(query), self._parse, query)
 
     def _parse(self, query: str) -> Node:
         return parse(query, lambda: self.caches.tags["column"].current().numbers)

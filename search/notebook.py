@@ -5,7 +5,7 @@ from __future__ import annotations
 import base64
 import html
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
 from typing import TYPE_CHECKING
@@ -14,48 +14,45 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from db.store import Store
 from db.tokens import printable
 from detector.skeleton import JOINTS
 from search import table
+from search.arrays import Ids
 from search.loading import catalogue_headings, each_picture, each_record
 from search.picture import Picture
 
 if TYPE_CHECKING:
     import pandas
 
-    from search.results import Results
-
 _SHOWN = 24
 _UNKNOWN = (np.nan,) * 3
 _TYPES = {
-    **dict.fromkeys(("id", "width", "height"), "int64"),
-    **dict.fromkeys(("count", "candidates", "rating"), "Int64"),
-    **dict.fromkeys(("latitude", "longitude", "skin_share"), "float64"),
-    **dict.fromkeys(("offline", "corrected"), "bool"),
+    **dict.fromkeys(("id", "width", "height", "turned"), "int64"),
+    **dict.fromkeys(("count", "candidates", "rating", "faces", "main_people", "stack"), "Int64"),
+    **dict.fromkeys(("latitude", "longitude", "skin_share", "sharpness"), "float64"),
+    **dict.fromkeys(("offline", "corrected", "checked"), "bool"),
     "monochrome": "boolean",
 }
 
 
-def thumbnail_grid(results: Results) -> str:
+def thumbnail_grid(pictures: Sequence[Picture], notes: Sequence[str]) -> str:
     """HTML that needs no server: the thumbnails are in it."""
-    total = f"{len(results):,} picture{'s' * (len(results) != 1)}"
-    lines = [total + f", the first {_SHOWN} shown" * (len(results) > _SHOWN), *map(str, results.notes)]
+    total = f"{len(pictures):,} picture{'s' * (len(pictures) != 1)}"
+    lines = [total + f", the first {_SHOWN} shown" * (len(pictures) > _SHOWN), *notes]
     return (
         "".join(f"<p>{_escaped(line)}</p>" for line in lines)
         + '<div style="display:flex;flex-wrap:wrap;gap:8px">'
-        + "".join(map(_figure, results[:_SHOWN]))
+        + "".join(map(_figure, pictures[:_SHOWN]))
         + "</div>"
     )
 
 
-def data_frame(results: Results) -> pandas.DataFrame:
+def data_frame(header: Sequence[str], rows: Sequence[Sequence[object]]) -> pandas.DataFrame:
     import pandas
 
-    store, ids = results.store, results.ids
-    headings = catalogue_headings(store, ids)
-    rows = [table.row(picture, headings) for picture in each_picture(store, ids)]
     # Objects first: pandas' own strings cannot hold a file name that is not valid text.
-    return pandas.DataFrame(rows, columns=table.header(headings), dtype=object).astype(_TYPES).set_index("id")
+    return pandas.DataFrame(rows, columns=header, dtype=object).astype(_TYPES).set_index("id")
 
 
 class _Person(msgspec.Struct):
@@ -68,18 +65,18 @@ class _People(msgspec.Struct):
     people: tuple[_Person, ...] = ()
 
 
-def _people(results: Results) -> Iterator[tuple[int, _Person]]:
+def _people(store: Store, ids: Ids) -> Iterator[tuple[int, _Person]]:
     decode = msgspec.json.Decoder(_People).decode
-    found = each_record(results.store, results.ids)
+    found = each_record(store, ids)
     return ((picture_id, person) for picture_id, record in found for person in decode(record).people)
 
 
-def boxes(results: Results) -> NDArray[np.float64]:
-    return np.fromiter(((n, *each.box, each.score) for n, each in _people(results)), (np.float64, 6))
+def boxes(store: Store, ids: Ids) -> NDArray[np.float64]:
+    return np.fromiter(((n, *each.box, each.score) for n, each in _people(store, ids)), (np.float64, 6))
 
 
-def joints(results: Results) -> NDArray[np.float64]:
-    values = chain.from_iterable(p.joints.get(name, _UNKNOWN) for _, p in _people(results) for name in JOINTS)
+def joints(store: Store, ids: Ids) -> NDArray[np.float64]:
+    values = chain.from_iterable(p.joints.get(name, _UNKNOWN) for _, p in _people(store, ids) for name in JOINTS)
     return np.fromiter(values, np.float64).reshape(-1, len(JOINTS), 3)
 
 

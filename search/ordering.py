@@ -6,7 +6,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from search.arrays import Ids, Scores, resized
+from search.arrays import Ids, Mask, Scores, resized
 from search.scope import Scope
 
 Sort = Literal["best", "newest", "oldest", "path"]
@@ -35,6 +35,9 @@ class Order:
             ]
         return done
 
+    def only(self, kept: Mask) -> "Order":
+        return Order(self.ids[kept], [key[kept] for key in self._keys])
+
 
 def ordered(scope: Scope, ids: Ids, scores: Scores | None, sort: str) -> Order:
     """Undated pictures come last. Where nothing ranks the matches, the best are the newest."""
@@ -43,6 +46,16 @@ def ordered(scope: Scope, ids: Ids, scores: Scores | None, sort: str) -> Order:
     taken = scope.columns["taken_from"][ids]
     by_date = np.where(taken, taken, np.iinfo(np.int64).max) if sort == "oldest" else -taken
     return Order(ids, [-scores[ids], by_date] if sort == "best" and scores is not None else [by_date])
+
+
+def best_frames(scope: Scope, ids: Ids) -> Mask:
+    """Which of these pictures are in no stack, or the sharpest of theirs."""
+    stacks = scope.columns["stack"][ids]
+    rows = np.flatnonzero(stacks)
+    rows = rows[np.lexsort((ids[rows], -scope.columns["sharpness"][ids[rows]], stacks[rows]))]
+    best: Mask = stacks == 0
+    best[rows[np.diff(stacks[rows], prepend=0) != 0]] = True
+    return best
 
 
 def _lowest(keys: Sequence[NDArray[Any]], rows: Ids, count: int) -> Ids:

@@ -3,34 +3,37 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, overload
+from itertools import groupby
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
+from db.pictures import BATCH
 from db.store import Store
+from db.userdata import list_categories
 from search import notebook
-from search.arrays import Ids
+from search.arrays import Ids, Mask
 from search.content.poses import Joints
 from search.errors import PictureNotFound
-from search.facets import Facet, count_facets
-from search.loading import each_path, load_pictures
+from search.facets import Facet, FacetValue, count_facets
+from search.loading import Prefer, each_path, load_pictures
 from search.notes import Note
-from search.ordering import Order
+from search.ordering import Order, best_frames
 from search.picture import Picture
 from search.query.bodies import joining
+from search.query.fields import term
 from search.query.likeness import PoseLike
-from search.query.nodes import EVERYTHING, Node, Reasons, as_query
+from search.query.nodes import EVERYTHING, MatchOptions, Reasons, as_query
+from search.query.parts import Part, Query
 from search.scope import Scope
-from search.understanding import Part, open_ended, parts
+from search.table import Table
 
 if TYPE_CHECKING:
     import pandas
-
-_BATCH = 200
 
 
 @dataclass(frozen=True)
@@ -39,11 +42,15 @@ class Search:
 
     scope: Scope
     order: Order
-    parse: Callable[[str], Node]
-    node: Node = EVERYTHING
+    query: Query
     reasons: Reasons = lambda picture: []
+    prefer: Prefer | None = None
     notes: list[Note] = field(default_factory=list)
     loose: bool = False
+    frames: Ids | None = None
+    """Where stacks are folded, all that matched."""
+    origins: Mapping[int, Search] = field(default_factory=dict)
+    """By picture, any other search that chose its file and its people."""
 
 
 class Results(Sequence[Picture]):
@@ -54,32 +61,35 @@ class Results(Sequence[Picture]):
         self._places = range(len(search.order.ids)) if places is None else places
 
     @property
+    def scope(self) -> Scope:
+        return self._search.scope
+
+    @property
     def store(self) -> Store:
-        return self._search.scope.store
+        return self.scope.store
 
     @property
     def query(self) -> str:
-        return self._search.scope.query
+        return self.scope.query
 
     @property
     def revision(self) -> int:
         """Of the index, when the search began. It rises whenever a picture is added, changed or purged."""
-        stamp = self._search.scope.stamp
-        return stamp.revision + stamp.purges
+        return self.scope.stamp.revision + self.scope.stamp.purges
 
     @property
     def index_size(self) -> int:
         """One more than the highest id in the index, when the search began."""
-        return self._search.scope.size
+        return self.scope.size
 
     @property
     def explanation(self) -> str:
         """The query as understood, in field syntax."""
-        return as_query(self._search.node)
+        return as_query(self._search.query.node)
 
-    @cached_property
+    @property
     def parts(self) -> list[Part]:
-        return parts(self._search.node, self._search.parse)
+        return self._search.query.parts
 
     @property
     def notes(self) -> list[Note]:
@@ -88,8 +98,8 @@ class Results(Sequence[Picture]):
     @property
     def pose(self) -> tuple[Joints, bool] | None:
         """The joints of the query's first `pose-like:`, and whether they are mirrored too."""
-        terms = (node for node in self._search.node.walk() if isinstance(node, PoseLike))
-        return next(((term.joints(self._search.scope), term.mirror) for term in terms), None)
+        terms = (node for node in self._search.query.node.walk() if isinstance(node, PoseLike))
+        return next(((each.joints(self.scope), each.mirror) for each in terms), None)
 
     @property
     def ids(self) -> Ids:
@@ -120,45 +130,97 @@ class Results(Sequence[Picture]):
 
     def __iter__(self) -> Iterator[Picture]:
         """Passes over a picture that has left the index since the search."""
-        for start in range(0, len(self), _BATCH):
-            for picture in load_pictures(self.store, self[start : start + _BATCH].ids.tolist()):
-                why = tuple(dict.fromkeys(self._search.reasons(picture)))
+        for search, ids in self._runs():
+            for picture in load_pictures(self.store, ids, search.prefer):
+                why = tuple(dict.fromkeys(search.reasons(picture)))
                 yield replace(picture, why=why) if why else picture
 
     def __reversed__(self) -> Iterator[Picture]:
         return iter(self[::-1])
 
+    def __add__(self, other: Results) -> Results:
+        """These and then the others, without repeats. Each keeps the file and people that its query chose."""
+        origins = {each: search for part in (other, self) for search, ids in part._runs() for each in ids}
+        ids = np.array(list(dict.fromkeys([*self.ids.tolist(), *other.ids.tolist()])), np.int64)
+        newer = max(self._search, other._search, key=lambda search: search.scope.size)
+        return Results(Search(newer.scope, Order(ids), newer.query.edited(EVERYTHING), origins=origins))
+
     def __repr__(self) -> str:
         return f"<Results: {len(self):,} for {self.explanation!r}>"
 
     def _repr_html_(self) -> str:
-        return notebook.thumbnail_grid(self)
+        return notebook.thumbnail_grid(self, list(map(str, self.notes)))
+
+    def of(self, ids: Iterable[int]) -> Results:
+        """Any pictures, without repeats and unknown ids, with the files and people that the query chooses."""
+        known = [each for each in dict.fromkeys(ids) if 0 < each < self.scope.size and self.scope.visible[each]]
+        return Results(replace(self._search, order=Order(np.array(known, np.int64)), frames=None, notes=[]))
+
+    def folded(self) -> Results:
+        """Of each stack, only the sharpest frame among these."""
+        search = self._search
+        order = search.order if len(self) == len(search.order.ids) and self._places.step > 0 else Order(self.ids)
+        frames = order.ids if search.frames is None else search.frames
+        return Results(replace(search, order=order.only(best_frames(self.scope, order.ids)), frames=frames))
+
+    def frames(self, picture: Picture) -> int:
+        """How many of the pictures that matched it stands for."""
+        if self._search.frames is None or picture.stack is None:
+            return 1
+        return max(1, int(np.count_nonzero(self._stacks == picture.stack)))
+
+    def column(self, name: str) -> NDArray[Any]:
+        """A value for each result, from a column that a field declares."""
+        return self.scope.columns[name][self.ids]
 
     def narrowed(self, term: str) -> str:
         """The query with one more term, such as a facet's."""
-        return f"{self._open_ended} {term}".lstrip()
+        return self._search.query.narrowed(term)
 
-    @cached_property
-    def _open_ended(self) -> str:
-        return open_ended(self.query, self._search.node, self._search.parse)
+    def toggled(self, value: FacetValue) -> tuple[bool, str]:
+        """Whether a facet's value is on, and the query with it switched."""
+        return self._search.query.toggled(value.term, value.count == len(self))
 
     def facets(self, limit: int = 12) -> list[Facet]:
-        search = self._search
-        ids = search.order.ids if len(self) == len(search.order.ids) else self.ids
-        return count_facets(search.scope, ids, joining(search.node, search.scope, search.loose), limit)
+        search, whole = self._search, len(self) == len(self._search.order.ids)
+        ids = (search.order.ids if search.frames is None else search.frames) if whole else self.ids
+        people = joining(search.query.node, self.scope, search.loose)
+        return count_facets(self.scope, ids, people, limit, folded=search.frames is not None)
+
+    def taught(self) -> dict[str, Mask]:
+        """For each taught category, whether it holds each picture of the index, by id."""
+        with self.store.read() as connection:
+            names = list_categories(connection)
+        options = MatchOptions(self.scope.visible, loose=False)
+        return {name: term("taught", name).select(self.scope, options).matched for name in names}
 
     def paths(self) -> Iterator[str]:
         """Each picture's `path`, several times sooner than by way of the picture."""
-        return each_path(self.store, self.ids)
+        for search, ids in self._runs():
+            yield from each_path(self.store, np.array(ids), search.prefer)
 
     def to_pandas(self) -> pandas.DataFrame:
         """A row for each picture, indexed by id. Needs pandas."""
-        return notebook.data_frame(self)
+        table = Table(self)
+        return notebook.data_frame(table.header, list(map(table.row, self)))
 
     def boxes(self) -> NDArray[np.float64]:
         """A row for each counted person: picture id, x, y, width, height, score."""
-        return notebook.boxes(self)
+        return notebook.boxes(self.store, self.ids)
 
     def joints(self) -> NDArray[np.float64]:
         """For each row of `boxes()`, x, y and confidence of the 14 joints; NaN where one is not known."""
-        return notebook.joints(self)
+        return notebook.joints(self.store, self.ids)
+
+    @cached_property
+    def _stacks(self) -> NDArray[np.int32]:
+        stacks: NDArray[np.int32] = self.scope.columns["stack"][self._search.frames]
+        return stacks[stacks > 0]
+
+    def _runs(self) -> Iterator[tuple[Search, list[int]]]:
+        """The ids in order, a few at a time, each with the search that chose them."""
+        own = self._search
+        for start in range(0, len(self), BATCH):
+            for _, run in groupby(self[start : start + BATCH].ids.tolist(), lambda n: id(own.origins.get(n))):
+                ids = list(run)
+                yield own.origins.get(ids[0], own), ids

@@ -1,18 +1,22 @@
 """What the nodes of one query can ask of the index."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from db import words
+from db.analyses import Versions, version_sets
 from db.store import Store
-from search.arrays import Ids, Mask, Vector, ids_from_text, mask_of
+from detector.steps import Strength, given, is_rough, strength
+from search.arrays import NUMBER_BITS, Mask, Vector, ids_from_text, mask_of
+from search.caches.columns import UNCOUNTED
 from search.caches.first_letters import LETTERS
 from search.caches.people import PersonRows
 from search.caches.registry import Caches
-from search.caches.tags import Tags
+from search.content.cutoff import Cutoff
 from search.content.examples import Examples, UnusableExample
 from search.content.networks import Networks
 from search.errors import QueryError
@@ -38,24 +42,77 @@ class Scope:
         """Phrases that no picture holds, and so may be misspelt."""
         self.ended = False
         """Whether a cut-off left pictures out."""
-        self.near: dict[object, tuple[Ids, Vector]] = {}
-        """The people whom each example has found, so that facets need not search again."""
-
-    @cached_property
-    def has_embeddings(self) -> bool:
-        return bool((self.columns["embedded"] & self.visible).any())
+        self.excludes = False
+        """Whether the node at work stands under a NOT."""
+        self.fits: dict[object, Any] = {}
+        """The people whom each costly term has found, so that facets need not search again."""
+        self._unexamined: dict[str, Mask] = {}
 
     @cached_property
     def people(self) -> PersonRows:
         return self.caches.traits.current().before(self.size)
 
+    @cached_property
+    def with_people(self) -> Mask:
+        count = self.columns["count"]
+        return np.logical_or(count > 0, count == UNCOUNTED)
+
+    @cached_property
+    def has_embeddings(self) -> bool:
+        return bool((self._analysed(lambda steps: "embedding" in given(steps)) & self.visible).any())
+
+    @cached_property
+    def rough(self) -> Mask:
+        """The pictures that have had only a first look."""
+        return self._analysed(is_rough)
+
+    def unexamined(self, finding: str) -> Mask:
+        """The pictures in which no step has looked for this field of the record."""
+        if finding not in self._unexamined:
+            self._unexamined[finding] = self._analysed(lambda steps: finding not in given(steps))
+        return self._unexamined[finding]
+
+    @property
+    def advice(self) -> str:
+        """How to add what the query has needed and not found."""
+        if (self._unexamined.get("texts", False) & self.visible).any():
+            return "Scan with --text to add it."
+        if (self._analysed(lambda steps: strength(steps) is Strength.CLASSIC) & self.visible).any():
+            return "Scan with the neural engine to add it."
+        return "A scan without --quick adds it." if self.rough.any() else "The next scan adds it."
+
+    def can_compare(self) -> bool:
+        if not self.has_embeddings:
+            text = "No picture here has been analysed by the neural engine, so only metadata is searched"
+            self.remarks[f"{text}, and looks: and like: find nothing."] = None
+        return self.has_embeddings
+
+    def pictures_like(self, query: Vector, cutoff: Cutoff, within: Mask, loose: bool) -> tuple[Vector, float]:
+        """A cosine or -inf for each picture, and the one at which results end."""
+        vectors = self.caches.vectors.current()
+        with self.store.read() as connection:
+            keys, values, end = vectors.cosines(connection, query, within, cutoff, loose)
+        cosines = np.full(self.size + 1, -np.inf, np.float32)
+        cosines[np.minimum(keys >> NUMBER_BITS, self.size)] = values  # The last place takes any new pictures.
+        return cosines[:-1], end
+
+    def people_like(self, query: Vector, cutoff: Cutoff, within: Mask, loose: bool) -> tuple[Vector, float]:
+        """The same for each row of `people`."""
+        vectors = self.caches.appearances.current()
+        with self.store.read() as connection:
+            keys, values, end = vectors.cosines(connection, query, within, cutoff, loose)
+        cosines, (rows, present) = np.full(len(self.people), -np.inf, np.float32), self.people.find(keys)
+        cosines[rows] = values[present]
+        return cosines, end
+
     @contextmanager
     def excluding(self) -> Iterator[None]:
         """What a query excludes needs no note about spelling, or about more results."""
-        unfound, ended = len(self.unfound), self.ended
+        unfound, ended, excludes = len(self.unfound), self.ended, self.excludes
+        self.excludes = True
         yield
         del self.unfound[unfound:]
-        self.ended = ended
+        self.ended, self.excludes = ended, excludes
 
     @contextmanager
     def example_at(self, place: tuple[int, int]) -> Iterator[None]:
@@ -77,5 +134,16 @@ class Scope:
         return mask_of(ids[:0] if most and len(ids) > most else ids, self.size)
 
     def tagged(self, field: str, keys: Sequence[str]) -> Mask:
-        tags: Tags = self.caches.tags[field].current()
-        return tags.having(keys, self.size)
+        return self.caches.tags[field].current().having(keys, self.size)
+
+    def _analysed(self, test: Callable[[Versions], bool]) -> Mask:
+        """A collection has few sets of versions."""
+        passing = self.nothing()
+        for number in (number for number, steps in self._versions.items() if test(steps)):
+            passing |= self.columns["versions"] == number
+        return passing
+
+    @cached_property
+    def _versions(self) -> dict[int, Versions]:
+        with self.store.read() as connection:
+            return version_sets(connection)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from indexer.cli.options import index_option, models_option
-from indexer.cli.querying import loose_option, query_argument, query_text, sort_option
+from indexer.cli.querying import loose_option, query_argument, query_text, sort_option, stacks_option
 from indexer.cli.reporting import counted, harmless
 
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ class _WithFields(click.Command):
     "--limit", type=click.IntRange(min=0), metavar="N", help=f"[default: {_TABLE_ROWS} in a table, else all]"
 )
 @loose_option
+@stacks_option
 @click.option(
     "--explain", is_flag=True, help="Print the query as understood, in field syntax, and no results."
 )
@@ -46,6 +47,7 @@ def command(
     sort: str,
     limit: int | None,
     loose: bool,
+    stacks: bool,
     explain: bool,
     null: bool,
     index: Path | None,
@@ -68,7 +70,7 @@ def command(
         if explain:
             click.echo(os.fsencode(opened.explain(text)))
             return
-        results = opened.search(text, sort=sort, loose=loose)
+        results = opened.search(text, sort=sort, loose=loose, stacks=stacks)
         shown = results[: _TABLE_ROWS if limit is None and form == "table" else limit]
         if form == "table":
             _print_table(shown)

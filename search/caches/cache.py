@@ -14,10 +14,10 @@ from sqlalchemy import ColumnElement, Connection, func, select, true
 
 from db.schema import counters, pictures
 from db.store import CACHES, Store
-from detector.steps import EMBEDDING_VERSION
+from detector.steps import STEPS
 from search.arrays import Ids, ids_from_text
 
-_FORMAT = zlib.crc32(f"2 {EMBEDDING_VERSION}".encode())
+_FORMAT = zlib.crc32(f"2 {[step.version for step in STEPS]}".encode())
 """Raise the number when any cache's arrays change their meaning."""
 
 _UNSAVED_SHARE = 0.002

@@ -1,85 +1,95 @@
 """The numbers of every picture that filters and sorts read, as one array a column."""
 
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, get_args
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, Integer, cast, func, select
+from sqlalchemy import ColumnElement, Text, select, type_coerce
 
-from db.analyses import version_sets
+from db.description import Description, from_json, taken_span
 from db.pictures import batches
-from db.schema import pictures
-from detector.findings import Presence, Skin, Third
-from detector.steps import given
-from search.arrays import resized
+from db.schema import descriptions, pictures
+from detector.findings import Presence
+from search.arrays import mask_of, resized
 from search.caches.cache import Arrays, Change
-from search.loading import CORRECTED, records
+from search.caches.records import Brief, briefs
 
 UNSURE = -1
 UNANALYSED = -2
-"""The `count` of a picture that has none."""
+UNCOUNTED = -3
+"""In place of a count. A first look finds that there are people, and not how many."""
 
 SKIN_STEPS = 10_000
 YEAR = 10**10
 MONTH = 10**8
 """Dates are numbers such as 20190714160211, and 0 stands for none."""
 
-
-def _date(column: ColumnElement[str]) -> ColumnElement[int]:
-    digits = func.replace(func.replace(func.replace(column, "-", ""), "T", ""), ":", "")
-    return func.coalesce(cast(digits, Integer), 0)
+_DIGITS = str.maketrans("", "", "-T:")
+_COPY = "copy_"
 
 
-class _Found(msgspec.Struct):
-    """Just so much of a record."""
+class Metadata(msgspec.Struct):
+    """The part of a description that columns hold."""
 
-    width: int
-    height: int
-    presence: Presence | None = None
-    count: int | None = None
-    space: tuple[Third, ...] = ()
-    monochrome: bool | None = None
-    skin: Skin | None = None
+    taken: str | None = None
+    gps: tuple[float, float] | None = None
+    rating: int | None = None
 
 
-def _count(found: _Found) -> int:
-    return UNSURE if found.presence == "unsure" else UNANALYSED if found.count is None else found.count
+# In a float column None becomes NaN, which fails every comparison.
+class Stored(NamedTuple):
+    dtype: type
+    value: ColumnElement[Any]
 
 
-_FOUND: dict[str, tuple[type, Callable[[_Found], Any]]] = {
-    "count": (np.int32, _count),
-    "width": (np.float32, lambda found: found.width),
-    "height": (np.float32, lambda found: found.height),
-    "skin": (np.float32, lambda found: round(found.skin.share * SKIN_STEPS) if found.skin else np.nan),
-    "mono": (bool, lambda found: found.monochrome is True),
-    "colour": (bool, lambda found: found.monochrome is False),
-    **{
-        f"space_{third}": (bool, lambda found, third=third: third in found.space) for third in get_args(Third)
-    },
+class Found(NamedTuple):
+    dtype: type
+    value: Callable[[Brief], Any]
+
+
+class Described(NamedTuple):
+    dtype: type
+    value: Callable[[Metadata | Description], Any]
+
+
+Declared = Mapping[str, Stored | Found | Described]
+
+SHARED: Declared = {
+    "visible": Stored(bool, pictures.c.file_count > 0),
+    "versions": Stored(np.int16, pictures.c.versions_id),
+    "subject": Found(np.float32, Brief.subject),
 }
-_GIVEN = {"colour_known": "monochrome", "objects_known": "objects", "embedded": "embedding"}
-"""Whether a step has examined that field."""
+"""The columns of no field."""
 
-# A float column holds NaN where the value is unknown, and so fails every comparison.
-_COLUMNS: dict[str, tuple[type, ColumnElement[Any]]] = {
-    "visible": (bool, pictures.c.file_count > 0),
-    "offline": (bool, pictures.c.offline),
-    "corrected": (bool, CORRECTED),
-    "taken_from": (np.int64, _date(pictures.c.taken_from)),
-    "taken_to": (np.int64, _date(pictures.c.taken_to)),
-    "latitude": (np.float64, pictures.c.latitude),
-    "longitude": (np.float64, pictures.c.longitude),
-    "rating": (np.float32, pictures.c.rating),
-}
-_KINDS = {name: kind for name, (kind, _) in (_COLUMNS | _FOUND).items()} | dict.fromkeys(_GIVEN, bool)
+
+def counted(presence: Presence | None, count: int | None) -> int:
+    if presence == "person":
+        return count or UNCOUNTED
+    return UNANALYSED if presence is None else UNSURE if presence == "unsure" else 0
+
+
+def date_number(taken: str | None, end: int) -> int:
+    """Of the first second, or with an `end` of 1 the last."""
+    return int(taken_span(taken)[end].translate(_DIGITS)) if taken else 0
+
+
+def described(declared: Declared, rows: Sequence[Metadata | Description]) -> Arrays:
+    return {
+        name: np.array(list(map(column.value, rows)), column.dtype)
+        for name, column in declared.items()
+        if isinstance(column, Described)
+    }
 
 
 @dataclass(frozen=True)
 class Columns:
     arrays: Arrays
+    copies: Arrays
+    """The described columns again, with a row and its picture's `id` for each file that says otherwise."""
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         return self.arrays[name]
@@ -89,30 +99,48 @@ class Columns:
         return len(self["visible"])
 
     def pack(self) -> Arrays:
-        return self.arrays
+        return {**self.arrays, **{_COPY + name: array for name, array in self.copies.items()}}
 
     @classmethod
     def unpack(cls, arrays: Arrays) -> "Columns":
-        return cls({name: arrays[name] for name in _KINDS})
+        copies = {name.removeprefix(_COPY): each for name, each in arrays.items() if name.startswith(_COPY)}
+        return cls({name: each for name, each in arrays.items() if not name.startswith(_COPY)}, copies)
 
     @classmethod
-    def update(cls, old: "Columns | None", change: Change) -> "Columns":
+    def update(cls, declared: Declared, old: "Columns | None", change: Change) -> "Columns":
         arrays = {
-            name: resized(old[name], change.size).copy() if old else np.zeros(change.size, kind)
-            for name, kind in _KINDS.items()
+            name: resized(old[name], change.size).copy() if old else np.zeros(change.size, column.dtype)
+            for name, column in declared.items()
         }
-        sets = version_sets(change.connection)
-        query = select(pictures.c.id, pictures.c.versions_id, *(value for _, value in _COLUMNS.values()))
+
+        def fill(ids: Sequence[int], columns: Iterable[tuple[str, Any]]) -> None:
+            places = np.array(ids)
+            for name, values in columns:
+                arrays[name][places] = values
+
+        stored = {name: each.value for name, each in declared.items() if isinstance(each, Stored)}
+        texts = (type_coerce(column, Text) for column in descriptions.c["description", "copies"])
+        query = select(pictures.c.id, *texts, *stored.values()).join_from(pictures, descriptions)
+        decode, others = msgspec.json.Decoder(Metadata).decode, []
         for rows in change.connection.execute(query.where(change.rows)).partitions(20_000):
-            ids, versions, *values = np.array([tuple(row) for row in rows], np.float64).T
-            places = ids.astype(np.int64)
-            for name, value in zip(_COLUMNS, values, strict=True):
-                arrays[name][places] = value
-            for name, field in _GIVEN.items():
-                arrays[name][places] = np.isin(versions, [n for n in sets if field in given(sets[n])])
-        decode = msgspec.json.Decoder(_Found).decode
-        for batch in batches(records(change.connection, change.rows)):
-            places, found = np.array([each for each, _ in batch]), [decode(record) for _, record in batch]
-            for name, (_, read) in _FOUND.items():
-                arrays[name][places] = list(map(read, found))
-        return cls(arrays)
+            ids, merged, differing, *values = zip(*rows, strict=True)
+            fill(ids, zip(stored, values, strict=True))
+            fill(ids, described(declared, list(map(decode, merged))).items())
+            others += [(n, each) for n, text in zip(ids, differing, strict=True) for each in copies_in(text)]
+
+        found = {name: each.value for name, each in declared.items() if isinstance(each, Found)}
+        for batch in batches(briefs(change)):
+            ids, records = zip(*batch, strict=True)
+            fill(ids, ((name, list(map(value, records))) for name, value in found.items()))
+
+        copies = {"id": np.array([n for n, _ in others], np.int64)}
+        copies |= described(declared, [each for _, each in others])
+        if old:
+            kept = ~mask_of(change.ids, change.size)[old.copies["id"]]
+            copies = {name: np.append(old.copies[name][kept], new) for name, new in copies.items()}
+        return cls(arrays, copies)
+
+
+def copies_in(stored: str | None) -> list[Description]:
+    """From the column `copies` of the descriptions."""
+    return [from_json(each) for _, each in json.loads(stored)] if stored else []

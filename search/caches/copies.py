@@ -29,7 +29,7 @@ class Copies:
 
     @property
     def stored(self) -> NDArray[np.int32]:
-        """How many files hold the very same image data. A RAW file and its JPEG do not."""
+        """How many files hold the very same image data. A RAW file and its JPEG do not, nor does a link."""
         return self.rows["stored"]
 
     def pack(self) -> Arrays:
@@ -43,7 +43,7 @@ class Copies:
     def update(cls, old: "Copies | None", change: Change) -> "Copies":
         rows = resized(old.rows, change.size).copy() if old else np.zeros(change.size, _ROW)
         repeats = select(func.count() - func.count(files.c.hash.distinct()) + 1).where(
-            files.c.picture_id == pictures.c.id, files.c.state != "missing"
+            files.c.picture_id == pictures.c.id, files.c.state != "missing", ~files.c.link
         )
         query = select(
             pictures.c.id,

@@ -1,11 +1,13 @@
 """All the caches of one index. Each is read or built when a query first needs it."""
 
+from collections.abc import Mapping
 from functools import partial
+from typing import NamedTuple
 
 from db.store import Store
 from detector.silhouette.vector import SHAPE_VERSION
 from detector.skeleton import JOINTS
-from search.caches import people, tags, vectors
+from search.caches import columns, people, tags, vectors
 from search.caches.cache import Cache
 from search.caches.columns import Columns
 from search.caches.copies import Copies
@@ -15,27 +17,37 @@ from search.caches.people import PersonRows
 from search.caches.vectors import Vectors
 
 
+class Layout(NamedTuple):
+    """What the fields have declared."""
+
+    columns: columns.Declared
+    traits: Mapping[str, people.Trait]
+    tags: Mapping[str, tags.Source]
+
+
 class Caches:
-    def __init__(self, store: Store) -> None:
-        self.columns = Cache(store, "columns", Columns.update, Columns.unpack)
+    def __init__(self, store: Store, layout: Layout) -> None:
+        def rows(name: str, read: people.Source, version: object) -> Cache[PersonRows]:
+            return Cache(store, name, partial(PersonRows.update, read), PersonRows.unpack, str(version))
+
+        def embeddings(name: str, source: vectors.Source) -> Cache[Vectors]:
+            return Cache(store, name, partial(Vectors.update, source), partial(Vectors.unpack, source))
+
+        self.layout = layout
+        declared = {**columns.SHARED, **layout.columns}
+        self.columns = Cache[Columns](
+            store, "columns", partial(Columns.update, declared), Columns.unpack, " ".join(declared)
+        )
         self.paths = Cache(store, "paths", PathOrder.update, PathOrder.unpack)
         self.copies = Cache(store, "copies", Copies.update, Copies.unpack)
-        self.vectors = _vectors(store, "vectors", vectors.of_pictures)
         self.first_letters = Cache(store, "letters", FirstLetterIndex.update, FirstLetterIndex.unpack)
-        self.traits = Cache[PersonRows](
-            store, "traits", people.update_traits, PersonRows.unpack, str(people.BITS)
-        )
-        self.poses = Cache[PersonRows](
-            store, "poses", people.update_poses, PersonRows.unpack, " ".join(JOINTS)
-        )
-        self.shapes = Cache[PersonRows](
-            store, "shapes", people.update_shapes, PersonRows.unpack, SHAPE_VERSION
-        )
+        self.vectors = embeddings("vectors", vectors.of_pictures)
+        self.appearances = embeddings("appearances", vectors.of_people)
+        words = {name: trait.words for name, trait in layout.traits.items()}
+        self.traits = rows("traits", partial(people.read_traits, layout.traits), words)
+        self.poses = rows("poses", people.read_poses, JOINTS)
+        self.shapes = rows("shapes", people.read_shapes, SHAPE_VERSION)
         self.tags = {
-            name: Cache(store, f"tags-{name}", update, tags.Tags.unpack)
-            for name, update in tags.UPDATES.items()
+            name: Cache[tags.Tags](store, f"tags-{name}", partial(tags.Tags.update, source), tags.Tags.unpack)
+            for name, source in layout.tags.items()
         }
-
-
-def _vectors(store: Store, name: str, source: vectors.Source) -> Cache[Vectors]:
-    return Cache(store, name, partial(Vectors.update, source), partial(Vectors.unpack, source))

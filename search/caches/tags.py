@@ -5,23 +5,29 @@ import os
 from array import array
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, LargeBinary, cast, func, select, true
+from sqlalchemy import ColumnElement, LargeBinary, Text, cast, func, select, true, type_coerce
 
+from db.description import Description
 from db.schema import descriptions, files, folders, pictures, roots
-from db.tokens import field_name, fold, printable
-from detector.findings import Thing
+from db.tokens import fold, printable, stem, words
 from search.arrays import Mask, mask_of, resized
 from search.caches.cache import Arrays, Change
-from search.loading import records
+from search.caches.columns import copies_in
+from search.caches.records import Brief, briefs
+from search.picture import File
 
-Source = Callable[[Change], Iterable[tuple[int, str]]]
-"""Gives the changed pictures' values, each with its picture's id."""
+
+class Source(NamedTuple):
+    read: Callable[[Change], Iterable[tuple[int, str]]]
+    """Gives the changed pictures' values, each with its picture's id."""
+    of_file: Callable[[File], Iterable[str]] | None = None
+    """Given where a picture's files may differ in them."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +46,11 @@ class Tags:
 
     @cached_property
     def totals(self) -> NDArray[np.int64]:
-        return self.counts(np.ones(self.pictures.max(initial=0) + 1, bool))
+        return np.bincount(self.tags, minlength=len(self.keys))
+
+    @cached_property
+    def stems(self) -> set[str]:
+        return {stem(word) for key in self.keys for word in words(key)}
 
     def having(self, keys: Iterable[str], size: int) -> Mask:
         """The pictures with any of these folded values."""
@@ -76,7 +86,7 @@ class Tags:
         labels, numbers = list(old.labels), dict(old.numbers)
         by_spelling: dict[str, int] = {}
         pairs = array("q")
-        for picture_id, label in source(change):
+        for picture_id, label in source.read(change):
             if (number := by_spelling.get(label)) is None:
                 number = by_spelling[label] = numbers.setdefault(fold(label), len(labels))
                 if number == len(labels):
@@ -98,28 +108,31 @@ _SHOWN = pictures.c.file_count > 0
 _CHUNK = 1 << 19  # Pairs at a time: numpy widens indices, and the copies should stay in the CPU's cache.
 
 
-def _described(*names: str, change: Change, part: str = "value") -> Iterator[tuple[int, str]]:
-    """The values under these names in the descriptions; SQLite takes the JSON apart faster than Python."""
-    for name in names:
-        each = func.json_each(descriptions.c.description, f"$.{name}").table_valued(part)
-        query = select(pictures.c.id, cast(each.c[part], LargeBinary)).select_from(pictures)
-        query = query.join(descriptions).join(each, true()).where(change.rows, _SHOWN, each.c[part] != "")
-        for picture_id, text in change.connection.execute(query):
-            yield picture_id, text.decode(errors="replace")
+def described(*names: str, split: Callable[[str, str], Iterable[str]] = lambda name, value: [value]) -> Source:
+    """The values under these names in the descriptions. `split` turns each into any number."""
+
+    def of(description: Description) -> Iterator[str]:
+        for name in names:
+            values = getattr(description, name) or ()
+            yield from (part for each in ([values] if isinstance(values, str) else values) for part in split(name, each))
+
+    def read(change: Change) -> Iterator[tuple[int, str]]:
+        shown = select(pictures.c.id).join_from(pictures, descriptions).where(change.rows, _SHOWN)
+        for name in names:  # SQLite takes the JSON apart faster than Python.
+            each = func.json_each(descriptions.c.description, f"$.{name}").table_valued("key", "value")
+            value = each.c.key if name == "custom" else each.c.value
+            query = shown.add_columns(cast(value, LargeBinary)).join(each, true()).where(value != "")
+            for picture_id, text in change.connection.execute(query):
+                yield from ((picture_id, part) for part in split(name, text.decode(errors="replace")))
+        differing = shown.add_columns(type_coerce(descriptions.c.copies, Text))
+        for picture_id, copies in change.connection.execute(differing.where(descriptions.c.copies.is_not(None))):
+            yield from ((picture_id, part) for copy in copies_in(copies) for part in of(copy))
+
+    return Source(read, lambda file: of(file.description))
 
 
-def _values(*names: str) -> Source:
-    return lambda change: _described(*names, change=change)
-
-
-def _keywords(change: Change) -> Iterator[tuple[int, str]]:
-    yield from _described("keywords", change=change)
-    for picture_id, path in _described("keyword_paths", change=change):
-        yield from ((picture_id, level) for level in path.split("|") if level)
-
-
-def _catalogue_columns(change: Change) -> Iterator[tuple[int, str]]:
-    return ((id_, field_name(heading)) for id_, heading in _described("custom", change=change, part="key"))
+def found(values: Callable[[Brief], Iterable[str]]) -> Source:
+    return Source(lambda change: ((n, each) for n, picture in briefs(change) for each in values(picture)))
 
 
 def _of_files(*columns: ColumnElement[Any], change: Change) -> Iterable[Any]:
@@ -139,31 +152,8 @@ def _folders(change: Change) -> Iterator[tuple[int, str]]:
         yield picture_id, paths[folder_id]
 
 
-def _formats(change: Change) -> Iterable[tuple[int, str]]:
-    return _of_files(func.lower(func.coalesce(files.c.format, "")), change=change)
-
-
-class _Objects(msgspec.Struct):
-    objects: tuple[Thing, ...] = ()
-
-
-def _objects(change: Change) -> Iterable[tuple[int, str]]:
-    decode = msgspec.json.Decoder(_Objects).decode
-    found = records(change.connection, change.rows)
-    return ((picture_id, thing.name) for picture_id, record in found for thing in decode(record).objects)
-
-
-SOURCES: dict[str, Source] = {
-    "keyword": _keywords,
-    "name": _values("names"),
-    "creator": _values("creator"),
-    "place": _values("city", "state", "country"),
-    "camera": _values("camera"),
-    "column": _catalogue_columns,
-    "folder": _folders,
-    "type": _formats,
-    "has": _objects,
-}
-"""By the field that they serve, but for `column`, which holds the field names of catalogues."""
-
-UPDATES = {name: partial(Tags.update, source) for name, source in SOURCES.items()}
+FOLDERS = Source(_folders, lambda file: [os.path.dirname(file.path)])
+FORMATS = Source(
+    lambda change: _of_files(func.lower(func.coalesce(files.c.format, "")), change=change),
+    lambda file: [file.format],
+)

@@ -15,13 +15,14 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, select, true
 
-from db.analyses import having_version
-from db.pictures import among
+from db.analyses import having_versions
+from db.pictures import among, batches
 from db.schema import embeddings, pictures
-from detector.steps import EMBEDDING_VERSION
+from detector.steps import given
 from search.arrays import NUMBER_BITS, Ids, Mask, Vector, mask_of, resized
 from search.caches.cache import Arrays, Change
 from search.content.cutoff import Cutoff
+from search.loading import appearances
 
 if TYPE_CHECKING:
     from search.caches.codes import Codes
@@ -37,7 +38,6 @@ _MARGIN = 2.5
 """An embedding may be a result if its estimate is within so many standard errors of the end."""
 _SAMPLE = 8192
 _RETRAIN_GROWTH = 4
-_USABLE = having_version("embedding", EMBEDDING_VERSION) & (pictures.c.file_count > 0)
 
 Batch = tuple[Ids, Vector]
 """Keys, as `search.arrays` defines them, and an embedding for each."""
@@ -134,8 +134,8 @@ class Vectors:
         old = old or cls(source)
         unchanged = ~mask_of(change.ids, change.size)
         coded, kept = old.coded * unchanged[old.coded >> NUMBER_BITS], unchanged[old.keys >> NUMBER_BITS]
-        batches, held = iter(source(change.connection, change.rows)), [(old.keys[kept], old.matrix[kept])]
-        for batch in batches:
+        new, held = iter(source(change.connection, change.rows)), [(old.keys[kept], old.matrix[kept])]
+        for batch in new:
             held.append(batch)
             if sum(len(keys) for keys, _ in held) > (_LATE_LIMIT if old.codes else EXACT_LIMIT):
                 break
@@ -146,7 +146,7 @@ class Vectors:
         # Codes are only ever added, so all are made afresh once a third of them are out of date.
         worn = 3 * np.count_nonzero(coded) < 2 * len(coded)
         if old.codes and not worn and len(coded) + len(change.ids) <= _RETRAIN_GROWTH * old.trained_at:
-            codes, added = old.codes.extended(chain(held, batches))
+            codes, added = old.codes.extended(chain(held, new))
             return cls(source, coded=np.append(coded, added), codes=codes, trained_at=old.trained_at)
         known = np.union1d(coded, np.concatenate([keys for keys, _ in held])) >> NUMBER_BITS
         chosen = np.random.default_rng(0).permutation(np.union1d(known, change.ids))[:_SAMPLE]
@@ -157,10 +157,20 @@ class Vectors:
 
 
 def of_pictures(connection: Connection, rows: ColumnElement[bool]) -> Iterator[Batch]:
-    query = select(pictures.c.id, embeddings.c.vector).join_from(pictures, embeddings).where(rows, _USABLE)
+    usable = having_versions(connection, lambda steps: "embedding" in given(steps)) & (pictures.c.file_count > 0)
+    query = select(pictures.c.id, embeddings.c.vector).join_from(pictures, embeddings).where(rows, usable)
     for found in connection.execute(query).partitions(4096):
         halves = np.frombuffer(b"".join([row[1] for row in found]), "<f2").reshape(-1, DIMENSIONS)
         yield np.array([row[0] for row in found], np.int64) << NUMBER_BITS, halves.astype(np.float32)
+
+
+def of_people(connection: Connection, rows: ColumnElement[bool]) -> Iterator[Batch]:
+    usable = having_versions(connection, lambda steps: "appearances" in given(steps))
+    for batch in batches(appearances(connection, rows & usable)):
+        keys = np.array([n << NUMBER_BITS | row + 1 for n, own in batch for row in range(len(own))], np.int64)
+        matrix = np.concatenate([own for _, own in batch])
+        known = matrix.any(axis=1)
+        yield keys[known], matrix[known]
 
 
 def fetch(source: Source, connection: Connection, keys: Ids) -> Vector:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import cast
 
 import numpy as np
 from sqlalchemy import select
@@ -13,10 +14,10 @@ from db.schema import examples, files, pictures
 from db.store import Store
 from db.tokens import printable
 from detector.errors import UnreadablePicture
-from detector.findings import Person
+from detector.findings import Colours, Person
 from detector.silhouette.vector import shape_vector
-from search.arrays import Vector
-from search.caches.vectors import of_pictures
+from search.arrays import NUMBER_BITS, Vector
+from search.caches.vectors import fetch, of_people, of_pictures
 from search.content.external import UPLOAD, ExternalImage, ExternalImages, drawn_outline
 from search.content.networks import Networks
 from search.content.poses import Joints, is_pose
@@ -61,15 +62,25 @@ class Examples:
             if stored and number is None:
                 embedding: Vector = stored[0][1][0]
                 return embedding
-            from detector.decoding import decode
-
             with _reading(_name(picture)):
-                image = decode(picture.read(), _CROP_SOURCE_SIDE).image
+                image = picture.image(_CROP_SOURCE_SIDE)
         if number is not None:
             scale = image.width / picture.findings.width
             x, y, width, height = (side * scale for side in _numbered(picture, number).box)
             image = image.crop((int(x), int(y), int(x + width) + 1, int(y + height) + 1))
         return self._networks.embed(image)
+
+    def of_outfit(self, example: str) -> tuple[Vector, Colours, int | None]:
+        """A person's appearance and colours, and their picture's id if it is in the index."""
+        picture, number = self._find(example)
+        if isinstance(picture, Picture):
+            keys = picture.id << NUMBER_BITS | np.arange(1, len(picture.people) + 1)
+            with self._store.read() as connection:
+                rows: Vector | None = fetch(of_people, connection, keys)
+        else:
+            rows = picture.findings.appearances
+        person = _person(picture, number, "outfit", lambda each: rows is not None and rows[each.id - 1].any())
+        return cast(Vector, rows)[person.id - 1], person.colours, getattr(picture, "id", None)
 
     def of_pose(self, example: str) -> Joints:
         picture, number = self._find(example)

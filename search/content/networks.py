@@ -47,12 +47,9 @@ class Networks:
     def analyse(self, decoded: "Decoded") -> Findings:
         """An index that the classic engine made is searched with no download."""
         with self._store.read() as connection:
-            classic = {strength(each) for each in version_sets(connection).values()} == {
-                None,
-                Strength.CLASSIC,
-            }
+            strengths = {strength(each) for each in version_sets(connection).values()} - {None}
         with self._picture_lock:
-            return self._detector("classic" if classic else "neural").analyse(decoded, ["people"])
+            return self._detector("classic" if strengths == {Strength.CLASSIC} else "neural").analyse(decoded)
 
     def _encode(self, text: str) -> Vector:
         if (stored := stored_prompts().get(text)) is not None:

@@ -1,130 +1,283 @@
 """Every field of the query language, declared once.
 
-The parser, the help, the completions, the facets and the manual's table all come from `FIELDS`.
+The parser, the caches, the help, the completions, the facets, the chips and the manual's table all come from
+`FIELDS`.
 """
 
-from collections.abc import Collection
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
 
+import numpy as np
+from sqlalchemy import Connection, func, select
+
+from db import schema, userdata
+from db.schema import pictures
+from db.tokens import field_name
+from detector.clothes import COLOUR_NAMES
 from detector.networks.labels import OBJECT_NAMES
 from detector.posture.words import POSES, SHOTS, VIEWS
+from detector.prominence import BLURRED
+from search.caches.columns import SKIN_STEPS, UNANALYSED, Declared, Described, Found, Stored, counted, date_number
+from search.caches.people import Trait
+from search.caches.records import Brief, BriefPerson
+from search.caches.registry import Layout
+from search.caches.tags import FOLDERS, FORMATS, Source, described, found
+from search.loading import CORRECTED
 from search.query import readers
+from search.query.filters import Term
+from search.query.meaning import read_words
+from search.query.nodes import Node
 from search.query.readers import Reader, words_in
-from search.query.values import MONTHS
+from search.query.values import MONTHS, Value, quote
+from search.query.wording import DATES, Wording, compares, example, says, spaced
 
 
 @dataclass(frozen=True)
 class Field:
     name: str
-    read: Reader
+    reader: Reader
+    wording: Wording
     help: str
     samples: tuple[str, ...]
     choices: Collection[str] = ()
-    """Values to offer. A field that the index keeps tags for offers the collection's own instead."""
+    """Values to offer. A field with `tags` or `names` offers the collection's own instead."""
     facet: str | None = None
-    """The heading, if results are counted by this field."""
+    """The heading, if results are counted by its `bins`, `trait`, `tags` or else its years."""
     mistaken_as: tuple[str, ...] = ()
     """Other names that people try for it."""
+    needs: str | None = None
+    """The field of the record that it reads, where a picture may not have been examined for that."""
+    columns: Declared = field(default_factory=dict)
+    """Numbers of each picture."""
+    trait: Trait | None = None
+    """Words for each person."""
+    tags: Source | None = None
+    """Values that pictures share."""
+    whole: bool = False
+    """Whether it takes `=` to ask for one of its tags as a whole."""
+    bins: Mapping[str, str] = field(default_factory=dict)
+    """Values that exclude each other, by their labels."""
+    names: Callable[[Connection], Mapping[str, int]] | None = None
+    """The names that the user has made for it."""
 
     @property
     def examples(self) -> tuple[str, ...]:
         return tuple(f"{self.name}:{sample}" for sample in self.samples)
 
+    def read(self, value: Value) -> Node:
+        node = self.reader(value)
+        if not isinstance(node, Term) or node.wording:
+            return node
+        name, _, written = node.term.partition(":")
+        own = FIELDS.get(name, self)  # `has:person` is `people:any`.
+        return replace(node, wording=own.wording(written), needs=node.needs or own.needs)
+
+    def term(self, label: str) -> str:
+        """The term that matches just this value, spelt as a query's explanation spells it."""
+        return f"{self.name}:{'=' * self.whole}{quote(label.replace(' ', '-') if self.choices else label)}"
+
+
+def _words(name: str, wording: str, help: str, *samples: str, **more: Any) -> Field:
+    """A field for the column of the full-text index that has its name."""
+    whole = "tags" in more
+    return Field(name, words_in(name, whole=whole), says(wording), help, samples, whole=whole, **more)
+
+
+def _trait(name: str, trait: Trait, wording: Wording, help: str, *samples: str, **more: Any) -> Field:
+    choices = tuple(trait.words)
+    return Field(name, readers.one_of(choices), wording, help, samples or choices, choices, trait=trait, **more)
+
+
+def _place_in_frame(person: BriefPerson, picture: Brief) -> list[str]:
+    across = (person.box.x + person.box.width / 2) / picture.width
+    return ["left" if across < 0.4 else "right" if across > 0.6 else "centre"]
+
+
+def _main_people(picture: Brief) -> int:
+    count, words = counted(picture.presence, picture.count), [each.prominence for each in picture.people]
+    return count if count < 0 else words.count("main") if any(words) or not words else UNANALYSED
+
+
+def _clothes(part: str) -> Trait:
+    return Trait(COLOUR_NAMES, lambda person, picture: [] if picture.monochrome else [getattr(person.colours, part)])
+
+
+def _levels(name: str, value: str) -> Iterable[str]:
+    return filter(None, value.split("|")) if name == "keyword_paths" else [value]
+
+
+def _has_space(third: str) -> Found:
+    return Found(bool, lambda picture: third in picture.space)
+
+
+_COLOURS = ("mono", "colour")
 
 # fmt: off
 _DECLARED = (
-    Field("people", readers.people,
+    Field("people", readers.count,
+          compares("{} people", "{} person", any="with people", none="no people", unsure="people unsure",
+                   unanalysed="not yet analysed", uncounted="people not yet counted"),
           "How many people are counted. A count never matches an unsure or unanalysed picture",
-          ("any", "none", "unsure", "unanalysed", "2", ">=3", "2..4"),
-          readers.PEOPLE, facet="People", mistaken_as=("count", "person", "presence")),
-    Field("pose", readers.body_word, f"Someone is {', '.join(POSES[:-1])} or {POSES[-1]}",
-          ("sitting", "arms-raised"), POSES, facet="Pose", mistaken_as=("posture",)),
-    Field("shot", readers.body_word,
-          "How someone is framed: nothing below the chest, cut above the ankles, head to feet, or under a "
-          "quarter of the picture's height",
-          SHOTS, SHOTS, facet="Shot", mistaken_as=("framing",)),
-    Field("view", readers.body_word, "The side from which someone is seen", VIEWS, VIEWS,
-          mistaken_as=("facing",)),
-    Field("body-skin", readers.body_skin, "The share of someone's outline that is bare skin", (">30%",)),
-    Field("bodies", readers.bodies,
+          ("any", "none", "unsure", "unanalysed", "2", ">=3", "2..4"), readers.COUNTS, "People",
+          ("count", "person", "presence"),
+          columns={"count": Found(np.int32, lambda picture: counted(picture.presence, picture.count))},
+          bins={"No people": "none", "1": "1", "2": "2", "3 to 9": "3..9", "10 or more": ">=10",
+                "Not yet counted": "uncounted", "Unsure": "unsure", "Not yet analysed": "unanalysed"}),
+    Field("main-people", readers.count,
+          compares("{} main people", "{} main person", any="with main people", none="no main people",
+                   unsure="people unsure", unanalysed="prominence not judged", uncounted="people not yet counted"),
+          "How many people the picture is about", ("2", ">=1"), ("any", "none", "1", "2", ">=3"),
+          needs="prominence", columns={"main-people": Found(np.int32, _main_people)}),
+    Field("faces", readers.count,
+          compares("{} faces", "{} face", any="with faces", none="no faces", unsure="faces unsure",
+                   unanalysed="faces not examined", uncounted="faces not yet counted"),
+          "How many faces are visible, with the same care", ("any", "none", "unsure", ">=3"),
+          ("any", "none", "unsure", "unanalysed"), "Faces", ("face",), needs="faces",
+          columns={"faces": Found(np.int32, lambda picture: counted(picture.face_presence, len(picture.faces or ())))},
+          bins={"No faces": "none", "1": "1", "2": "2", "3 or more": ">=3", "Unsure": "unsure"}),
+    Field("someone", readers.someone, says("someone: {}"), "One person who looks so", ('"red jacket"',),
+          mistaken_as=("wearing", "who"), needs="appearances"),
+    _trait("top-colour", _clothes("top"), says("{} top"), "Someone's clothes above the waist", "red",
+           facet="Top colour", mistaken_as=("top", "shirt"), needs="colours"),
+    _trait("bottom-colour", _clothes("bottom"), says("{} below the waist"),
+           "Below it. Neither matches a monochrome picture", "blue",
+           facet="Bottom colour", mistaken_as=("bottom", "trousers"), needs="colours"),
+    _trait("at", Trait(("left", "centre", "right"), _place_in_frame), says("on the {}", centre="in the centre"),
+           "Someone's middle lies in the left two fifths, the right two, or between", mistaken_as=("position",)),
+    _trait("prominence", Trait(("main", "bystander"), lambda person, _: [person.prominence]),
+           says(main="main person"), "Whether the picture is about someone", needs="prominence"),
+    _trait("pose", Trait(POSES, lambda person, _: person.poses), spaced("{}"),
+           f"Someone is {', '.join(POSES[:-1])} or {POSES[-1]}", "sitting",
+           facet="Pose", mistaken_as=("posture",)),
+    _trait("shot", Trait(SHOTS, lambda person, _: [person.shot]),
+           says(close_up="close-ups", half="half length", full="full length"),
+           "How someone is framed: nothing below the chest, cut above the ankles, head to feet, or under a "
+           "quarter of the picture's height", facet="Shot", mistaken_as=("framing",)),
+    _trait("view", Trait(VIEWS, lambda person, _: [person.view]), says("from the {}", back="from behind"),
+           "The side from which someone is seen", mistaken_as=("facing",)),
+    Field("body-skin", readers.body_skin, compares("{} bare skin"),
+          "The share of someone's outline that is bare skin", (">30%",)),
+    Field("reads", readers.reads, says("reads “{}”"),
+          "Words or numbers in the picture, after a scan with --text. Beside another body term, on that person",
+          ("502", "exit*"), mistaken_as=("ocr", "bib", "number", "says"), needs="texts",
+          tags=found(read_words)),
+    Field("bodies", readers.bodies, says(),
           "So many people fit the terms in the brackets; with no count, at least one",
           ("(>=2 pose:sitting)", "(pose:lying view:side)")),
-    Field("taken", readers.taken,
+    Field("taken", readers.taken, compares("{}", signs=DATES),
           "The date. It stands for its whole decade, year, month or day",
-          ("2019", "2019-06..2020", "<1950", "1930s"),
-          facet="Year", mistaken_as=("date", "year")),
-    Field("month", readers.month, "The month, in any year", ("july", "12"), MONTHS),
-    Field("keyword", words_in("keyword"),
-          "Words in a keyword. A parent in a keyword tree finds its children",
-          ("beach", '"new york"', "sun*", "=Beach"),
-          facet="Keywords", mistaken_as=("tag", "tags", "subject")),
-    Field("has", readers.has,
-          f"One of {len(OBJECT_NAMES)} everyday objects, as the detector found it",
-          ("dog", "traffic-light"), OBJECT_NAMES, facet="Objects", mistaken_as=("object", "objects")),
-    Field("looks", readers.looks, "What the picture shows, in any words", ('"red umbrella"',)),
-    Field("about", readers.about,
-          "The metadata or what the picture shows: bare words, but with no filter read into them",
-          ('"Sitting Bull"',)),
-    Field("like", readers.like,
-          "Pictures that resemble one given by its id or path, or one of its people",
+          ("2019", "2019-06..2020", "<1950", "1930s"), facet="Year", mistaken_as=("date", "year"),
+          columns={"taken_from": Described(np.int64, lambda said: date_number(said.taken, 0)),
+                   "taken_to": Described(np.int64, lambda said: date_number(said.taken, 1))}),
+    Field("month", readers.month, lambda name: f"in {name.title()}", "The month, in any year", ("july", "12"), MONTHS),
+    _words("keyword", "keyword {}", "Words in a keyword. A parent in a keyword tree finds its children",
+           "beach", '"new york"', "sun*", "=Beach", facet="Keywords", mistaken_as=("tag", "tags", "subject"),
+           tags=described("keywords", "keyword_paths", split=_levels)),
+    Field("has", readers.has, spaced("with {}"), f"One of {len(OBJECT_NAMES)} everyday objects",
+          ("dog", "traffic-light"), OBJECT_NAMES, "Objects", ("object", "objects"), needs="objects",
+          tags=found(lambda picture: [thing.name for thing in picture.objects])),
+    Field("looks", readers.looks, says("looks like “{}”"), "What the picture shows, in any words",
+          ('"red umbrella"',)),
+    Field("about", readers.about, says(), "Bare words, with no filter read into them", ('"Sitting Bull"',)),
+    Field("taught", readers.taught, says("category {}"), "A category that you have taught by examples", ("uniform",),
+          mistaken_as=("category",), names=userdata.list_categories),
+    Field("like", readers.like, example("like {}"), "Pictures that resemble an example, or one of its people",
           ("41", "41#2", "~/example.jpg"), mistaken_as=("similar",)),
-    Field("pose-like", readers.pose_like,
-          "Someone posed like the person in a picture, or like the joints given. With = it is not mirrored",
-          ("41#2", "~/example.jpg", '"left_shoulder=0,0 left_elbow=10,-8 left_wrist=12,-20"', "=41")),
-    Field("shape-like", readers.shape_like,
-          "Someone with an outline like the person in a picture, or like a two-colour drawing",
+    Field("outfit-like", readers.outfit_like, example("dressed like {}"), "Someone dressed like that person",
+          ("41#2",), mistaken_as=("outfit",), needs="appearances"),
+    Field("pose-like", readers.pose_like, example("posed like {}"),
+          "Someone posed like that person, or like the joints given. With = it is not mirrored",
+          ("41#2", '"left_shoulder=0,0 left_elbow=10,-8 left_wrist=12,-20"', "=41")),
+    Field("shape-like", readers.shape_like, example("shaped like {}"),
+          "Someone with an outline like that person's, or like a two-colour drawing",
           ("41#2", "shape.png"), mistaken_as=("outline", "silhouette")),
-    Field("skin", readers.skin,
-          "The share of the picture that is skin-coloured. It never matches a monochrome picture",
-          (">30%", "5%..20%")),
-    Field("space", readers.space,
-          "That third of the picture holds no person or object, and little detail",
-          ("left", "right", "top"), readers.THIRDS),
-    Field("colour", readers.colour,
-          "Black-and-white and toned pictures, or the others; also spelt color:",
-          ("mono", "colour"), readers.COLOURS),
-    Field("orientation", readers.orientation, "The shape of the upright picture",
+    Field("skin", readers.skin, compares("{} skin"),
+          "The share of a colour picture that is skin-coloured", (">30%", "5%..20%"), needs="skin",
+          columns={"skin": Found(np.float32, lambda picture: picture.skin and round(picture.skin.share * SKIN_STEPS))}),
+    Field("space", readers.flag(readers.THIRDS), says("space on the {}", top="space at the top"),
+          "That third of the picture holds no person or object, and little detail", readers.THIRDS, readers.THIRDS,
+          needs="space", columns={f"space:{third}": _has_space(third) for third in readers.THIRDS}),
+    Field("colour", readers.flag(_COLOURS, color="colour", monochrome="mono", bw="mono"),
+          says(mono="black and white", colour="in colour"), "Black-and-white and toned pictures, or the others",
+          _COLOURS, _COLOURS, needs="monochrome",
+          columns={"colour:mono": Found(bool, lambda picture: picture.monochrome is True),
+                   "colour:colour": Found(bool, lambda picture: picture.monochrome is False)}),
+    Field("orientation", readers.orientation, says("{} format"), "The shape of the upright picture",
           ("portrait", "landscape", "square"), readers.ORIENTATIONS),
-    Field("title", words_in("title"), "Words in the title", ('"low tide"',)),
-    Field("caption", words_in("caption"), "Words in the caption", ("harbour",), mistaken_as=("description",)),
-    Field("headline", words_in("headline"), "Words in the headline", ("election",)),
-    Field("text", words_in("keyword", "title", "caption", "headline", "file"),
+    _words("title", "title “{}”", "Words in the title", '"low tide"'),
+    _words("caption", "caption “{}”", "Words in the caption", "harbour", mistaken_as=("description",)),
+    _words("headline", "headline “{}”", "Words in the headline", "election"),
+    Field("text", words_in("keyword", "title", "caption", "headline", "file"), says("text “{}”"),
           "Words in a keyword, the title, caption or headline, or the file's name",
           ("harbour", "IMG_12*"), mistaken_as=("file", "filename")),
-    Field("name", words_in("name"), "A person whom the metadata names", ('"Ada Lovelace"',)),
-    Field("creator", words_in("creator"), "The photographer", ("lange",),
-          mistaken_as=("author", "artist", "photographer", "by")),
-    Field("rights", words_in("rights"), "Words in the copyright, credit or usage terms",
-          ('"public domain"',), mistaken_as=("copyright", "credit", "licence", "license")),
-    Field("place", words_in("place"), "The city, state or country", ("cornwall",),
-          mistaken_as=("city", "state", "country", "location")),
-    Field("near", readers.near, "Latitude, longitude and a radius in m, km or mi (1 km if left out)",
-          ("50.1,-5.5,10km",), mistaken_as=("gps",)),
-    Field("camera", words_in("camera"), "Words in the camera's make and model", ("nikon",), facet="Camera"),
-    Field("folder", readers.folder,
+    _words("name", "names {}", "A person whom the metadata names", '"Ada Lovelace"', tags=described("names")),
+    _words("creator", "by {}", "The photographer", "lange", tags=described("creator"),
+           mistaken_as=("author", "artist", "photographer", "by")),
+    _words("rights", "rights “{}”", "Words in the copyright, credit or usage terms", '"public domain"',
+           mistaken_as=("copyright", "credit", "licence", "license")),
+    _words("place", "in {}", "The city, state or country", "cornwall", facet="Place",
+           mistaken_as=("city", "state", "country", "location"), tags=described("city", "state", "country")),
+    Field("near", readers.near, lambda circle: f"near {circle.replace(',', ', ')}",
+          "Latitude, longitude and a radius in m, km or mi (1 km if left out)", ("50.1,-5.5,10km",),
+          mistaken_as=("gps",),
+          columns={"latitude": Described(np.float64, lambda said: said.gps and said.gps[0]),
+                   "longitude": Described(np.float64, lambda said: said.gps and said.gps[1])}),
+    _words("camera", "camera {}", "Words in the camera's make and model", "nikon", facet="Camera",
+           tags=described("camera")),
+    Field("folder", readers.folder, says("folder {}"),
           "A folder and all below it, by whole names or by its path. With = it is that folder alone",
           ("holidays", "2019/cornwall", "/photos/2019", "*wedding*"),
-          facet="Folder", mistaken_as=("path", "dir", "in")),
-    Field("type", readers.file_type, "The format of any of the picture's files, whatever their extension",
-          ("jpeg", "raw", "dng"), readers.TYPES, mistaken_as=("format", "ext")),
-    Field("rating", readers.rating, "Stars. A comparison never matches a picture that has no rating",
-          (">=4", "none", "rejected"), ("5", ">=4", ">=3", "none", "rejected"), mistaken_as=("stars",)),
-    Field("width", readers.number, "The upright picture's width in pixels", (">3000",)),
-    Field("height", readers.number, "The upright picture's height in pixels", ("1000..2000",)),
-    Field("is", readers.state, "Stored more than once, corrected by you, or with no file in reach",
-          readers.STATES, readers.STATES),
-    Field("set", readers.named_set, "A set that you have made", ("shortlist",), mistaken_as=("album",)),
-    Field("id", readers.number, "The picture's id", ("41",)),
+          facet="Folder", mistaken_as=("path", "dir", "in"), tags=FOLDERS, whole=True),
+    Field("type", readers.file_type, lambda kind: f"{kind.upper()} files", "A file's format, whatever its extension",
+          ("jpeg", "raw", "dng"), readers.TYPES, mistaken_as=("format", "ext"), tags=FORMATS),
+    Field("rating", readers.rating, compares("{} stars", "{} star", none="unrated", rejected="rejected"),
+          "Stars. A comparison never matches an unrated picture", (">=4", "none", "rejected"),
+          ("5", ">=4", ">=3", "none", "rejected"), mistaken_as=("stars",),
+          columns={"rating": Described(np.float32, lambda said: said.rating)}),
+    Field("width", readers.number, compares("{} px wide"), "In pixels, upright", (">3000",),
+          columns={"width": Found(np.float32, lambda picture: picture.width)}),
+    Field("height", readers.number, compares("{} px high"), "In pixels, upright", ("1000..2000",),
+          columns={"height": Found(np.float32, lambda picture: picture.height)}),
+    Field("is", readers.state, says(duplicate="duplicates", stacked="in a stack"),
+          "Stored more than once; corrected by you; out of reach; not sharp; one of several frames; "
+          "checked by you", readers.STATES, readers.STATES,
+          columns={"is:corrected": Stored(bool, CORRECTED),
+                   "is:offline": Stored(bool, pictures.c.offline),
+                   "is:blurred": Found(bool, lambda picture: picture.sharpness is not None and picture.sharpness < BLURRED),
+                   "is:stacked": Stored(bool, pictures.c.stack.is_not(None)),
+                   "is:checked": Stored(bool, pictures.c.id.in_(select(schema.checked.c.picture_id)))}),
+    Field("stack", readers.number, compares("stack {}"), "The frames of one stack", ("17",),
+          columns={"stack": Stored(np.int32, func.coalesce(pictures.c.stack, 0)),
+                   "sharpness": Found(np.float32, lambda picture: picture.sharpness or 0)}),
+    Field("set", readers.named_set, says("set {}"), "A set that you have made", ("shortlist",),
+          mistaken_as=("album",), names=userdata.list_sets),
+    Field("id", readers.number, compares("picture {}"), "The picture's id", ("41",)),
 )
 # fmt: on
 
-FIELDS = {field.name: field for field in _DECLARED}
-SPELLINGS = {"color": "colour"}
+FIELDS = {each.name: each for each in _DECLARED}
+SPELLINGS = {name.replace("colour", "color"): name for name in FIELDS if "colour" in name}
 
 COLUMN = "column."
 """Before a catalogue column's name where that is also a field's, as in `column.type:`."""
 
+LAYOUT = Layout(
+    {name: column for each in _DECLARED for name, column in each.columns.items()},
+    {each.name: each.trait for each in _DECLARED if each.trait},
+    {each.name: each.tags for each in _DECLARED if each.tags}
+    | {"column": described("custom", split=lambda _, heading: [field_name(heading)])},
+)
+
 
 def catalogue_field(column: str) -> Field:
     name = COLUMN + column if column in FIELDS or column in SPELLINGS else column
-    return Field(name, words_in(custom=column), "A column of your catalogue", ())
+    wording = says(f"{column.replace('-', ' ')} “{{}}”")
+    return Field(name, words_in(custom=column), wording, "A column of your catalogue", ())
+
+
+def term(name: str, written: str) -> Node:
+    """The node for a field's value, which may begin with a comparison if it is a number."""
+    bound = re.fullmatch(r"([<>]=?)(\d\S*)", written)
+    return FIELDS[name].read(Value(name, bound[2], bound[1]) if bound else Value(name, written))

@@ -1,92 +1,223 @@
-"""The nodes that rank people by how near their pose or outline is to an example."""
+"""The nodes that rank pictures or people by how near they are to words, to an example or to a category."""
 
 from abc import abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
 import numpy as np
 
 from detector.findings import Joint
-from search.arrays import Ids, Vector
+from search.arrays import NUMBER_BITS, Ids, Mask, Vector, mask_of
 from search.caches.people import PersonRows
 from search.content import poses, shapes
-from search.content.cutoff import reaches
+from search.content.cutoff import Cutoff, cutoffs, kind_of, reaches
 from search.picture import Picture
-from search.query.bodies import SCORE, BodyTerm, Fit
-from search.query.nodes import MatchOptions
+from search.query.bodies import SCORE, BodyTerm, Fit, spread
+from search.query.filters import Term
+from search.query.nodes import NOT_KNOWN, MatchOptions, Verdict
 from search.reasons import Reason
 from search.scope import Scope
+from search.teaching import Category, category
 
+_SURE = np.float32(0.75)
+"""What a look-alike within the cut-off adds to its score, so that no other term lifts a far one above it."""
 _NEAREST = 20
 _NEAREST_SHARE = 0.1
 """An unusual example has nobody within reach. It still gets the nearest, up to this number and share."""
+_FARTHER = 2
+"""Where the query's other terms leave nobody within reach, the reach grows so many times."""
 
 
 @dataclass(frozen=True)
-class _Near(BodyTerm):
-    example: str
-    mirror: bool
-    place: tuple[int, int] = field(compare=False)
-    """Its position and length in the query."""
-    kind: ClassVar[str]
-
+class _Resembles(Term):
     @property
     def vector_searches(self) -> int:
         return 1
 
     @abstractmethod
-    def _distances(self, scope: Scope, reach: float) -> tuple[PersonRows, Vector]:
+    def _example(self, scope: Scope) -> tuple[Vector, Cutoff, str]:
+        """What to compare pictures with, where the results end, and what to call it."""
+
+    def select(self, scope: Scope, options: MatchOptions) -> Verdict:
+        unknown = scope.unexamined("embedding")
+        if not scope.can_compare():
+            return Verdict(scope.nothing(), self.own_reason, unknown * NOT_KNOWN)
+        query, cutoff, name = self._example(scope)
+        cosines, end = scope.pictures_like(query, cutoff, options.within, options.loose)
+        sure = cosines >= end
+        matched = cosines > -np.inf if options.loose else sure
+        scope.ended |= bool((options.within & ~unknown & ~matched).any())
+
+        def reasons(picture: Picture) -> list[Reason]:
+            cosine = cosines[picture.id]
+            verb = "looks like" if cosine >= end else "may look like"
+            return [Reason(self.term, "content", f"{verb} {name} ({cosine:.2f})")]
+
+        return Verdict(matched, reasons, unknown * NOT_KNOWN, np.maximum(cosines + 1, 0) + sure * _SURE)
+
+
+@dataclass(frozen=True)
+class Looks(_Resembles):
+    text: str
+
+    def _example(self, scope: Scope) -> tuple[Vector, Cutoff, str]:
+        return scope.networks.encode(self.text), cutoffs()[kind_of(self.text)], f"“{self.text}”"
+
+    def select(self, scope: Scope, options: MatchOptions) -> Verdict:
+        verdict = super().select(scope, options)
+        if options.loose or kind_of(self.text) != "adult":
+            return verdict
+        # So low a floor tells people apart, but not people from other things.
+        return replace(verdict, matched=verdict.matched & scope.with_people)
+
+
+@dataclass(frozen=True)
+class Like(_Resembles):
+    example: str
+    place: tuple[int, int] = field(compare=False)
+    """Its position and length in the query."""
+
+    def _example(self, scope: Scope) -> tuple[Vector, Cutoff, str]:
+        with scope.example_at(self.place):
+            return scope.examples.of_picture(self.example), cutoffs()["picture"], "the example"
+
+
+@dataclass(frozen=True)
+class Taught(BodyTerm):
+    """A category of pictures, or of single people. The user's answers overrule what was learned."""
+
+    name: str
+    of_picture = True
+    names_person = False
+
+    @property
+    def vector_searches(self) -> int:
+        return 1
+
+    def select(self, scope: Scope, options: MatchOptions) -> Verdict:
+        if (taught := category(scope, self.name)) is None:
+            return Verdict(scope.nothing(), self.own_reason)
+        if taught.of_people:
+            return BodyTerm.select(replace(self, needs="appearances"), scope, options)
+        matched, sure, scores = self._judged(taught, scope, options)
+
+        def reasons(picture: Picture) -> list[Reason]:
+            return [Reason(self.term, "content", self._text(sure[picture.id]))]
+
+        doubts = scope.unexamined("embedding") * NOT_KNOWN
+        return Verdict(matched, reasons, doubts, scores + sure * _SURE)
+
+    def fit(self, scope: Scope, options: MatchOptions) -> Fit:
+        if not ((taught := category(scope, self.name)) and taught.of_people):
+            return spread(scope, self.select(scope, options))
+        rows, sure, scores = self._judged(taught, scope, options)
+        return Fit(rows, lambda _, row: [Reason(self.term, "body", self._text(sure[row]))], scores + sure * SCORE)
+
+    def _judged(self, taught: Category, scope: Scope, options: MatchOptions) -> tuple[Mask, Mask, Vector]:
+        cosines, right, wrong = taught.judge(scope, options.within, options.loose)
+        sure = (right | (cosines >= taught.floor)) & ~wrong
+        scope.ended |= not options.loose
+        return sure | (options.loose & (cosines > -np.inf) & ~wrong), sure, np.maximum(cosines + 1, 0)
+
+    def _text(self, sure: bool) -> str:
+        return f"{'fits' if sure else 'may fit'} “{self.name}”"
+
+
+@dataclass(frozen=True)
+class _ByExample(BodyTerm):
+    example: str
+    place: tuple[int, int] = field(compare=False)
+    """Its position and length in the query."""
+
+    @property
+    def vector_searches(self) -> int:
+        return 1
+
+
+@dataclass(frozen=True)
+class OutfitLike(_ByExample):
+    def fit(self, scope: Scope, options: MatchOptions) -> Fit:
+        with scope.example_at(self.place):
+            vector, _, _ = scope.examples.of_outfit(self.example)
+        cosines, end = scope.people_like(vector, cutoffs()["picture"], options.within, options.loose)
+        sure = cosines >= end
+        scope.ended |= not options.loose
+
+        def reasons(picture: Picture, row: int) -> list[Reason]:
+            like = "like" if sure[row] else "less like"
+            return [Reason(self.term, "body", f"dressed {like} the example ({cosines[row]:.2f})")]
+
+        return Fit(cosines > -np.inf if options.loose else sure, reasons, np.maximum(cosines, 0) * 2.9 + sure * SCORE)
+
+
+@dataclass(frozen=True)
+class _Near(_ByExample):
+    mirror: bool
+    kind: ClassVar[str]
+
+    @abstractmethod
+    def _table(self, scope: Scope) -> PersonRows: ...
+
+    @abstractmethod
+    def _distances(self, scope: Scope, table: PersonRows, reach: float) -> Vector:
         """They need be right only within `reach`, and for the nearest."""
 
-    def _found(self, scope: Scope, loose: bool) -> tuple[Ids, Vector]:
-        """Rows of `Scope.people`, and their distances."""
-        reach = np.inf if loose else reaches()[self.kind]
-        with scope.example_at(self.place):
-            table, distances = self._distances(scope, reach)
+    def _found(self, scope: Scope, options: MatchOptions) -> tuple[Ids, Vector]:
+        """Keys and distances."""
+        table, reach = self._table(scope), np.inf if options.loose else reaches()[self.kind]
+        distances = self._distances(scope, table, reach)
         near = np.flatnonzero(distances < reach)
         if len(near) < (fewest := min(_NEAREST, int(_NEAREST_SHARE * len(table)))):
             near = np.sort(np.argpartition(distances, fewest - 1)[:fewest])
             near = near[distances[near] < np.inf]
-        scope.ended |= not loose and len(near) < len(table)
-        rows, present = scope.people.find(table.keys[near])
-        return rows, distances[near[present]]
+        scope.ended |= not options.loose and len(near) < len(table)
+        table = table.before(scope.size)
+        near = near[near < len(table)]
+        if not (scope.excludes or options.within[table.pictures[near]].any()):
+            table = table.only(options.within[table.pictures])
+            distances = self._distances(scope, table, _FARTHER * reach)
+            near = np.flatnonzero(distances < _FARTHER * reach)
+        return table.keys[near], distances[near]
 
     def fit(self, scope: Scope, options: MatchOptions) -> Fit:
-        if (self, options.loose) not in scope.near:
-            scope.near[self, options.loose] = self._found(scope, options.loose)
-        (rows, apart), reach = scope.near[self, options.loose], reaches()[self.kind]
-        fitting, scores = np.zeros(len(scope.people), bool), np.zeros(len(scope.people), np.float32)
-        # Whoever searches by pose wants it in a picture's subject, sooner than in a bystander.
-        sizes = scope.people["size"]
-        prominence = np.minimum(sizes[rows].astype(np.float32) / sizes[scope.people.leaders(rows)], 1)
-        fitting[rows], scores[rows] = True, SCORE + 1 / (1 + apart * (2 - prominence))
+        with scope.example_at(self.place):
+            keys, apart = self._found(scope, options)
+        (rows, present), reach = scope.people.find(keys), reaches()[self.kind]
+        apart, scores = apart[present], np.zeros(len(scope.people), np.float32)
+        # Beside what a main person gains, a bystander is as if a fifth of the reach farther away.
+        scores[rows] = SCORE + 1.5 / (1 + apart / reach)
 
         def reasons(picture: Picture, row: int) -> list[Reason]:
             distance = apart[rows.searchsorted(row)]
             like = "like" if distance < reach else "less like"
             return [Reason(self.term, "body", f"{self.kind} {like} the example ({distance:.2f} apart)")]
 
-        return Fit(fitting, reasons, scores)
+        return Fit(mask_of(rows, len(scope.people)), reasons, scores)
 
 
 @dataclass(frozen=True)
 class PoseLike(_Near):
     drawn: tuple[tuple[str, Joint], ...] = ()
-    """The joints, if they are given in place of a picture."""
+    """The joints, if they are given in place of a picture. A drawing does not say which way it faces."""
     kind = "pose"
 
     def joints(self, scope: Scope) -> poses.Joints:
         return dict(self.drawn) or scope.examples.of_pose(self.example)
 
-    def _distances(self, scope: Scope, reach: float) -> tuple[PersonRows, Vector]:
-        joints, table = self.joints(scope), scope.caches.poses.current()
-        return table, poses.distances(table.arrays, joints, self.mirror, reach, _NEAREST)
+    def _table(self, scope: Scope) -> PersonRows:
+        return scope.caches.poses.current()
+
+    def _distances(self, scope: Scope, table: PersonRows, reach: float) -> Vector:
+        turn = self.mirror and bool(self.drawn)
+        return poses.distances(table.arrays, self.joints(scope), self.mirror, reach, _NEAREST, turn)
 
 
 @dataclass(frozen=True)
 class ShapeLike(_Near):
     kind = "shape"
 
-    def _distances(self, scope: Scope, reach: float) -> tuple[PersonRows, Vector]:
-        vector, table = scope.examples.of_shape(self.example), scope.caches.shapes.current()
-        return table, shapes.distances(table.arrays, vector, self.mirror)
+    def _table(self, scope: Scope) -> PersonRows:
+        return scope.caches.shapes.current()
+
+    def _distances(self, scope: Scope, table: PersonRows, reach: float) -> Vector:
+        return shapes.distances(table.arrays, scope.examples.of_shape(self.example), self.mirror)

@@ -1,8 +1,7 @@
-"""The nodes that match words and content, and so rank what they find."""
+"""The nodes that match words: in the metadata, in the picture, or bare."""
 
 import re
-from abc import abstractmethod
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import dropwhile
 
@@ -11,10 +10,12 @@ import numpy as np
 from db.tokens import fold, stem, words
 from db.words import COLUMNS, Phrase
 from detector.networks.labels import OBJECT_NAMES
-from search.arrays import NUMBER_BITS, Mask, Scores, Vector
-from search.content.cutoff import Cutoff, cutoffs, kind_of
-from search.picture import Picture
-from search.query.filters import Has, Term
+from search.arrays import NUMBER_BITS, Mask, Scores, mask_of
+from search.caches.records import Brief
+from search.picture import File, Picture
+from search.query.bodies import BodyTerm, Fit
+from search.query.filters import Tagged, Term
+from search.query.likeness import Looks
 from search.query.nodes import NOT_KNOWN, MatchOptions, Or, Reasons, Verdict
 from search.reasons import Reason, found_words
 from search.scope import Scope
@@ -29,13 +30,18 @@ _OPTIONAL = SMALL_WORDS | PEOPLE_NOUNS
 """Bare words need not find these in the metadata, unless there are no others."""
 
 # What a match in the metadata adds to a score, in steps. One word lifts the look-alikes of "Ada on a beach"
-# that name Ada. Content adds less than 2 in all, and so only orders each of the higher ranks.
+# that name Ada. Content adds less than 3 in all, and so only orders each of the higher ranks.
 _WORD, _SUBJECT, _PHRASE, _KEYWORD = 1, 32, 64, 128
 _STEP = np.float32(0.1)
 _TELLING_WORDS = 8
 _TELLING_PICTURES = 10_000
 """A word that more pictures hold lifts none of them: it says little, and takes long to list."""
-_SUBJECT_COLUMNS = tuple(column for column in COLUMNS if column != "camera")
+_INCIDENTAL = ("camera", "folder")
+"""Every iPhone picture has "Apple" in its camera's name, and a folder named Street holds bedrooms too."""
+_SUBJECT_COLUMNS = tuple(column for column in COLUMNS if column not in _INCIDENTAL)
+_MOST_PEOPLE = 256
+_CODE = re.compile(r"[\d\W]+|\S+\.[a-z][a-z\d]{1,3}|[a-z]*_?\d{3,}[\w-]*|\w+_\w+", re.IGNORECASE)
+"""A number or a file's name, which nothing looks like."""
 
 
 @dataclass(frozen=True)
@@ -52,74 +58,58 @@ class Words(Term):
         scores = matched * (_PHRASE * _STEP) if anywhere and matched.any() else None
         return Verdict(matched, _words_in(self.term, self.phrase), scores=scores)
 
+    def picks(self, scope: Scope, file: File) -> bool:
+        return bool(found_words(self.term, [self.phrase], file.description, [file.relative]))
+
+
+def read_words(picture: Brief) -> list[str]:
+    """The tags that `Reads` looks up: each word, and the number of the person who bears it or 0."""
+    return [f"{word} {text.person or 0}" for text in picture.texts or () for word in words(text.text)]
+
 
 @dataclass(frozen=True)
-class _Resembles(Term):
-    @property
-    def vector_searches(self) -> int:
-        return 1
+class Reads(BodyTerm):
+    """Words that can all be read in the picture or, beside another body term, on that person."""
 
-    @abstractmethod
-    def _example(self, scope: Scope) -> tuple[Vector, Cutoff, str]:
-        """What to compare pictures with, where the results end, and what to call it."""
+    phrase: Phrase
+    of_picture = True
 
     def select(self, scope: Scope, options: MatchOptions) -> Verdict:
-        doubts = ~scope.columns["embedded"] * NOT_KNOWN
-        if not scope.has_embeddings:
-            scope.remarks[
-                "No picture here has been analysed by the neural engine, so only metadata is searched, "
-                "and looks: and like: find nothing."
-            ] = None
-            return Verdict(scope.nothing(), self.own_reason, doubts)
-
-        query, cutoff, name = self._example(scope)
-        vectors = scope.caches.vectors.current()
-        with scope.store.read() as connection:
-            keys, values, end = vectors.cosines(connection, query, options.within, cutoff, options.loose)
-        ids = keys >> NUMBER_BITS
-        cosines = np.full(max(scope.size, ids.max(initial=0) + 1), -np.inf, np.float32)
-        cosines[ids] = values
-        cosines = cosines[: scope.size]
-        matched = cosines > -np.inf if options.loose else cosines >= end
-        scope.ended |= bool((options.within & scope.columns["embedded"] & ~matched).any())
+        matched = np.logical_and.reduce([scope.tagged("reads", keys) for keys in self._keys(scope)])
 
         def reasons(picture: Picture) -> list[Reason]:
-            cosine = cosines[picture.id]
-            verb = "looks like" if cosine >= end else "may look like"
-            return [Reason(self.term, "content", f"{verb} {name} ({cosine:.2f})")]
+            texts = (each for each in picture.findings.texts or () if self._is_in(each.text))
+            return [
+                Reason(self.term, "content", f"reads “{each.text}”", people=(each.person,) if each.person else ())
+                for each in texts
+            ]
 
-        return Verdict(matched, reasons, doubts, np.maximum(cosines + 1, 0))
+        return Verdict(matched, reasons, self.doubts(scope), scope.columns["subject"])
 
+    def fit(self, scope: Scope, options: MatchOptions) -> Fit:
+        rows = scope.people["person"].copy()
+        for keys in self._keys(scope):
+            bearers = [np.flatnonzero(scope.tagged("reads", [key])) << NUMBER_BITS | int(key.split()[-1]) for key in keys]
+            rows &= mask_of(scope.people.find(np.concatenate([np.zeros(0, np.int64), *bearers]))[0], len(rows))
+        return self._passing(rows)
 
-@dataclass(frozen=True)
-class Looks(_Resembles):
-    text: str
+    def _keys(self, scope: Scope) -> list[list[str]]:
+        """For each word, the tags that the collection has of it."""
+        tags = scope.caches.tags["reads"].current()
+        tried = ([f"{word} {number}" for number in range(_MOST_PEOPLE)] for word in self.phrase.words)
+        keys = [[key for key in each if key in tags.numbers] for each in tried]
+        if self.phrase.prefix:
+            keys[-1] = [key for key in tags.keys if key.startswith(self.phrase.words[-1])]
+        return keys
 
-    def _example(self, scope: Scope) -> tuple[Vector, Cutoff, str]:
-        return scope.networks.encode(self.text), cutoffs()[kind_of(self.text)], f"“{self.text}”"
-
-    def select(self, scope: Scope, options: MatchOptions) -> Verdict:
-        verdict = super().select(scope, options)
-        if options.loose or kind_of(self.text) != "adult":
-            return verdict
-        # So low a floor tells people apart, but not people from other things.
-        return replace(verdict, matched=verdict.matched & (scope.columns["count"] > 0))
-
-
-@dataclass(frozen=True)
-class Like(_Resembles):
-    example: str
-    place: tuple[int, int] = field(compare=False)
-    """Its position and length in the query."""
-
-    def _example(self, scope: Scope) -> tuple[Vector, Cutoff, str]:
-        with scope.example_at(self.place):
-            return scope.examples.of_picture(self.example), cutoffs()["picture"], "the example"
+    def _is_in(self, text: str) -> bool:
+        last = self.phrase.words[-1]
+        return any(each in self.phrase.words or (self.phrase.prefix and each.startswith(last)) for each in words(text))
 
 
 @dataclass(frozen=True)
 class About(Term):
-    """Bare words: all of them in the metadata, an object of that name, or a picture that looks like them."""
+    """Bare words: all of them in the metadata or the picture, an object of that name, or a look-alike."""
 
     text: str
 
@@ -128,31 +118,49 @@ class About(Term):
         return 1
 
     def select(self, scope: Scope, options: MatchOptions) -> Verdict:
-        chunks = [tuple(found) for chunk in self.text.split() if (found := words(chunk))]
-        telling = [chunk for chunk in chunks if not _OPTIONAL.issuperset(chunk)] or chunks
-        phrases = [Phrase(chunk) for chunk in dict.fromkeys(telling)]
-        name = object_name(self._core)
+        phrases, name = self._phrases, object_name(self._core)
         ways = [has(name).select(scope, options)] if name else []
-        in_metadata = self._in_metadata(scope, phrases) if phrases else None
-        looks = Looks(self.term, self.text).select(scope, options)  # Last: it is still being encoded.
-        shown = Or.combine(scope, [*ways, replace(looks, scores=None)])
-        if not in_metadata:
-            return replace(shown, scores=looks.scores)
-
-        mentioned, scores = in_metadata
-        written = _words_in(self.term, *phrases)
+        mentioned, scores = scope.nothing(), np.zeros(scope.size, np.float32)
+        if phrases:
+            mentioned, scores = self._in_metadata(scope, phrases)
+            ways.append(read := self._read(scope, options, phrases))
+            scores += read.matched * (_SUBJECT * _STEP)
+        if options.loose or name or self._can_be_seen(scope):
+            looks = Looks(self.term, self.text).select(scope, options)  # Last: it is still being encoded.
+            ways.append(looks)
+            # A match in the metadata is ranked by its look too, even short of the cut-off.
+            scores += 0 if looks.scores is None else looks.scores
+        shown, written = Or.combine(scope, ways), _words_in(self.term, *phrases)
         return Verdict(
             mentioned | shown.matched,
-            lambda picture: written(picture) + shown.reasons(picture),
+            lambda picture: (written(picture) if phrases else []) + shown.reasons(picture),
             None if shown.doubts is None else shown.doubts * ~mentioned,
-            # A match in the metadata is ranked by its look too, even short of the cut-off.
-            scores if looks.scores is None else scores + looks.scores,
+            scores,
         )
+
+    def picks(self, scope: Scope, file: File) -> bool:
+        return bool(self._phrases) and all(Words("", each).picks(scope, file) for each in self._phrases)
+
+    @property
+    def _phrases(self) -> list[Phrase]:
+        chunks = [tuple(found) for chunk in self.text.split() if (found := words(chunk))]
+        telling = [chunk for chunk in chunks if not _OPTIONAL.issuperset(chunk)] or chunks
+        return [Phrase(chunk) for chunk in dict.fromkeys(telling)]
 
     @property
     def _core(self) -> str:
         """Of "on a beach", the beach."""
         return " ".join(dropwhile(SMALL_WORDS.__contains__, fold(self.text).split())) or self.text
+
+    def _can_be_seen(self, scope: Scope) -> bool:
+        return not _CODE.fullmatch(self.text)
+
+    def _read(self, scope: Scope, options: MatchOptions, phrases: list[Phrase]) -> Verdict:
+        """Of "bib 502", the number is what can be read."""
+        numbers = [each for each in phrases if re.fullmatch(r"\d{2,}", " ".join(each.words))]
+        wanted = Phrase(tuple(word for each in numbers or phrases for word in each.words))
+        reads = Reads(self.term, wanted, needs="texts" if numbers else None)
+        return replace(reads.select(scope, options), scores=None)
 
     def _in_metadata(self, scope: Scope, phrases: list[Phrase]) -> tuple[Mask, Scores]:
         mentioned = scope.holding(*phrases)
@@ -163,7 +171,7 @@ class About(Term):
         if mentioned.any():
             rank += _of_the_subject(scope, phrases, mentioned) * np.uint8(_SUBJECT)
             if len(phrases) > 1:
-                rank += scope.holding(Phrase(tuple(words(self._core)))) * np.uint8(_PHRASE)
+                rank += scope.holding(Phrase(tuple(words(self._core)), _SUBJECT_COLUMNS)) * np.uint8(_PHRASE)
             rank += scope.tagged("keyword", [fold(self.text), self._core]) * np.uint8(_KEYWORD)
         else:
             scope.unfound += phrases
@@ -171,15 +179,15 @@ class About(Term):
 
 
 def _of_the_subject(scope: Scope, phrases: list[Phrase], mentioned: Mask) -> Mask:
-    """Every iPhone picture has "Apple" in its camera's name, and those must not bury the apples."""
-    cameras = {stem(word) for name in scope.caches.tags["camera"].current().keys for word in words(name)}
-    if not any(cameras.issuperset(map(stem, each.words)) for each in phrases):
+    """Most words are in no camera's or folder's name, and need no second look-up."""
+    known = [scope.caches.tags[field].current().stems for field in _INCIDENTAL]
+    if not any(stems.issuperset(map(stem, each.words)) for each in phrases for stems in known):
         return mentioned
     return scope.holding(*(replace(each, columns=_SUBJECT_COLUMNS) for each in phrases))
 
 
-def has(name: str) -> Has:
-    return Has(f"has:{name.replace(' ', '-')}", "has", (name,))
+def has(name: str) -> Tagged:
+    return Tagged(f"has:{name.replace(' ', '-')}", "has", (name,), wording=f"with {name}", needs="objects")
 
 
 def object_name(text: str) -> str | None:

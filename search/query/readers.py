@@ -1,58 +1,61 @@
 """From a field's value to its node. `fields` declares which field has which reader."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from dataclasses import replace
 from typing import get_args
 
 from db.tokens import fold, words
 from db.words import Phrase
 from detector.findings import Third
 from detector.networks.labels import OBJECT_NAMES
-from search.caches.columns import UNANALYSED, UNSURE
-from search.caches.people import WORDS
-from search.caches.tags import SOURCES
-from search.query import filters, meaning, values
+from search.caches.columns import UNANALYSED, UNCOUNTED, UNSURE
+from search.query import filters, likeness, meaning, values
 from search.query.bodies import Bodies, BodySkin, BodyWord
-from search.query.filters import Span
+from search.query.filters import SOMEONE, Span
 from search.query.joints import is_joints, pose_term, read_joints
-from search.query.likeness import PoseLike, ShapeLike
 from search.query.nodes import EVERYTHING, Node
+from search.query.someone import Someone
 from search.query.values import Misread, Value, closest, quote
 
 Reader = Callable[[Value], Node]
 
-PEOPLE = {
-    "any": Span(low=1),
+COUNTS = {
+    "any": SOMEONE,
     "none": Span(0, 0),
     "unsure": Span(UNSURE, UNSURE),
     "unanalysed": Span(UNANALYSED, UNANALYSED),
+    "uncounted": Span(UNCOUNTED, UNCOUNTED),
 }
 THIRDS: tuple[str, ...] = get_args(Third)
-COLOURS = ("mono", "colour")
 ORIENTATIONS = {"portrait": -1, "landscape": 1, "square": 0}
-STATES = ("duplicate", "corrected", "offline")
-TYPES = ("jpeg", "png", "webp", "tiff", "gif", "bmp", "heic", "avif", "jp2", "jxl", "raw")
+STATES = ("duplicate", "corrected", "offline", "blurred", "stacked", "checked")
+TYPES = ("jpeg", "png", "webp", "tiff", "gif", "bmp", "heic", "avif", "jp2", "jxl", "psd", "raw")
+
+_AMERICAN = {"center": "centre", "gray": "grey"}
 
 
-def people(value: Value) -> Node:
+def count(value: Value) -> Node:
+    kind = filters.Count if value.field == "faces" else filters.People
+    column = "count" if value.field == "people" else value.field
     if value.compact.isalpha() and not value.operator:
         synonyms = {"yes": "any", "no": "none", "unanalyzed": "unanalysed"}
         chosen = synonyms.get(value.compact, value.compact)
-        if chosen in PEOPLE:
+        if chosen in COUNTS:
             value.plain()
-            return filters.People(f"people:{chosen}", PEOPLE[chosen])
-        if near := closest(chosen, PEOPLE):
-            raise Misread(f"people: is a count or one of {', '.join(PEOPLE)}.", f"people:{near}")
+            return kind(f"{value.field}:{chosen}", column, COUNTS[chosen])
+        if near := closest(chosen, COUNTS):
+            raise Misread(f"{value.field}: is a count or one of {', '.join(COUNTS)}.", f"{value.field}:{near}")
     span = value.span(values.whole_number, "any, none, unsure or a count, such as 2, >=3 or 2..4")
     if "-" in value.compact or span.high < 0:
-        raise Misread("A count of people is never negative.")
-    return filters.People(value.term(value.compact), Span(max(span.low, 0), span.high))
+        raise Misread("A count is never negative.")
+    return kind(value.term(value.compact), column, Span(max(span.low, 0), span.high))
 
 
 def has(value: Value) -> Node:
     value.plain(operators=("=",))
     if value.compact in ("person", "persons", "people"):
-        return people(Value("people", "any"))
+        return count(Value("people", "any"))
     name = meaning.object_name(value.text)
     if name is None:
         near = closest(fold(value.text), OBJECT_NAMES)
@@ -63,40 +66,61 @@ def has(value: Value) -> Node:
     return meaning.has(name)
 
 
-def looks(value: Value) -> Node:
-    value.plain()
-    return meaning.Looks(value.term(quote(value.text)), value.text)
+def _free_text(kind: Callable[[str, str], Node]) -> Reader:
+    def read(value: Value) -> Node:
+        value.plain()
+        return kind(value.term(quote(value.text)), value.text)
+
+    return read
 
 
-def about(value: Value) -> Node:
-    value.plain()
-    return meaning.About(value.term(quote(value.text)), value.text)
+looks, about, someone, taught = map(_free_text, (likeness.Looks, meaning.About, Someone, likeness.Taught))
+
+
+def reads(value: Value) -> Node:
+    value.plain(prefix=True)
+    return meaning.Reads(value.term(quote(value.text)), Phrase(_words(value), prefix=value.prefix))
 
 
 def like(value: Value) -> Node:
     value.plain()
-    return meaning.Like(value.term(), value.raw, value.place)
+    return likeness.Like(value.term(), value.raw, value.place)
+
+
+def outfit_like(value: Value) -> Node:
+    value.plain()
+    return likeness.OutfitLike(value.term(), value.raw, value.place)
 
 
 def pose_like(value: Value) -> Node:
     value.plain(operators=("=",))
     mirror = not value.operator
     if not is_joints(value.text):
-        return PoseLike(value.term(), value.raw, mirror, value.place)
+        return likeness.PoseLike(value.term(), value.raw, value.place, mirror)
     joints = read_joints(value.text)
-    return PoseLike(pose_term(joints, mirror), "", mirror, value.place, tuple(joints.items()))
+    drawn = tuple(joints.items())
+    return likeness.PoseLike(pose_term(joints, mirror), "", value.place, mirror, drawn, wording="drawn pose")
 
 
 def shape_like(value: Value) -> Node:
     value.plain(operators=("=",))
-    return ShapeLike(value.term(), value.raw, not value.operator, value.place)
+    return likeness.ShapeLike(value.term(), value.raw, value.place, not value.operator)
 
 
-def body_word(value: Value) -> Node:
-    choices = WORDS[value.field]
-    spellings = {word.replace("-", mark): word for word in choices for mark in ("", "_")}
-    chosen = value.choice(choices, **spellings)
-    return BodyWord(f"{value.field}:{chosen}", chosen)
+def one_of(choices: Collection[str]) -> Reader:
+    """For the words of a person's trait."""
+    spellings = {word.replace("-", mark): word for word in choices for mark in ("", "_")} | _AMERICAN
+
+    def read(value: Value) -> Node:
+        chosen = value.choice(choices, **spellings)
+        return BodyWord(f"{value.field}:{chosen}", value.field, chosen)
+
+    return read
+
+
+def flag(choices: Collection[str], **synonyms: str) -> Reader:
+    """For a field with a column for each value, named as the term."""
+    return lambda value: filters.Flag(f"{value.field}:{value.choice(choices, **synonyms)}")
 
 
 def bodies(value: Value) -> Bodies:
@@ -106,7 +130,7 @@ def bodies(value: Value) -> Bodies:
 
 
 def skin(value: Value) -> Node:
-    return filters.Skin(value.term(value.compact), "skin", _share(value))
+    return filters.Between(value.term(value.compact), "skin", _share(value))
 
 
 def body_skin(value: Value) -> Node:
@@ -121,26 +145,16 @@ def _share(value: Value) -> Span:
     return span
 
 
-def space(value: Value) -> Node:
-    third = value.choice(THIRDS)
-    return filters.Space(f"space:{third}", f"space_{third}")
-
-
-def colour(value: Value) -> Node:
-    chosen = value.choice(COLOURS, color="colour", monochrome="mono", bw="mono")
-    return filters.Colour(f"colour:{chosen}", chosen)
-
-
 def orientation(value: Value) -> Node:
     chosen = value.choice(ORIENTATIONS, vertical="portrait", horizontal="landscape")
     return filters.Orientation(f"orientation:{chosen}", ORIENTATIONS[chosen])
 
 
 def state(value: Value) -> Node:
-    chosen = value.choice(STATES, duplicates="duplicate")
-    return (
-        filters.Duplicate("is:duplicate") if chosen == "duplicate" else filters.Flag(f"is:{chosen}", chosen)
-    )
+    term = f"is:{value.choice(STATES, duplicates='duplicate', blurry='blurred')}"
+    if term == "is:duplicate":
+        return filters.Duplicate(term)
+    return filters.Flag(term, needs="sharpness" if term == "is:blurred" else None)
 
 
 def named_set(value: Value) -> Node:
@@ -161,9 +175,9 @@ def rating(value: Value) -> Node:
         return span if span and -1 <= span.low <= 5 else None
 
     if value.compact in ("0", "none", "unrated") and value.operator in ("", "="):
-        return filters.Unrated("rating:none")
+        return filters.Rating("rating:none", None)
     span = value.span(stars, "1 to 5 stars, such as 5 or >=4, or none, or rejected (-1)")
-    return filters.Between(value.term(value.compact), "rating", span)
+    return filters.Rating(value.term(value.compact), span)
 
 
 def taken(value: Value) -> Node:
@@ -201,16 +215,15 @@ def folder(value: Value) -> Node:
     return filters.InFolder(value.term(quote(value.text)), value.text + "*" * value.prefix)
 
 
-def words_in(*columns: str, custom: str | None = None) -> Reader:
+def words_in(*columns: str, custom: str | None = None, whole: bool = False) -> Reader:
     """For a field that matches words in these columns of the full-text index, or in a catalogue's."""
 
     def read(value: Value) -> Node:
-        whole = value.operator == "=" and not custom and value.field in SOURCES
-        value.plain(operators=("=",) if whole else (), prefix=not whole)
+        value.plain(operators=("=",) if whole else (), prefix=not value.operator)
         term = value.term(quote(value.text))
-        if whole:
+        if value.operator:
             return filters.Tagged(term, value.field, (fold(value.text),))
-        return meaning.Words(term, Phrase(_words(value), columns, value.prefix, custom))
+        return meaning.Words(term, Phrase(_words(value, whole), columns, value.prefix, custom))
 
     return read
 
@@ -218,11 +231,11 @@ def words_in(*columns: str, custom: str | None = None) -> Reader:
 def phrase(value: Value) -> Node:
     """Quoted words or a prefix, with no field before them."""
     term = values.quote_always(value.text) + "*" * value.prefix
-    return meaning.Words(term, Phrase(_words(value), prefix=value.prefix))
+    return meaning.Words(term, Phrase(_words(value), prefix=value.prefix), wording=f"“{value.text}{'…' * value.prefix}”")
 
 
-def _words(value: Value) -> tuple[str, ...]:
+def _words(value: Value, whole: bool = False) -> tuple[str, ...]:
     if not (found := words(value.text)):
-        whole = value.field in SOURCES and f"{value.field}:={quote(value.text)}"
-        raise Misread("There is no letter or digit here to search for.", whole or None)
+        fix = f"{value.field}:={quote(value.text)}" if whole else None
+        raise Misread("There is no letter or digit here to search for.", fix)
     return tuple(found)
