@@ -1,62 +1,188 @@
-"""What a searcher should know beside the results: what was left out, and what to try next."""
+"""Answering a query, with what a searcher should know beside the results and what to try next."""
 
-from dataclasses import dataclass
+import difflib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
+from db.tokens import compose, located_words, words
+from db.words import COLUMNS, Phrase, dictionary
 from search.arrays import Mask
-from search.caches.columns import UNANALYSED
-from search.query.nodes import NOT_KNOWN, UNSURE_PEOPLE, Node, Verdict
+from search.caches.columns import UNANALYSED, UNSURE
+from search.query.bodies import bind
+from search.query.english.words import edits
+from search.query.filters import InFolder
+from search.query.nodes import (
+    NOT_KNOWN,
+    UNSURE_PEOPLE,
+    Inferred,
+    MatchOptions,
+    Node,
+    Verdict,
+    all_of,
+    conjuncts,
+    negated,
+)
+from search.query.parts import Query
 from search.scope import Scope
-from search.spelling import respelt
-from search.understanding import unsure_query
+
+_MOST_PARTS_TRIED = 8
+_MOST_WORDS_RESPELT = 4
+_SMALL_INDEX = 20_000
+"""In a larger one, reading the whole dictionary takes too long, and the first letter is trusted."""
 
 
 @dataclass(frozen=True)
 class Note:
-    kind: Literal["unsure", "unanalysed", "engine", "spelling", "loose", "remark"]
+    kind: Literal[
+        "unsure", "unanalysed", "unreadable", "engine", "spelling", "relaxed", "empty", "loose", "remark"
+    ]
     text: str
     count: int = 0
     """The pictures that it speaks of."""
     query: str | None = None
-    """A search that follows it up."""
+    """A search that follows it up. If there is a count, it finds just those."""
 
     def __str__(self) -> str:
         return self.text
 
 
-def write_notes(scope: Scope, node: Node, verdict: Verdict) -> list[Note]:
-    matched = verdict.matched & scope.visible
-    notes = [Note("remark", text) for text in scope.remarks]
-    if suggestion := respelt(scope, found_any=bool(matched.any())):
-        notes.append(Note("spelling", f"Did you mean: {suggestion}", query=suggestion))
+@dataclass(frozen=True)
+class Answer:
+    query: Query
+    """As it was run, which may be less strict than it was typed."""
+    verdict: Verdict
+    notes: list[Note]
 
-    doubts = np.zeros(scope.size, np.uint8) if verdict.doubts is None else verdict.doubts * scope.visible
-    unsure, unknown = doubts & UNSURE_PEOPLE > 0, doubts & NOT_KNOWN > 0
-    waiting = scope.visible & (scope.columns["count"] == UNANALYSED)
-    if more := _count(unsure & ~matched):
-        text = f"{_pictures(more, 'more ')} unsure, and left out."
-        notes.append(Note("unsure", text, more, unsure_query(node)))
-    if within := _count(unsure & matched):
-        notes.append(Note("unsure", f"Of these, {_pictures(within)} unsure.", within, unsure_query(node)))
 
-    more, within = _count(unknown & waiting & ~matched), _count(unknown & waiting & matched)
-    if more:
-        notes.append(Note("unanalysed", f"{_pictures(more, 'more ')} not yet analysed, and may match.", more))
-    if within:
-        notes.append(Note("unanalysed", f"Of these, {_pictures(within)} not yet analysed.", within))
-    if not (more or within) and (total := _count(waiting)):
-        notes.append(Note("unanalysed", f"In this index, {_pictures(total)} not yet analysed.", total))
+def answer(scope: Scope, query: Query, loose: bool) -> Answer:
+    search = _Search(scope, query, loose)
+    notes = [
+        Note("remark", f"Read “{typed}” as “{meant}”.")
+        for node in query.node.walk()
+        if isinstance(node, Inferred)
+        for typed, meant in node.typos
+    ]
+    if not search.matched.any() and (eased := search.least_to_relax()):
+        node = all_of(eased.get(part, part) for part in conjuncts(query.node))
+        search = _Search(scope, query.edited(node), loose)
+        labels = " and ".join(f"“{part.label}”" for part in eased)
+        notes.append(Note("relaxed", f"Nothing matches with {labels}, so that is left out."))
+    return Answer(search.query, search.verdict, list(dict.fromkeys([*notes, *search.notes()])))
 
-    if (weak := _count(unknown & ~waiting)) and (scope.has_embeddings or not scope.remarks):
-        text = (
-            f"{_pictures(weak)} without the analysis that this needs. Scan with the neural engine to add it."
-        )
-        notes.append(Note("engine", text, weak))
-    if scope.ended:
-        notes.append(Note("loose", "More pictures follow, less certain, in a loose search."))
-    return notes
+
+class _Search:
+    def __init__(self, scope: Scope, query: Query, loose: bool) -> None:
+        self._scope = scope
+        self._options = MatchOptions(scope.visible, loose)
+        self.query = query
+        self.verdict = bind(query.node).verdict(scope, self._options)
+        self.matched = self.verdict.matched & scope.visible
+
+    def least_to_relax(self) -> dict[Node, Node]:
+        """Inferred filters and what replaces them, if that finds something. Free text keeps the subject."""
+        parts = conjuncts(self.query.node)
+        soft: dict[Node, Node] = {p: p.relaxed for p in parts if isinstance(p, Inferred) and p.relaxed}
+        if 0 < len(soft) <= _MOST_PARTS_TRIED:
+            for eased in [*({part: soft[part]} for part in soft), soft]:
+                if self._matches(all_of(eased.get(part, part) for part in parts)).any():
+                    return eased
+        return {}
+
+    def notes(self) -> Iterator[Note]:
+        scope, doubts = self._scope, self.verdict.doubts
+        doubts = np.zeros(scope.size, np.uint8) if doubts is None else doubts * scope.visible
+        yield from (Note("remark", text) for text in list(scope.remarks))
+        if suggestion := self._respelt():
+            yield Note("spelling", f"Did you mean: {suggestion}", query=suggestion)
+        if not self.matched.any():
+            yield from self._emptied_by()
+        if (doubts & UNSURE_PEOPLE).any():
+            yield from self._unsure()
+        yield from self._unanalysed(doubts & NOT_KNOWN > 0)
+        if scope.ended:
+            yield Note("loose", "More pictures follow, less certain, in a loose search.")
+
+    def _matches(self, node: Node) -> Mask:
+        with self._scope.excluding():
+            return bind(node).verdict(self._scope, self._options).matched & self._scope.visible
+
+    def _emptied_by(self) -> Iterator[Note]:
+        """Names a term that nothing matches, or else the one whose removal finds most."""
+        parts = conjuncts(self.query.node)
+        if not 1 < len(parts) <= _MOST_PARTS_TRIED:
+            return
+        barren = [part for part in parts if not self._matches(part).any()]
+        others = {part: self.query.without(part) for part in barren or parts}
+        counts = {part: _count(self._matches(other.node)) for part, other in others.items()}
+        part = max(counts, key=counts.__getitem__)
+        if count := counts[part]:
+            text = f"No picture matches “{self.query.label(part)}”{'' if barren else ' and the rest'}."
+            yield Note("empty", f"{text} Without it, {_pictures(count)} found.", count, others[part].text)
+        elif barren:
+            labels = " or ".join(f"“{self.query.label(each)}”" for each in barren)
+            yield Note("empty", f"No picture matches {labels}.")
+
+    def _unsure(self) -> Iterator[Note]:
+        query, unsure = self.query, self.query.unsure
+        within = _count(self.matched & (self._scope.columns["count"] == UNSURE))
+        if more := _count(self._matches(unsure.node) & ~self.matched):
+            link = unsure.edited(all_of([unsure.node, negated(query.node)])) if within else unsure
+            yield Note("unsure", f"{_pictures(more, 'more ')} unsure, and left out.", more, link.text)
+        if within:
+            yield Note(
+                "unsure", f"Of these, {_pictures(within)} unsure.", within, query.narrowed("people:unsure")
+            )
+
+    def _unanalysed(self, unknown: Mask) -> Iterator[Note]:
+        scope = self._scope
+        waiting = scope.visible & (scope.columns["count"] == UNANALYSED)
+        more, within = _count(unknown & waiting & ~self.matched), _count(unknown & waiting & self.matched)
+        if more:
+            yield Note("unanalysed", f"{_pictures(more, 'more ')} not yet analysed, and may match.", more)
+        if within:
+            yield Note("unanalysed", f"Of these, {_pictures(within)} not yet analysed.", within)
+        if not (more or within) and (total := _count(waiting)):
+            yield Note("unanalysed", f"In this index, {_pictures(total)} not yet analysed.", total)
+        if (weak := _count(unknown & ~waiting)) and (scope.has_embeddings or not scope.remarks):
+            advice = "Scan with the neural engine to add it."
+            yield Note("engine", f"{_pictures(weak)} without the analysis that this needs. {advice}", weak)
+
+    def _respelt(self) -> str | None:
+        """The query with the collection's own words for those that it does not hold."""
+        folders = [each for each in self.query.node.walk() if isinstance(each, InFolder)]
+        doubted = [
+            *self._scope.unfound,
+            *(Phrase(tuple(words(f.pattern)), ("folder",)) for f in folders if not self._matches(f).any()),
+        ]
+        single = [replace(each, words=(word,)) for each in doubted for word in each.words if word.isalpha()]
+        fixes = {each.words[0]: fix for each in single[:_MOST_WORDS_RESPELT] if (fix := self._nearest(each))}
+        text = typed = compose(self._scope.query)
+        for word, start, end in reversed(list(located_words(text))):
+            if word in fixes and text[end : end + 1] != ":":
+                text = text[:start] + fixes[word] + text[end:]
+        return text if text != typed and self.query.can_parse(text) else None
+
+    def _nearest(self, phrase: Phrase) -> str | None:
+        """The fewest edits away, and of those the most common."""
+        scope, [word] = self._scope, phrase.words
+        # A bare word need not be in the metadata: "boat" is no slip for "coat" if pictures show boats.
+        may_be_meant = phrase.columns == COLUMNS and self.matched.any()
+        if not (5 if may_be_meant else 3) <= len(word) <= 30 or scope.holding(phrase).any():
+            return None
+        most = 1 if len(word) < 7 or may_be_meant else 2
+        with scope.store.read() as connection:
+            start = word[0] if may_be_meant or scope.size > _SMALL_INDEX else ""
+            known = dictionary(connection, start, len(word) - most, len(word) + most)
+        ranked = [
+            (distance, -count, other)
+            for other in difflib.get_close_matches(word, known, n=12, cutoff=0.65)
+            if (distance := edits(word, other)) <= most
+            and (count := _count(scope.holding(replace(phrase, words=(other,)))))
+        ]
+        return min(ranked)[2] if ranked else None
 
 
 def _count(mask: Mask) -> int:

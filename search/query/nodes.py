@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import TYPE_CHECKING, Any
 
@@ -31,6 +31,8 @@ class MatchOptions:
     within: Mask
     """The pictures whose answer still matters. A node answers for all, but spends its effort on these."""
     loose: bool
+    verdicts: dict[tuple[Node, bool], Verdict] = field(default_factory=dict)
+    """Of the terms that search vectors, so that the notes can try variants of a query at little cost."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,15 @@ class Node(ABC):
         """The node in field syntax, which parses to the same and can stand beside any other."""
 
     @property
+    def label(self) -> str:
+        """In words, for a chip and for why a picture matched."""
+        return str(self)
+
+    @property
+    def negated_label(self) -> str:
+        return f"not {self.label}"
+
+    @property
     def children(self) -> Sequence[Node]:
         return ()
 
@@ -65,7 +76,15 @@ class Node(ABC):
             yield from child.walk()
 
     def own_reason(self, picture: Picture) -> list[Reason]:
-        return [Reason(str(self), "filter", str(self))]
+        return [Reason(str(self), "filter", self.label)]
+
+    def verdict(self, scope: Scope, options: MatchOptions) -> Verdict:
+        """As `select`, but no vectors are searched twice."""
+        if self.children or not self.vector_searches:
+            return self.select(scope, options)
+        if (self, options.loose) not in options.verdicts:
+            options.verdicts[self, options.loose] = self.select(scope, options)
+        return options.verdicts[self, options.loose]
 
 
 @dataclass(frozen=True)
@@ -78,8 +97,12 @@ class Not(Node):
 
     def select(self, scope: Scope, ask: MatchOptions) -> Verdict:
         with scope.excluding():  # Loosening a search must not exclude more.
-            inner = self.child.select(scope, replace(ask, loose=False))
+            inner = self.child.verdict(scope, replace(ask, loose=False))
         return Verdict(~inner.matched, self.own_reason, inner.doubts)
+
+    @property
+    def label(self) -> str:
+        return self.child.negated_label
 
     def __str__(self) -> str:
         return f"-{self.child}"
@@ -101,13 +124,21 @@ class And(Node):
         scores: Scores | None = None
         reasons = []
         for part in sorted(self.parts, key=lambda part: part.vector_searches):  # Filters come first.
-            verdict = part.select(scope, replace(ask, within=ask.within & matched))
+            verdict = part.verdict(scope, replace(ask, within=ask.within & matched))
             matched = matched & verdict.matched
             possible = possible & _joined(np.logical_or, verdict.matched, verdict.doubts)
             doubts = _joined(np.bitwise_or, doubts, verdict.doubts)
             scores = _joined(np.add, scores, verdict.scores)
             reasons.append(verdict.reasons)
         return Verdict(matched, _all(reasons), None if doubts is None else doubts * possible, scores)
+
+    @property
+    def label(self) -> str:
+        return ", ".join(part.label for part in self.parts) or "everything"
+
+    @property
+    def negated_label(self) -> str:
+        return f"not ({self.label})"
 
     def __str__(self) -> str:
         return f"({' '.join(map(str, self.parts))})" if self.parts else "*"
@@ -122,7 +153,7 @@ class Or(Node):
         return self.parts
 
     def select(self, scope: Scope, ask: MatchOptions) -> Verdict:
-        return self.combine(scope, (part.select(scope, ask) for part in self.parts))
+        return self.combine(scope, (part.verdict(scope, ask) for part in self.parts))
 
     @staticmethod
     def combine(scope: Scope, verdicts: Iterable[Verdict]) -> Verdict:
@@ -142,6 +173,14 @@ class Or(Node):
             reasons.append(only_where(verdict.matched, verdict.reasons))
         return Verdict(matched, _all(reasons), None if doubts is None else doubts * ~certain, scores)
 
+    @property
+    def label(self) -> str:
+        return " or ".join(f"({p.label})" if isinstance(p, And) else p.label for p in self.parts)
+
+    @property
+    def negated_label(self) -> str:
+        return " and ".join(negated(part).label for part in self.parts)
+
     def __str__(self) -> str:
         return f"({' OR '.join(map(str, self.parts))})"
 
@@ -151,24 +190,36 @@ class Inferred(Node):
     """A filter that plain English named. It never removes a picture whose metadata holds the typed words."""
 
     meaning: Node
-    typed: Node
-    wording: str
-    shown: tuple[Node, ...] = ()
-    """For a pose, the looks that it also accepts."""
+    also: tuple[Node, ...]
+    """What else it accepts: the look of a pose, a count of main people, and those words in the metadata."""
+    wording: str = field(compare=False)
+    """As it was typed."""
+    relaxed: Node | None = field(default=None, compare=False)
+    """What takes its place if it leaves nothing."""
+    typos: tuple[tuple[str, str], ...] = field(default=(), compare=False)
+    """Each word that was misspelt, and what it was read as."""
 
     @property
     def children(self) -> Sequence[Node]:
-        return (self.meaning, *self.shown)
+        return (self.meaning, *self.also)
 
     @property
     def ways(self) -> Or:
-        return Or((*self.children, self.typed))
+        return Or((self.meaning, *self.also))
 
-    def select(self, scope: Scope, ask: MatchOptions) -> Verdict:
-        return self.ways.select(scope, ask)
+    def select(self, scope: Scope, options: MatchOptions) -> Verdict:
+        return self.ways.select(scope, options)
+
+    @property
+    def label(self) -> str:
+        return self.meaning.label
+
+    @property
+    def negated_label(self) -> str:
+        return negated(self.meaning).label
 
     def __str__(self) -> str:
-        return str(self.ways)
+        return str(any_of(self.children))
 
 
 EVERYTHING = And(())

@@ -1,7 +1,7 @@
 """From the text of a query to its nodes."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import groupby, pairwise
@@ -14,9 +14,9 @@ from search.errors import QueryError
 from search.query import readers
 from search.query.bodies import Bodies
 from search.query.english import sentence
+from search.query.english.phrases import find_phrases
 from search.query.fields import COLUMN, FIELDS, SPELLINGS, Field, catalogue_field
 from search.query.nodes import EVERYTHING, Node, all_of, any_of, negated
-from search.query.operators import mark_operators
 from search.query.values import Misread, Value, closest, quote_always, unquote
 
 MAX_LENGTH = 10_000
@@ -26,6 +26,9 @@ MAX_VECTOR_SEARCHES = 24
 _QUOTES = '"“”„«'
 _FIELD = re.compile(r"\+?(.*?)\s*[:：]\s*([<>=≤≥]{0,2})\s*(.*)", re.DOTALL)
 _OPERATORS = {"==": "=", "=>": ">=", "=<": "<=", "≥": ">=", "≤": "<="}
+_TYPES = {"or": "_OR", "and": "AND", "not": "NOT"}
+_EXCLUDING = ("without", "except", "excluding")
+_SIGNS = {"|": "_OR", "||": "_OR", "&&": "AND"}
 
 
 def parse(query: str, catalogue_columns: Callable[[], Collection[str]] = tuple) -> Node:
@@ -50,7 +53,7 @@ class _Reader:
         self._catalogue_columns = catalogue_columns
 
     def read(self) -> Node:
-        tokens = mark_operators(list(self._tokens()))
+        tokens = _mark_operators(list(self._tokens()))
         parser = _grammar().parse_interactive()
         last = None
         try:
@@ -215,3 +218,50 @@ def _value(field: Field | None, operator: str, written: str, token: Token) -> Va
         )
     place = token.start_pos or 0, len(token)
     return Value(field.name if field else "", raw, _OPERATORS.get(operator, operator), prefix, place)
+
+
+def _mark_operators(tokens: list[Token]) -> list[Token]:
+    """Gives each WORD that is an operator or a prefix its own type: "NOT dog", but "not people"."""
+    in_field = [False]
+    for token in tokens:
+        if token.type in ("OPEN", "FIELD_OPEN"):
+            in_field.append(in_field[-1] or token.type == "FIELD_OPEN")
+        elif token.type == "_CLOSE":
+            in_field.pop()
+        elif token.type == "WORD":
+            if token.endswith("*"):
+                token.type = "PREFIX"
+            elif token in _SIGNS:
+                token.type = _SIGNS[token]
+            elif in_field[-1]:
+                token.type = _TYPES.get(token.lower(), "WORD")
+
+    for token, following in pairwise(tokens):  # As in `beach without keyword:dog`.
+        if token.lower() in _EXCLUDING and following.type in ("FIELD", "FIELD_OPEN", "PHRASE", "OPEN"):
+            token.type = "NOT"
+    plain = [token.type == "WORD" for token in tokens]
+    for is_plain, places in groupby(range(len(tokens)), plain.__getitem__):
+        run = list(places)
+        if is_plain and any(tokens[place].lower() in _TYPES for place in run):
+            _mark_run(tokens, run)
+    return tokens
+
+
+def _mark_run(tokens: Sequence[Token], run: Sequence[int]) -> None:
+    """In capitals it is an operator, and otherwise only beside something that is no plain word."""
+    phrases = find_phrases([tokens[place] for place in run])
+    in_phrase = {run[word] for phrase in phrases for word in range(phrase.start, phrase.end)}
+    for place in reversed(run):  # So that in "a or not keyword:b" the "or" sees an operator after it.
+        token = tokens[place]
+        kind = _TYPES.get(token.lower())
+        if kind is None or place in in_phrase:
+            continue
+        before = tokens[place - 1].type if place else "OPEN"
+        after = tokens[place + 1].type if place + 1 < len(tokens) else "_CLOSE"
+        if kind == "NOT":
+            is_operator = after not in ("WORD", "_CLOSE", "_OR", "AND")
+        else:
+            at_an_end = before in ("OPEN", "_OR", "AND", "NOT") or after == "_CLOSE"
+            is_operator = not at_an_end and (before != "WORD" or after != "WORD")
+        if is_operator or token.isupper():
+            token.type = kind

@@ -4,16 +4,13 @@ import difflib
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from datetime import datetime
 
+from db.dates import MONTHS as MONTHS
+from db.dates import readings
 from db.description import taken_span
 from db.tokens import fold, printable
 from search.query.filters import Span
 
-MONTHS = (
-    "january", "february", "march", "april", "may", "june",
-    "july", "august", "september", "october", "november", "december",
-)  # fmt: skip
 _METRES = {"m": 1, "km": 1000, "mi": 1609.344}
 _DECIMAL = r"[-+]?(?:\d{1,9}(?:\.\d*)?|\.\d+)"
 
@@ -120,26 +117,11 @@ def hundredths_of_percent(text: str) -> Span | None:
 
 
 def date(text: str) -> Span | None:
-    """A decade, year, month, day, or time of day, from its first second to its last."""
-    if decade := re.fullmatch(r"(\d{3})0s", text):
-        taken = f"{int(decade[1]):03}0..{int(decade[1]):03}9"
-    elif found := re.fullmatch(
-        r"(\d{4})(?:[-/:.](\d\d?)(?:[-/:.](\d\d?)(?:t?(\d\d)(?::(\d\d)(?::(\d\d))?)?)?)?)?", text
-    ):
-        year, *rest = (int(part) for part in found.groups() if part)
-        taken = f"{year:04}" + "".join(f"{mark}{part:02}" for mark, part in zip("--T::", rest, strict=False))
-    else:
+    """A decade, year, month, day, or time of day, from its first second to its last. The year comes first."""
+    found = readings(text) if re.match(r"\d{4}", text) else []
+    if not found or (".." in found[0] and not re.fullmatch(r"\d{4}s", text)):
         return None
-    try:
-        ends = [datetime.fromisoformat(end) for end in taken_span(taken)]
-    except ValueError:
-        return None
-    return Span(*(int(re.sub(r"\D", "", end.isoformat())) for end in ends))
-
-
-def month_number(word: str) -> int | None:
-    """From a month's name, or its first three or more letters."""
-    return next((n for n, name in enumerate(MONTHS, 1) if len(word) > 2 and name.startswith(word)), None)
+    return Span(*(int(re.sub(r"\D", "", end)) for end in taken_span(found[0])))
 
 
 def circle(value: Value) -> tuple[float, float, float]:

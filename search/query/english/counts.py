@@ -21,7 +21,8 @@ _REGULAR_KINDS = """
     sibling grandmother grandfather grandparent bride groom bridesmaid guest student pupil teacher worker
     colleague farmer miner nurse doctor patient scientist engineer chef soldier sailor officer player athlete
     runner cyclist swimmer skier surfer hiker dancer musician singer actor tourist passenger pedestrian
-    spectator protester refugee monk nun priest
+    spectator protester refugee monk nun priest rider biker skater skateboarder snowboarder climber batter
+    catcher umpire referee goalkeeper golfer waiter waitress vendor customer infant youngster
 """
 KINDS = (
     "(?:(?:business|police|fire|fisher|sports|work|gentle)?(?:wo)?m[ae]n|(?:school|grand)?child(?:ren)?"
@@ -43,6 +44,8 @@ _BOUNDS = {
     **{sign: sign for sign in (">=", "<=", ">", "<")},
 }  # fmt: skip
 _SIZES = {"couple": "2", "pair": "2", "group": "3..9", "crowd": ">=10"}
+_NOBODY_BUT = "(?:no ?body|no[ -]?one|no people)(?: else)?(?: ,)? (?:but|without|only|just) "
+_FACES = "(?:visible |recogni[sz]able |identifiable )?faces?(?: visible| showing| shown| in (?:it|them))?"
 _SIZED = "(?:with )?(?:an? |the )?(?:small |(?P<large>large |big |huge ))?"
 
 
@@ -77,6 +80,10 @@ def _counted(found: re.Match[str]) -> Meaning:
     return None if value == "<0" else ("people", value, _says_more(found))
 
 
+def _faces(found: re.Match[str]) -> Meaning:
+    return "faces", f"{_BOUNDS.get((found['bound'] or '').strip(), '')}{number(found['n'])}"
+
+
 def _size(found: re.Match[str]) -> str:
     return ">=5" if found["large"] and found["size"] == "group" else _SIZES[found["size"]]
 
@@ -94,13 +101,23 @@ RULES: list[Rule] = [
     ),
     (rf"(?:with )?(?:any |some |an? |the )?{_ANYONE}(?: only)?{_IN_IT}", means("people", "any")),
     (
-        r"(?:with )?(?:an? (?:group|crowd) of |(?:group|crowd) of )?"
+        rf"(?:with )?(?:{_NOBODY_BUT}|(?:an? )?(?:group|crowd) of )?"
         rf"(?:(?P<between>between )|(?P<about>about |around |roughly )|(?P<bound>{'|'.join(_BOUNDS)}) ?)?"
         rf"(?P<n>{_N})(?:(?P<plus> ?\+)|(?P<link> ?- ?| to | or | and )(?P<last>{_N})"
         rf"| or (?P<more>more|fewer|less))? {_NOUN}(?: or (?P<more_after>more|fewer|less)| only)?{_IN_IT}",
         _counted,
     ),
-    (r"(?:with )?(?:an? |one )?(?:person|someone) alone", means("people", "1")),
+    (rf"(?:with )?(?:(?:an? |one )?(?:person|someone) alone|{_NOBODY_BUT}a person)", means("people", "1")),
+    (rf"(?:with )?{_NOBODY_BUT}(?=an? (?:[a-z]+ )?{KINDS} )an?", means("people", "1")),
+    (
+        rf"faceless|(?:without|with no|no|not with) (?:any |an? |their )?{_FACES}(?! masks?| paint)",
+        means("faces", "none"),
+    ),
+    (
+        r"with (?:visible )?faces(?: visible| showing)?(?= (?:$|,|in |on |at ))|visible faces",
+        means("faces", "any"),
+    ),
+    (rf"(?:with )?(?P<bound>at least |more than )?(?P<n>{_N}) faces(?! of )", _faces),
     (
         rf"{_SIZED}(?P<size>{'|'.join(_SIZES)})s? of {_NOUN}",
         lambda found: ("people", _size(found), _says_more(found)),

@@ -4,27 +4,20 @@ import datetime
 import re
 from collections.abc import Iterable
 
-from search.query.english.counts import NUMBERS
+from db.dates import CENTURIES, DECADES, MONTHS, PARTS, WEEKDAY, joined, readings
+from db.description import taken_span
 from search.query.english.words import PHOTOS, Meaning, Rule
-from search.query.values import MONTHS, date, month_number
-
-Period = tuple[str, str]
-"""Its first and last date, as `taken:` has them."""
 
 _MONTH = f"(?:{'|'.join(MONTHS)}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)"
 _YEAR = r"(?:18[3-9]\d|19\d\d|20\d\d)"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
-_DECADES = {word[:-1] + "ies": f"{n}s" for word, n in NUMBERS.items() if n >= 20}
-_CENTURIES = {"19th": 1800, "nineteenth": 1800, "20th": 1900, "twentieth": 1900, "21st": 2000}
-_PARTS = {"early": (0, 4), "mid": (3, 7), "late": (6, 10)}
-"""In tenths of a decade or a century."""
-_PART = f"(?:(?:{'|'.join(_PARTS)})[ -])?"
+_PART = f"(?:(?:{'|'.join(PARTS)})[ -])?"
 _CIRCA = 5
 
 _ERA = (
-    rf"(?:the )?{_PART}(?:(?:18|19|20)\d0s|[5-9]0s)|the {_PART}(?:[2-4]0s|{'|'.join(_DECADES)})"
+    rf"(?:the )?{_PART}(?:(?:18|19|20)\d0s|[5-9]0s)|the {_PART}(?:[2-4]0s|{'|'.join(DECADES)})"
     # A "19th century church" may have been photographed last week.
-    rf"|(?:the )?{_PART}(?:{'|'.join(_CENTURIES)})[ -]century(?! (?!{PHOTOS} |portraits? )[a-z])"
+    rf"|(?:the )?{_PART}(?:{'|'.join(CENTURIES)})[ -]century(?! (?!{PHOTOS} |portraits? )[a-z])"
 )
 # Not "USA Today front page", nor "the last year of the war".
 _RECENT = (
@@ -32,10 +25,7 @@ _RECENT = (
     "(?= (?:$|(?:,|to|until|or|in|at|on|with) ))"
 )
 # Before a day of a month it says nothing more, but "Easter Sunday 1916" needs it.
-_WEEKDAY = (
-    "(?:(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tue|wed|thu|fri|sat)(?: ,)? "
-    r"(?=(?:[a-z]+ )?\d\d?\D))?"
-)
+_WEEKDAY = rf"(?:{WEEKDAY}(?: ,)? (?=(?:[a-z]+ )?\d\d?\D))?"
 _DATE = (
     rf"(?:{_ERA}|{_YEAR}[-/:.]\d\d?(?:[-/:.]\d\d?)?|\d\d?[-/.]\d\d?[-/.]{_YEAR}"
     rf"|(?:(?:the )?{_DAY} (?:of )?{_MONTH} |{_MONTH} (?:{_DAY} )?(?:, |of )?)?"
@@ -55,60 +45,29 @@ CUE = re.compile(rf"\d{{4}}|0s|ies|century|day|year|month|week|\b{_MONTH}\b")
 """Every match of a rule holds this. Most queries do not, and need not wait for the rules to compile."""
 
 
-def _readings(text: str) -> list[Period]:
-    """None for a date that does not exist, and two for one such as 04/07/2019."""
-    if re.fullmatch(_ERA, text):
-        return [_era(text)]
-    if not re.search(r"\d", text):
-        return [_recent(text)]
-    parts = [part for part in re.split("[-/:., ]+", text) if part not in ("the", "of")]
-    [year] = (part for part in parts if re.fullmatch(r"\d{4}", part))
-    month = [f"{month:02}" for part in parts if (month := month_number(part))]
-    numbers = [part.rstrip("stndrh").zfill(2) for part in parts if part != year and part[0].isdigit()]
-    if parts[0] == year and len(numbers) == 1 and int(numbers[0]) > max(12, int(year[2:])):
-        return [(year, year[:2] + numbers[0])]  # 1914-18
-    orders = [month + numbers] if month or parts[0] == year else [numbers[::-1], numbers]
-    written = dict.fromkeys("-".join([year, *order]) for order in orders)
-    return [(each, each) for each in written if date(each)]
-
-
-def _era(text: str) -> Period:
-    *before, name = re.split("[ -]", text)
-    part = next((_PARTS[word] for word in before if word in _PARTS), None)
-    if name == "century":
-        start, years = _CENTURIES[before[-1]], 100
-    else:
-        decade = _DECADES.get(name, name).removesuffix("s")
-        start = int(decade if len(decade) == 4 else f"19{decade}")
-        years = 100 if start == 1800 or (start == 1900 and part) else 10
-    if years == 10 and not part:
-        return f"{start}s", f"{start}s"
-    first, end = part or (0, 10)
-    return str(start + first * years // 10), str(start + end * years // 10 - 1)
-
-
-def _recent(text: str) -> Period:
+def _readings(text: str) -> list[str]:
+    """Also of the dates that count from today."""
+    if not re.fullmatch(r"today|yesterday|now|(?:this|last) \w+", text):
+        return readings(text)
     today, day = datetime.date.today(), datetime.timedelta(1)
     back = text.startswith(("last", "yesterday"))
     if text.endswith("week"):
         monday = today - (today.weekday() + 7 * back) * day
-        return str(monday), str(monday + 6 * day)
+        return [f"{monday}..{monday + 6 * day}"]
     if text.endswith("year"):
-        when = str(today.year - back)
-    elif text.endswith("month"):
-        when = f"{today.replace(day=1) - back * day:%Y-%m}"
-    else:
-        when = str(today - back * day)
-    return when, when
+        return [str(today.year - back)]
+    return [
+        f"{today.replace(day=1) - back * day:%Y-%m}" if text.endswith("month") else str(today - back * day)
+    ]
 
 
-def _taken(periods: Iterable[Period], bound: str = "") -> Meaning:
-    def written(first: str, last: str) -> str:
+def _taken(periods: Iterable[str], bound: str = "") -> Meaning:
+    def written(period: str) -> str:
         if bound:
-            return bound + (first if bound in ("<", ">=") else last)
-        return first if first == last else f"{first}..{last}"
+            return bound + period.split("..")[0 if bound in ("<", ">=") else -1]
+        return re.sub(r"^(\d{3})0\.\.(?:\1)9$", r"\g<1>0s", period)
 
-    values = dict.fromkeys(written(*period) for period in periods)
+    values = dict.fromkeys(map(written, periods))
     return ("taken", "|".join(values)) if values else None
 
 
@@ -120,30 +79,17 @@ def _dated(found: re.Match[str]) -> Meaning:
 
 
 def _period(found: re.Match[str]) -> Meaning:
-    lasts = _readings(found["last"])
-    firsts = _readings(found["first"]) if found["first"] else _completed(found["short"], lasts)
-    if not (firsts and lasts):
+    first, last = found["first"] or found["short"], found["last"]
+    ends = [*_readings(first), *_readings(last)] if found["first"] else readings(f"{first} to {last}")
+    if not (ends and _readings(last)):
         return None
     if found["link"] == " and " and not found["between"]:
-        return _taken(firsts + lasts)
-    periods = firsts + lasts
-    spans = {end: span for period in periods for end in period if (span := date(end))}
-    return _taken([(min(spans, key=lambda end: spans[end].low), max(spans, key=lambda end: spans[end].high))])
-
-
-def _completed(short: str, lasts: list[Period]) -> list[Period]:
-    """In "June to August 2019" and "14-16 July 2019", the first date takes what it lacks from the last."""
-    parts = lasts[0][0].split("-") if lasts else []
-    month = next(filter(None, map(month_number, short.split())), None)
-    if len(parts) < (2 if month else 3):
-        return []
-    if not month:
-        return _readings(f"{short} {MONTHS[int(parts[1]) - 1]} {parts[0]}")
-    return _readings(f"{short} {int(parts[0]) - (month > int(parts[1]))}")
+        return _taken(ends if found["first"] else ends[0].split(".."))
+    return _taken([joined(min(ends), max(ends, key=lambda end: taken_span(end)[1]))])
 
 
 def _listed(found: re.Match[str]) -> Meaning:
-    return _taken((each, each) for each in re.findall(r"\d{4}(?:(?<=0)s)?", found[0]))
+    return _taken(re.findall(r"\d{4}(?:(?<=0)s)?", found[0]))
 
 
 def _months(found: re.Match[str]) -> Meaning:
@@ -168,7 +114,7 @@ RULES: list[Rule] = [
     ),
     (
         rf"{_TAKEN}(?:from )?(?:circa|ca?\.?|around) ?({_YEAR})",
-        lambda found: _taken([(str(int(found[1]) - _CIRCA), str(int(found[1]) + _CIRCA))]),
+        lambda found: _taken([f"{int(found[1]) - _CIRCA}..{int(found[1]) + _CIRCA}"]),
     ),
     # A picture has one date, so those of a list are alternatives.
     (rf"{_TAKEN}(?:in |from )?{_YEAR}s?(?:(?: ,)? {_YEAR}s?)+(?:(?: ,)? (?:and|or) {_YEAR}s?)?", _listed),

@@ -1,11 +1,11 @@
-"""Finding the phrases that name a filter, with the rules for bodies and for the picture itself."""
+"""Finding the phrases that name a filter, with the rules for bodies, clothes and the picture itself."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from search.query.english import counts, dates
-from search.query.english.words import PHOTOS, Meaning, Rule, means, plain
+from search.query.english import counts, dates, languages
+from search.query.english.words import COLOURS, EXCLUDING, LINKS, PHOTOS, PLACES, Meaning, Rule, means, plain
 
 _ARMS = "(?:with )?(?:(?:both|their|his|her) )?"
 _POSES = {
@@ -27,14 +27,50 @@ _SHOTS = {
     "distant": "distant|in the distance|far away|from (?:afar|a distance)",
 }
 _VIEWS = {
-    "front": "from the front(?! of )|front(?:al)? views?|facing the camera",
+    "front": "from the front(?! of )|front(?:al)? views?|(?:making )?eye contact"
+    "|(?:facing|(?:looking|looks?|staring|gazing) (?:straight |directly )?(?:at|into|to|towards?)) "
+    "(?:the )?(?:camera|lens|viewer)",
     "back": "from (?:behind(?! (?:an?|the) )|the (?:back|rear)(?! of ))|(?:back|rear) views?|facing away"
     rf"(?: from the camera)?|{_ARMS}backs? (?:turned|to the camera)",
     "side": "from the side(?! of )|side (?:views?|profile)|in profile",
 }
 _COPY = "(?:an? |the )?(?:headline|title|text|copy|caption|logo)"
 _STARS = "(?P<stars>[1-5]|one|two|three|four|five)"
-BODY_FIELDS = ("pose", "shot", "view")
+_OF_THE_PICTURE = "(?: of the (?:picture|photo|frame|image|shot))?(?! of )"
+_PLACES = {
+    "left": "(?:on|at|to) the (?:far )?left(?: side)?",
+    "right": "(?:on|at|to) the (?:far )?right(?: side)?",
+    "centre": "(?:in|at) the (?:middle|centre|center)",
+}
+
+TOPS = (
+    "top|shirt|t-shirt|tshirt|tee|blouse|sweater|jumper|pullover|sweatshirt|hoodie|cardigan|jacket|blazer|coat"
+    "|raincoat|overcoat|parka|anorak|vest|waistcoat|jersey|poncho|cape"
+)
+BOTTOMS = "trousers|pants|jeans|shorts|skirt|leggings|tights|slacks|trunks"
+WHOLE = (
+    "dress|gown|suit|wetsuit|swimsuit|uniform|outfit|clothes|clothing|overalls|jumpsuit|robe|kimono|sari"
+    "|tuxedo|costume|pyjamas|pajamas|romper"
+)
+_OTHERS = (
+    "hat|cap|helmet|beanie|hood|headband|headscarf|scarf|tie|glasses|sunglasses|goggles|mask|glove|shoe|boot"
+    "|sandal|sneaker|heel|sock|stocking|belt|apron|bikini|backpack|necklace|beard|mo?ustache|hair|ponytail"
+)
+_COLOUR = f"(?:{'|'.join(sorted(COLOURS))})"
+_ENDS = "|".join(sorted(LINKS | PLACES | EXCLUDING | {"or", "to", "next", "while", "for", "[a-z]+ing"}))
+_WORD = f"(?:(?!(?:{_ENDS}) )[a-z0-9/-]+|matching|wedding|evening|bathing|running|cycling|riding(?! an? ))"
+_GARMENT = (
+    f"(?:(?:an?|the|some|his|her|their) )?(?:{_COLOUR} (?:and|or) )?(?:{_WORD} ){{0,3}}"
+    f"(?:{TOPS}|{BOTTOMS}|{WHOLE}|{_OTHERS})(?:e?s)?(?! (?:shops?|stores?|factory|dryer|salon|of) )"
+)
+_WEARING = "(?:who )?(?:is |are )?(?:wearing|wears?|dressed in)"
+_ATTIRE = (
+    rf"(?:(?:{_WEARING}|in|with) |(?<=without )|(?<=\bno )|(?<=\bor ))"
+    rf"{_GARMENT}(?: (?:, )?(?:and |with )?{_GARMENT})*",
+    rf"{_WEARING} (?:an? |the )?{_WORD}(?: {_WORD}){{0,2}}",
+    rf"(?:dressed )?(?:all )?in (?:all |dark |light |bright )?{_COLOUR}(?= (?:$|(?:{_ENDS}) ))",
+)
+BODY_FIELDS = ("pose", "shot", "view", "at", "prominence", "someone")
 
 
 @dataclass(frozen=True)
@@ -47,15 +83,17 @@ class Found:
     value: str
     kept: bool = False
     """Whether its words say more than the filter does, as "two women" do."""
+    who: int | None = None
+    """For a body phrase, a number that it shares with the others about the same people."""
     least: int | None = None
-    """For a body phrase, how many people it describes, if not the one whom the others do. 0 is nobody."""
+    """How many those are, if they are several or the query describes others too. 0 is nobody."""
 
 
 def find_phrases(words: Sequence[str]) -> Iterator[Found]:
     """From left to right, the longest phrase that begins at each word."""
     plains = [plain(word) for word in words]
     text = " ".join(plains) + " "
-    rules = [*counts.RULES, *(dates.RULES if dates.CUE.search(text) else ()), *_RULES]
+    rules = [*counts.RULES, *(dates.RULES if dates.CUE.search(text) else ()), *_RULES, *languages.rules(text)]
     patterns = [(re.compile(f"(?:{pattern}) ", re.ASCII), rule) for pattern, rule in rules]
     start = offset = 0
     while start < len(plains):
@@ -100,6 +138,10 @@ _RULES: list[Rule] = [
     ),
     (r"raw files", means("type", "raw")),
     (rf"duplicates|duplicate {PHOTOS}", means("is", "duplicate")),
+    *((said, lambda found: ("someone", found[0].strip())) for said in _ATTIRE),
+    *((said + _OF_THE_PICTURE, means("at", place)) for place, said in _PLACES.items()),
+    ("in the foreground", means("prominence", "main")),
+    ("in the background", means("prominence", "bystander")),
     *((f"(?:(?:one|another|the other) )?(?:{said})", means("pose", pose)) for pose, said in _POSES.items()),
     *(
         (

@@ -4,10 +4,19 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from search.query.english.counts import KINDS
+from search.query.english.counts import KINDS, least_of
 from search.query.english.phrases import Found, find_phrases
 from search.query.english.subjects import attach
-from search.query.english.words import ALTERNATIVES, ARTICLES, EXCLUDING, LINKS, PHOTOS, PLACES, plain
+from search.query.english.words import (
+    ALTERNATIVES,
+    ARTICLES,
+    COLOURS,
+    EXCLUDING,
+    LINKS,
+    PHOTOS,
+    PLACES,
+    plain,
+)
 
 _REQUEST = re.compile(
     r"(?:please |(?:can|could) you )*(?:(?:(?:show|find|get|give) (?:me|us)|search for|id like"
@@ -15,7 +24,6 @@ _REQUEST = re.compile(
     r"(?:(?:all|any|some|the|my) )*)?"
     rf"(?:(?:(?:show|find|get|all|any|some|an?|the|my|only) )+(?=(?:{PHOTOS}|people) ))?"
 )
-_COLOURS = {"red", "orange", "yellow", "green", "blue", "purple", "pink", "brown", "black", "white", "grey"}
 _LIST_GOES_ON = re.compile(
     r"(?:, (?:(?!(?:on|in|at|by|with|no|not|without|n?or|and) )[a-z-]+ ){1,2})+(?:, )?(\w+) "
 )
@@ -55,7 +63,7 @@ class _Cutter:
     def pieces(self) -> list[Piece]:
         pieces = [piece for each in self._untrimmed() if (piece := self._trimmed(each))]
         nouns = sum(self._names_people(each) for each in pieces if not (each.excluded or each.alternative))
-        return list(map(self._as_least, pieces)) if nouns > 1 else pieces
+        return [self._among_others(piece, pieces) for piece in pieces] if nouns > 1 else pieces
 
     def _untrimmed(self) -> Iterator[Piece]:
         words, place = self._words, self._first
@@ -111,7 +119,7 @@ class _Cutter:
     def _is_joint(self, place: int) -> bool:
         word, following = self._words[place], "".join(self._words[place + 1 : place + 2])
         if word in ALTERNATIVES:  # A "red or blue car" is a car either way.
-            return bool(place and following) and not {self._words[place - 1], following} <= _COLOURS
+            return bool(place and following) and not {self._words[place - 1], following} <= COLOURS
         numbered = word == "no" and following.isdigit() and place + 1 not in self._phrases  # "No. 10"
         return word in EXCLUDING and bool(following) and not numbered
 
@@ -132,16 +140,21 @@ class _Cutter:
         return replace(piece, start=start, end=end) if start < end else None
 
     def _names_people(self, piece: Piece) -> bool:
-        if piece.phrase:
+        if piece.phrase and piece.phrase.field != "someone":
             return piece.phrase.field == "people" and piece.phrase.value not in ("any", "none")
         return any(re.fullmatch(f"{KINDS}|family", word) for word in self._words[piece.start : piece.end])
 
-    def _as_least(self, piece: Piece) -> Piece:
+    def _among_others(self, piece: Piece, pieces: Sequence[Piece]) -> Piece:
         """In "two men and a child" no number is the count, which is only known to reach each of them."""
         phrase = piece.phrase
         if piece.excluded or not (phrase and phrase.field == "people" and phrase.value[0].isdigit()):
             return piece
+        counts = [p.phrase for p in pieces if p.phrase and p.phrase.field == "people" and not p.excluded]
+        most = max(least_of(count.value) for count in counts)
+        if most > int(phrase.value.split("..")[-1]) and not any(each.alternative for each in pieces):
+            return replace(piece, phrase=None)  # "One person in a crowd" is a picture of a crowd.
         beside = self._words[max(0, piece.start - 1) : piece.end + 2]
-        if not (phrase.kept or "and" in beside or "with" in beside[1:]):
+        clash = len({count.value for count in counts}) > 1 and not any(each.alternative for each in pieces)
+        if not (clash or phrase.kept or "and" in beside or "with" in beside[1:]):
             return piece
         return replace(piece, phrase=replace(phrase, value=">=" + phrase.value.partition("..")[0]))

@@ -1,29 +1,44 @@
 """A run of bare words as a query."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import cast
 
+from db.tokens import words as tokens
 from search.content.prompts import PROMPTS
-from search.query import readers
 from search.query.bodies import Bodies
-from search.query.english.counts import least_of
+from search.query.english.counts import KINDS, least_of
+from search.query.english.languages import set_apart
 from search.query.english.phrases import Found, find_phrases
 from search.query.english.pieces import Piece, cut
-from search.query.english.subjects import runs_on
-from search.query.english.words import ALTERNATIVES, ARTICLES, EXCLUDING, LINKS, PHOTOS, PLACES, plain, split
-from search.query.fields import FIELDS
+from search.query.english.subjects import doing
+from search.query.english.words import (
+    ALTERNATIVES,
+    ARTICLES,
+    EXCLUDING,
+    LINKS,
+    PHOTOS,
+    PLACES,
+    meant,
+    plain,
+    split,
+)
+from search.query.fields import term
 from search.query.filters import Span
-from search.query.meaning import PEOPLE_NOUNS
+from search.query.meaning import PEOPLE_NOUNS, SMALL_WORDS
 from search.query.nodes import EVERYTHING, Inferred, Node, all_of, any_of, conjuncts, negated
+from search.query.readers import phrase as quoted
 from search.query.values import Value
 
 _OPENERS = EXCLUDING | ALTERNATIVES
+_LEADING = {"taken", "shot", "dated", "in", "on", "from", "during", "with", "a", "an", "the"}
+"""A date or a count means the same with these before it."""
 
 
 def read(typed: Sequence[str], *, before_term: bool = False) -> Node:
     """A run of bare words as a query. A term may follow it, as in `two people in "New York"`."""
-    words = list(split(typed))
+    words = list(split([part for word in typed for part in set_apart(word)]))
     while before_term and words and plain(words[-1]) in LINKS | ARTICLES | PLACES:
         words.pop()
     return _Sentence(words).node() if words else EVERYTHING
@@ -56,93 +71,167 @@ class _Sentence:
     def __init__(self, typed: Sequence[str]) -> None:
         self._typed = typed
         self._words = [plain(word) for word in typed]
+        self._groups = cut(typed)
+        self._pieces = [piece for group in self._groups for piece in group]
 
     def node(self) -> Node:
-        groups = cut(self._typed)
-        if not groups:
+        if not self._groups:
             only_filler = any(re.fullmatch(f"{PHOTOS}|and|,", word) for word in self._words)
             return EVERYTHING if only_filler else _about(self._typed)
-        nodes: list[Node] = []
+        scene = [word for piece in self._free_pieces() for word in self._free_words(piece)]
+        nodes = [node for groups in self._filters() for node in self._nodes(groups)]
+        if not (scene or any(_is_description(piece) for piece in self._pieces)):
+            # With no free text to keep the subject, a relaxed query would be another one.
+            nodes = [replace(node, relaxed=None) if isinstance(node, Inferred) else node for node in nodes]
+        return all_of([*nodes, _about(scene)] if scene else nodes)
+
+    def _free_pieces(self) -> list[Piece]:
         free: list[Piece] = []
         adjoining = False
-        for group in groups:
-            [first, *others] = group
-            if others or first.excluded:
-                nodes.append(self._inferred(group, alone=len(groups) == 1))
-                adjoining = False
-                continue
-            if first.phrase:
-                nodes.append(self._inferred([_filter_only(first)], alone=len(groups) == 1))
-                nodes += self._poses_within(first.phrase)
+        for first, *others in self._groups:
             # In "young couple", "young" alone would ask for something else.
-            described = adjoining and free[-1].end == first.start and self._words[first.start] in PEOPLE_NOUNS
-            is_free = not first.phrase or first.phrase.kept or (described and first.end == first.start + 1)
-            if is_free:
+            named = adjoining and free[-1].end == first.start and self._words[first.start] in PEOPLE_NOUNS
+            is_free = not first.phrase or first.phrase.kept or (named and first.end == first.start + 1)
+            if is_free := is_free and not (others or first.excluded):
                 free.append(replace(free.pop(), end=first.end) if adjoining else first)
             adjoining = is_free
-        words = [word for piece in free for word in self._free_words(piece)]
-        return all_of([*nodes, _about(words)] if words else nodes)
+        return free
 
     def _free_words(self, piece: Piece) -> Sequence[str]:
-        return self._typed[
-            piece.start + (bool(piece.phrase) and self._words[piece.start] == "with") : piece.end
-        ]
+        opens = bool(piece.phrase) and self._words[piece.start] == "with"
+        return self._typed[piece.start + opens : piece.end]
 
-    def _poses_within(self, count: Found) -> Iterator[Node]:
+    def _filters(self) -> Iterable[list[list[Piece]]]:
+        """The groups of pieces that make one filter, or that describe the same people."""
+        filters: dict[object, list[list[Piece]]] = {}
+        for group in self._groups:
+            first = group[0]
+            if first.phrase and (
+                first.phrase.least is not None or (_is_description(first) and not group[1:])
+            ):
+                filters.setdefault((first.phrase.who, first.phrase.least), []).append(group)
+            elif group[1:] or first.excluded:
+                filters[first] = [group]
+            elif first.phrase:
+                filters[first] = [[replace(first, phrase=replace(first.phrase, kept=False))]]
+                filters |= {pose: [[pose]] for pose in self._poses_within(first.phrase)}
+        return filters.values()
+
+    def _poses_within(self, count: Found) -> Iterator[Piece]:
         """As in "two seated women"."""
         for place in range(count.start + 1, count.end - 1) if count.field == "people" else ():
             for pose in find_phrases([self._typed[place]]):
                 if pose.field == "pose":
-                    pose = replace(pose, start=place, end=place + 1, least=least_of(count.value))
-                    yield self._inferred([Piece(place, place + 1, pose)], alone=False)
+                    yield Piece(place, place + 1, replace(pose, least=least_of(count.value)))
+
+    def _nodes(self, groups: Sequence[Sequence[Piece]]) -> Iterator[Node]:
+        pieces = [piece for group in groups for piece in group]
+        described = [group[0] for group in groups if _is_description(group[0]) and not group[1:]]
+        meanings = [any_of(map(self._meaning, group)) for group in groups if group[0] not in described]
+        if not any(piece.phrase or piece.excluded for piece in pieces):
+            yield from meanings
+            return
+        start, end, first = pieces[0].start, pieces[-1].end, pieces[0].phrase
+        if pieces[0].excluded:
+            start = next((place for place in reversed(range(start)) if self._words[place] in _OPENERS), start)
+        asked = [piece.phrase for piece in pieces if piece.phrase and not piece.excluded]
+        if described:
+            meaning = all_of([term("someone", self._description(described)), *meanings])
+            also = [self._all_words(described)]
+        else:
+            meaning = all_of(meanings)
+            also = [node for phrase in asked for node in _also(phrase)] if len(groups) == 1 else []
+            also += self._as_typed(start, end, first)
+        relaxed = _relaxed(asked) if len(asked) == len(pieces) and not described else None
+        if first and first.least is not None:
+            if described and first.least > 1:
+                relaxed = meaning
+            many = Bodies(meaning, Span(low=first.least), f">={first.least}")
+            meaning = many if first.least else negated(Bodies(meaning))
+        if {"exactly", "only", "just", "alone", "but"} & {*self._words[start:end]}:
+            relaxed = None
+        typos = tuple((word, fix) for word in self._typed[start:end] if (fix := meant(word)))
+        yield Inferred(meaning, tuple(also), _joined(self._typed[start:end]), relaxed, typos)
 
     def _meaning(self, piece: Piece) -> Node:
         nodes = []
-        if piece.phrase:
+        if piece.phrase and piece.phrase.field == "someone":
+            nodes.append(term("someone", self._description([piece])))
+        elif piece.phrase:
             nodes.append(_filter(piece.phrase))
         if not piece.phrase or piece.phrase.kept:
             nodes.append(_about(self._free_words(piece)))
         return negated(all_of(nodes)) if piece.excluded else all_of(nodes)
 
-    def _inferred(self, group: Sequence[Piece], *, alone: bool) -> Node:
-        meaning = any_of(map(self._meaning, group))
-        phrases = [piece.phrase for piece in group if piece.phrase and not piece.excluded]
-        least = phrases[0].least if len(phrases) == len(group) else None
-        if least is not None:
-            meaning = Bodies(meaning, Span(low=least), f">={least}") if least else negated(Bodies(meaning))
-        poses = [phrase.value for phrase in phrases if phrase.field == "pose" and least != 0]
-        if not any(piece.phrase or piece.excluded for piece in group):
-            return meaning
-        start, end = group[0].start, group[-1].end
-        if group[0].excluded:
-            start = next((place for place in reversed(range(start)) if self._words[place] in _OPENERS), start)
-        wording = _joined(self._typed[start:end])
-        # One word, such as "2016" or "people", is too common to stand for what was typed.
-        if alone:
-            start, end = 0, len(self._typed)
-        elif end - start == 1:
-            forwards = not start or self._words[start - 1] == "," or (poses and runs_on(end, self._words))
-            start, end = (start, end + 1) if forwards else (start - 1, end)
-        typed = readers.phrase(Value("", _joined(self._typed[start:end])))
-        return Inferred(
-            meaning, typed, wording, tuple(readers.looks(Value("looks", PROMPTS[p])) for p in poses)
-        )
+    def _description(self, pieces: Sequence[Piece]) -> str:
+        """Who they are, what they wear, and where others might be doing it too, what they do."""
+        words = [word for piece in pieces for word in self._words[piece.start : piece.end]]
+        phrase = cast(Found, pieces[0].phrase)
+        if not pieces[0].start <= (phrase.who or 0) < pieces[0].end or words[0] in ("wearing", "dressed"):
+            counts = (p for p in self._pieces if p.start == phrase.who and p.phrase and p.phrase.kept)
+            nouns = [w for p in counts for w in self._words[p.start : p.end] if re.fullmatch(KINDS, w)]
+            link = ["with"] * (self._words[pieces[0].start - 1] in {"without", "no", "or"})
+            words = [*(nouns or ["a person"]), *link, *words]
+        own = [piece for piece in self._pieces if piece.phrase and piece.phrase.who == phrase.who]
+        placed = any(piece.phrase and piece.phrase.field in ("at", "prominence") for piece in own)
+        if (placed or phrase.least == 1) and not pieces[0].excluded:
+            ends = {piece.end for piece in own}
+            after = (piece for piece in self._pieces if piece.start in ends and not piece.phrase)
+            words += [word for piece in after for word in doing(piece.start, self._words, piece.end)]
+        return " ".join(words)
+
+    def _all_words(self, pieces: Sequence[Piece]) -> Node:
+        """A description may stand in the metadata as keywords, in any order."""
+        words = [word for piece in pieces for word in self._typed[piece.start : piece.end]]
+        telling = [word for word in words if plain(word) not in SMALL_WORDS | {"wearing"} and tokens(word)]
+        return all_of(quoted(Value("", word)) for word in telling or [_joined(words)])
+
+    def _as_typed(self, start: int, end: int, phrase: Found | None) -> list[Node]:
+        """The words of a filter as a phrase in the metadata, the same wherever in a sentence they stand."""
+        words = self._words
+        while phrase and phrase.field in ("taken", "people") and end > start + 1 and words[start] in _LEADING:
+            start += 1
+        if phrase and (phrase.field, phrase.value) == ("people", "any"):
+            # Alone it would match the keyword "no people". With its neighbour it may be "Village People".
+            free = {place for p in self._pieces if not p.phrase for place in range(p.start, p.end)}
+            near = [at for at in (start - 1, end) if at in free and words[at] not in LINKS | PLACES]
+            if not (near := [at for at in near if not words[at].endswith("ing")]):
+                return []
+            start, end = min(start, near[0]), max(end, near[0] + 1)
+        return [quoted(Value("", _joined(self._typed[start:end])))]
+
+
+def _is_description(piece: Piece) -> bool:
+    return bool(piece.phrase and piece.phrase.field == "someone" and not piece.excluded)
+
+
+def _also(phrase: Found) -> Iterator[Node]:
+    """A pose may be known by its look alone, and a count may leave out the bystanders."""
+    if phrase.field == "pose" and phrase.least != 0:
+        yield term("looks", PROMPTS[phrase.value])
+    if phrase.field == "people" and re.match(r">=?\d|[1-9]", phrase.value):
+        yield term("main-people", phrase.value)
+
+
+def _relaxed(phrases: Sequence[Found]) -> Node | None:
+    """What the pictures must still be, when a filter about their people is given up."""
+    if all(phrase.field == "space" for phrase in phrases):
+        return EVERYTHING
+    firm = any(
+        phrase.field not in ("people", "pose", "shot", "view", "at", "prominence")
+        or phrase.least == 0
+        or re.match("any|none|0|<", phrase.value)
+        for phrase in phrases
+    )
+    return None if firm else Inferred(term("people", "any"), (), "people")
 
 
 def _filter(phrase: Found) -> Node:
-    def one(written: str) -> Node:
-        value = written.lstrip("<>=")
-        return FIELDS[phrase.field].read(Value(phrase.field, value, written.removesuffix(value)))
-
-    return any_of(map(one, phrase.value.split("|")))
-
-
-def _filter_only(piece: Piece) -> Piece:
-    return replace(piece, phrase=piece.phrase and replace(piece.phrase, kept=False))
+    return any_of(term(phrase.field, value) for value in phrase.value.split("|"))
 
 
 def _about(typed: Sequence[str]) -> Node:
-    return readers.about(Value("about", _joined(typed)))
+    return term("about", _joined(typed))
 
 
 def _joined(typed: Sequence[str]) -> str:

@@ -1,4 +1,4 @@
-"""Whom in a sentence a phrase for a pose, a framing or a view describes.
+"""Whom in a sentence a phrase for a pose, a framing, a view, a place in the frame or clothes describes.
 
 Only people have these, so "a cat sitting", "close-up of a flower" and "Sitting Bull" stay free text.
 """
@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from search.query.english.counts import KINDS, least_of
 from search.query.english.phrases import BODY_FIELDS, Found
-from search.query.english.words import ARTICLES, EXCLUDING, PHOTOS
+from search.query.english.words import ALTERNATIVES, ARTICLES, EXCLUDING, LINKS, PHOTOS, PLACES
 
 _BEFORE = EXCLUDING | {",", "or", "nor"}
 _AFTER = _BEFORE | {
@@ -21,6 +21,9 @@ _ALSO_NOUNS = {"sat", "stands", "lies"}
 """These are poses only straight after their subject, and not in "men in the stands"."""
 _OTHER = {"one", "another", "the"}
 _ONE_AT_A_TIME = ({"standing", "sitting", "lying", "crouching"}, {"front", "back", "side"})
+_BREAKS = LINKS | PLACES | EXCLUDING | ALTERNATIVES | {"to", "for", "while", "as", "next"}
+_QUALITIES = 3
+"""So many words before a noun may describe it."""
 _REACH = 4
 """In "close-up of a very old woman", the person is named within so many words of "of"."""
 
@@ -34,43 +37,67 @@ class _Subject:
 
 
 def attach(words: Sequence[str], first: int, phrases: Mapping[int, Found]) -> dict[int, Found]:
-    """The phrases by their start, without the body phrases that describe no person.
+    """The phrases by their start. Each body phrase has its `who`, or is left out if it describes no person.
 
-    `words` are folded, and the sentence proper begins at `first`.
+    The noun that it describes becomes a `someone` phrase too. The sentence proper begins at `first`.
     """
     kept = {start: each for start, each in phrases.items() if each.field not in BODY_FIELDS}
     subjects = list(_subjects(words, phrases))
-    described: list[tuple[Found, _Subject | None]] = []
+    described: dict[_Subject | None, list[Found]] = {}
     for phrase in (each for each in phrases.values() if each.field in BODY_FIELDS):
         subject = _subject_of(phrase, words, subjects, kept)
         if words[phrase.start] in _ALSO_NOUNS and not (subject and subject.end == phrase.start):
             continue
         if subject and subject.value == "none":
             if subject.end == phrase.start:  # "Nobody sitting"
-                kept[subject.start] = replace(phrase, start=subject.start, least=0)
+                kept[subject.start] = replace(phrase, start=subject.start, who=phrase.start, least=0)
         elif subject and subject.start and words[subject.start - 1] in EXCLUDING:
             continue
         elif subject or _stands_apart(phrase, words, first, kept, phrases):
             kept[phrase.start] = phrase
-            if words[phrase.start - 1 : phrase.start] not in (["not"], ["or"]) and phrase.field != "shot":
-                described.append((phrase, subject))
+            if phrase.field != "shot":
+                described.setdefault(subject, []).append(phrase)
 
-    values = {phrase.value for phrase, _ in described}
-    clashing = any(len(values & each) > 1 for each in _ONE_AT_A_TIME)
-    different = len({subject for _, subject in described if subject}) > 1
-    for phrase, subject in described:
-        least = least_of(subject.value) if subject and (different or not clashing) else 1
-        if least > 1 or different or clashing:
-            kept[phrase.start] = replace(phrase, least=least)
-    if different:  # In "one person sitting and another standing", neither number is the count.
-        for subject in {subject for _, subject in described if subject and subject.value.isdigit()}:
+    several = sum(subject is not None for subject in described) > 1
+    for subject, own in described.items():
+        asked = {p.value for p in own if words[p.start - 1 : p.start] not in (["not"], ["or"])}
+        clashing = any(len(asked & each) > 1 for each in _ONE_AT_A_TIME)  # "People sitting and standing"
+        least = least_of(subject.value) if subject and not clashing else 1
+        if subject and subject.start not in phrases and re.fullmatch(KINDS, words[subject.start]):
+            start = _start_of_name(subject, words, first, kept)
+            own.append(Found(start, subject.end, "someone", " ".join(words[start : subject.end])))
+        for phrase in own:
+            who = phrase.start if clashing else subject.start if subject else -1
+            # "Two people, not sitting" leaves neither of them sitting.
+            apart = several or clashing or (least > 1 and words[phrase.start - 1] not in EXCLUDING)
+            kept[phrase.start] = replace(phrase, who=who, least=least if apart else None)
+        if several and subject and subject.value.isdigit():
+            # In "one person sitting and another standing", neither number is the count.
             kept[subject.start] = replace(kept[subject.start], value=f">={subject.value}")
     return dict(sorted(kept.items()))
 
 
-def runs_on(end: int, words: Sequence[str]) -> bool:
+def doing(place: int, words: Sequence[str], end: int) -> Sequence[str]:
+    """What someone does, if the words from `place` on say so: "holding an umbrella"."""
+    stop = next((each for each in range(place, end) if words[each] in _BREAKS), end)
+    return words[place:stop] if stop > place and words[place].endswith("ing") else ()
+
+
+def _runs_on(end: int, words: Sequence[str]) -> bool:
     """Whether the word after a phrase may make a name with it, as "Bull" does."""
     return end < len(words) and words[end] not in _AFTER
+
+
+def _start_of_name(subject: _Subject, words: Sequence[str], first: int, kept: Mapping[int, Found]) -> int:
+    """Of "a smiling old woman", but in "dog chasing woman" of the last word alone."""
+    start, earliest = subject.start, max([first, *(p.end for p in kept.values() if p.end <= subject.start)])
+    while start > max(earliest, subject.start - _QUALITIES - 1) and words[start] not in ARTICLES:
+        word = words[start - 1]
+        opens = start - 1 == earliest or words[start - 2] in _BREAKS | ARTICLES
+        if word in _BREAKS or re.fullmatch(PHOTOS, word) or (word.endswith("ing") and not opens):
+            break
+        start -= 1
+    return start
 
 
 def _subjects(words: Sequence[str], phrases: Mapping[int, Found]) -> Iterator[_Subject]:
@@ -91,17 +118,22 @@ def _subject_of(
 ) -> _Subject | None:
     following = words[phrase.end : phrase.end + 1]
     reach = _REACH if following == ["of"] else 0
-    for subject in subjects:
+    follows = phrase.field in ("someone", "at", "prominence")
+    for subject in () if follows else subjects:
         if phrase.end <= subject.start <= phrase.end + reach and subject.start < subject.end:
             return subject
     if following in (["portrait"], ["portraits"]):
         return _Subject(phrase.end, phrase.end + 1)
     before = [subject for subject in subjects if subject.end <= phrase.start]
     ends = {each.end for each in before} | {each.end for each in kept.values()}
-    if phrase.start and words[phrase.start - 1] in ARTICLES and runs_on(phrase.end, words):
+    if phrase.start and words[phrase.start - 1] in ARTICLES and _runs_on(phrase.end, words):
         return None  # "People in a sitting room"
     # In "people with mountains in the distance", they are not the distant ones.
     if reach or (phrase.value == "distant" and phrase.start not in ends):
+        return None
+    # Nor in "a man with a dog in a red coat" is the coat his.
+    since = max((end for end in ends if end <= phrase.start), default=0)
+    if follows and {"with", "and", "near", "beside", "next"} & {*words[since : max(since, phrase.start - 2)]}:
         return None
     return before[-1] if before else None
 
@@ -110,8 +142,12 @@ def _stands_apart(
     phrase: Found, words: Sequence[str], first: int, kept: Mapping[int, Found], phrases: Mapping[int, Found]
 ) -> bool:
     """With nobody named, as in "sitting on a bench" or "beach, not close-ups"."""
+    if phrase.field in ("someone", "at", "prominence"):
+        return words[phrase.start] in ("wearing", "dressed") and all(
+            w in _BEFORE for w in words[first : phrase.start]
+        )
     ends = {first, *(each.end for each in kept.values())}
     start = phrase.start - (words[phrase.start - 1 : phrase.start] == ["and"])
     opens = start in ends or words[start - 1] in _BEFORE
     opens = opens or bool(re.fullmatch(f"{PHOTOS}(?: of)?", " ".join(words[first:start])))
-    return opens and (phrase.end in phrases or not runs_on(phrase.end, words))
+    return opens and (phrase.end in phrases or not _runs_on(phrase.end, words))

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 
 from db.tokens import fold
 
@@ -20,6 +21,10 @@ LINKS = {
     "are", "is", "just",
 }  # fmt: skip
 PLACES = {"near", "under", "behind", "beside", "from", "during"}
+COLOURS = {
+    "red", "orange", "yellow", "green", "blue", "purple", "pink", "brown", "black", "white", "grey", "gray",
+    "beige", "navy",
+}  # fmt: skip
 
 _DO_NOT = "(?:i |who )?(?:dont|doesnt|do not|does not)"
 _SYNONYMS = {
@@ -28,11 +33,24 @@ _SYNONYMS = {
     r"|apart from|(?:free|empty|devoid) of|exclud(?:e|ing)|leave out|neither|w/o|w/out",
     "not": "isnt|arent|who (?:dont|doesnt)",
     "with": "w/",
-    "people": "ppl|peple|pople|poeple|peopel|pepole|peolpe|peopl",
+    "people": "ppl",
     "-": "[–—]",
     ",": "[;、]",
 }
 _SYNONYM = re.compile("|".join(f"((?:{said}) )" for said in _SYNONYMS.values()))
+# The words that a slip would make a filter vanish from, each with the true words that lie one slip away.
+_MISSPELT = {
+    "without": "", "nobody": "", "exactly": "", "monochrome": "", "crouching": "couching", "behind": "",
+    "people": "peopled peoples", "person": "parson pearson peron persona persone",
+    "persons": "parsons persona personas personen",
+    "closeup": "couples", "closeups": "", "close-up": "", "close-ups": "", "couple": "coupe coupled couplet",
+    "sitting": "setting shitting sifting silting siting sittings slitting spitting",
+    "standing": "sanding standings stranding", "wearing": "waring weaning wearying weaving",
+    "three": "thee there threes threw throe tree", "seven": "seen semen sevens sever severn steven sven",
+    "eight": "eighth eights eighty", "group": "grout", "crowd": "crow crowed crown crows",
+}  # fmt: skip
+_SPELT_RIGHT = {*_MISSPELT, *" ".join(_MISSPELT.values()).split(), "couples", "groups", "crowds", "persoon"}
+_SLIPS = {"fuor": "four", "fvie": "five", "fiev": "five", "wiht": "with", "wih": "with", "facs": "faces"}
 _SIGN = re.compile("[-–—<>=≤≥]+")
 
 
@@ -41,14 +59,33 @@ def means(field: str, value: str) -> Callable[[re.Match[str]], Meaning]:
     return lambda found: (field, found.expand(value))
 
 
+@lru_cache(1 << 12)
 def plain(word: str) -> str:
     """Folded, without the punctuation that ends a sentence, and in the one form that the rules know."""
+    folded = _folded(word)
+    if (found := _SYNONYM.fullmatch(folded + " ")) and found.lastindex:
+        return list(_SYNONYMS)[found.lastindex - 1]
+    return meant(word) or folded.replace(" ", "_") or "_"
+
+
+def meant(word: str) -> str | None:
+    """The filter's word that this is a slip for: a letter more, fewer or wrong, or letters out of order."""
+    typed = _folded(word)
+    if typed in _SPELT_RIGHT or len(typed) < 4 or typed in _SLIPS:
+        return _SLIPS.get(typed)
+    near = (each for each in _MISSPELT if each[0] == typed[0] and abs(len(each) - len(typed)) < 2)
+    return next((each for each in near if sorted(each) == sorted(typed) or edits(each, typed) == 1), None)
+
+
+def edits(one: str, other: str) -> int:
+    from whoosh.support.levenshtein import damerau_levenshtein
+
+    return int(damerau_levenshtein(one, other))
+
+
+def _folded(word: str) -> str:
     folded = fold(word).replace("–", "-").replace("≥", ">=").replace("≤", "<=")
-    folded = folded.strip(".!?…") or folded
-    found = _SYNONYM.fullmatch(folded + " ")
-    return (
-        list(_SYNONYMS)[found.lastindex - 1] if found and found.lastindex else folded.replace(" ", "_") or "_"
-    )
+    return folded.strip(".!?…。") or folded
 
 
 def split(typed: Sequence[str]) -> Iterator[str]:
