@@ -46,23 +46,29 @@ def offers(field: Field, scope: Scope, typed: str, limit: int) -> list[FacetValu
     if field.names:
         with scope.store.read() as connection:
             sizes = field.names(connection)
-        return [FacetValue(name, size, field.term(name)) for name, size in sizes.items() if typed in fold(name)]
+        return [
+            FacetValue(name, size, field.term(name)) for name, size in sizes.items() if typed in fold(name)
+        ]
     if not (field.tags and (field.whole or field.choices)):
-        return [FacetValue(each, 0, f"{field.name}:{each}") for each in field.choices if each.startswith(typed)]
+        return [
+            FacetValue(each, 0, f"{field.name}:{each}") for each in field.choices if each.startswith(typed)
+        ]
     tags = scope.caches.tags[field.name].current()
     begins = re.compile(rf"(?<![^\W_]){re.escape(typed)}").search
     numbers = [number for number, key in enumerate(tags.keys) if typed in key and begins(key)]
-    return _commonest(field, tags, tags.totals * mask_of(np.array(numbers, np.int64), len(tags.keys)), limit)
+    return commonest(
+        field.name, tags, tags.totals * mask_of(np.array(numbers, np.int64), len(tags.keys)), limit
+    )
 
 
 def term_for(field: str, label: str) -> str:
     return FIELDS[field].term(label)
 
 
-def _commonest(field: Field, tags: Tags, counts: NDArray[np.int64], limit: int) -> list[FacetValue]:
+def commonest(field: str, tags: Tags, counts: NDArray[np.int64], limit: int) -> list[FacetValue]:
     present = np.flatnonzero(counts)
     numbers = present[np.argsort(-counts[present], kind="stable")[:limit]]
-    return [FacetValue(tags.labels[n], int(counts[n]), field.term(tags.labels[n])) for n in numbers]
+    return [FacetValue(tags.labels[n], int(counts[n]), term_for(field, tags.labels[n])) for n in numbers]
 
 
 class _Tally:
@@ -78,7 +84,9 @@ class _Tally:
         if field.tags:
             tags = self._scope.caches.tags[field.name].current()
             counts = tags.counts(self._chosen)
-            return _commonest(field, tags, counts - self._repeats(tags.pictures, tags.tags, len(counts)), limit)
+            return commonest(
+                field.name, tags, counts - self._repeats(tags.pictures, tags.tags, len(counts)), limit
+            )
         found = self._words(field.name, field.trait) if field.trait else self._bins(field) or self._years()
         return [value for value in found if value.count]
 
@@ -94,7 +102,9 @@ class _Tally:
     def _bins(self, field: Field) -> list[FacetValue]:
         filters = {label: cast(Filter, term(field.name, value)) for label, value in field.bins.items()}
         return [
-            FacetValue(label, self._count(np.flatnonzero(each.matches(self._scope) & self._chosen)), each.term)
+            FacetValue(
+                label, self._count(np.flatnonzero(each.matches(self._scope) & self._chosen)), each.term
+            )
             for label, each in filters.items()
         ]
 
@@ -121,7 +131,9 @@ class _Tally:
         columns, copies = self._scope.columns, self._scope.columns.copies
         own = self._chosen[copies["id"]]
         ids = np.append(self._ids, copies["id"][own])
-        first, last = (np.append(columns[end][self._ids], copies[end][own]) // YEAR for end in ("taken_from", "taken_to"))
+        first, last = (
+            np.append(columns[end][self._ids], copies[end][own]) // YEAR for end in ("taken_from", "taken_to")
+        )
         plain = (first == last) & ~mask_of(copies["id"], len(self._chosen))[ids]
         spans = (last - first + 1)[~plain]
         years = np.repeat(first[~plain] - np.cumsum(spans) + spans, spans) + np.arange(spans.sum())

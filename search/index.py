@@ -88,13 +88,16 @@ class Index(Editing):
         if rough := int(np.count_nonzero(scope.rough[ids])):
             text = f"Of these, {rough:,} had only a first look. A full scan ranks and describes them better."
             notes = [*notes, Note("remark", text, rough)]
-        order, reasons = ordered(scope, ids, verdict.scores, sort), only_where(verdict.matched, verdict.reasons)
+        order, reasons = (
+            ordered(scope, ids, verdict.scores, sort),
+            only_where(verdict.matched, verdict.reasons),
+        )
         prefer = file_preference(found.query.node, scope)
         results = Results(Search(scope, order, found.query, reasons, prefer, notes, loose))
         return results.folded() if stacks else results
 
     def least_sure(self, name: str, count: int = 12) -> Results:
-        """The pictures whose answers would teach a category most. Each names the person, if it is of people."""
+        """The pictures whose answers would teach the most. Each names its person, if need be."""
         scope = self._scope()
         taught = category(scope, name)
         chosen = least_sure(scope, taught, count) if taught else {}
@@ -103,7 +106,10 @@ class Index(Editing):
             people = tuple(filter(None, [chosen.get(picture.id)]))
             return [Reason(term_for("taught", name), "content", f"may fit “{name}”", people=people)]
 
-        order, notes = Order(np.array(list(chosen), np.int64)), [Note("remark", each) for each in scope.remarks]
+        order, notes = (
+            Order(np.array(list(chosen), np.int64)),
+            [Note("remark", each) for each in scope.remarks],
+        )
         return Results(Search(scope, order, self._read(""), reasons, notes=notes))
 
     def explain(self, query: str) -> str:
@@ -137,7 +143,12 @@ class Index(Editing):
         """How many pictures are `person`, `unsure`, `clear` and `corrected`."""
         scope = self._scope()
         count, corrected = scope.columns["count"], scope.columns["is:corrected"]
-        masks = {"person": scope.with_people, "unsure": count == UNSURE, "clear": count == 0, "corrected": corrected}
+        masks = {
+            "person": scope.with_people,
+            "unsure": count == UNSURE,
+            "clear": count == 0,
+            "corrected": corrected,
+        }
         return {name: int(np.count_nonzero(mask & scope.visible)) for name, mask in masks.items()}
 
     def revision(self) -> int:
@@ -152,7 +163,12 @@ class Index(Editing):
             self.caches.vectors.current()
             self.caches.appearances.current()
             self.networks.encode("people")
-        for cache in (self.caches.poses, self.caches.shapes, self.caches.first_letters, self.caches.tags["reads"]):
+        for cache in (
+            self.caches.poses,
+            self.caches.shapes,
+            self.caches.first_letters,
+            self.caches.tags["reads"],
+        ):
             cache.current()
 
     def close(self) -> None:

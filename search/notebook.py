@@ -17,9 +17,8 @@ from numpy.typing import NDArray
 from db.store import Store
 from db.tokens import printable
 from detector.skeleton import JOINTS
-from search import table
 from search.arrays import Ids
-from search.loading import catalogue_headings, each_picture, each_record
+from search.loading import each_record
 from search.picture import Picture
 
 if TYPE_CHECKING:
@@ -76,7 +75,9 @@ def boxes(store: Store, ids: Ids) -> NDArray[np.float64]:
 
 
 def joints(store: Store, ids: Ids) -> NDArray[np.float64]:
-    values = chain.from_iterable(p.joints.get(name, _UNKNOWN) for _, p in _people(store, ids) for name in JOINTS)
+    values = chain.from_iterable(
+        p.joints.get(name, _UNKNOWN) for _, p in _people(store, ids) for name in JOINTS
+    )
     return np.fromiter(values, np.float64).reshape(-1, len(JOINTS), 3)
 
 

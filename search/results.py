@@ -153,13 +153,17 @@ class Results(Sequence[Picture]):
 
     def of(self, ids: Iterable[int]) -> Results:
         """Any pictures, without repeats and unknown ids, with the files and people that the query chooses."""
-        known = [each for each in dict.fromkeys(ids) if 0 < each < self.scope.size and self.scope.visible[each]]
+        known = [
+            each for each in dict.fromkeys(ids) if 0 < each < self.scope.size and self.scope.visible[each]
+        ]
         return Results(replace(self._search, order=Order(np.array(known, np.int64)), frames=None, notes=[]))
 
     def folded(self) -> Results:
         """Of each stack, only the sharpest frame among these."""
         search = self._search
-        order = search.order if len(self) == len(search.order.ids) and self._places.step > 0 else Order(self.ids)
+        order = (
+            search.order if len(self) == len(search.order.ids) and self._places.step > 0 else Order(self.ids)
+        )
         frames = order.ids if search.frames is None else search.frames
         return Results(replace(search, order=order.only(best_frames(self.scope, order.ids)), frames=frames))
 

@@ -25,7 +25,7 @@ class Category:
     """The keys of the answers."""
 
     def judge(self, scope: Scope, within: Mask, loose: bool) -> tuple[Vector, Mask, Mask]:
-        """For each picture, or each row of `Scope.people`: its score, and whether it was called right or wrong."""
+        """For each picture or row of `Scope.people`: its score, and whether it was called right or wrong."""
         search = scope.people_like if self.of_people else scope.pictures_like
         scores, _ = search(self.direction, Cutoff(self.floor), within, loose)
         right, wrong = (
@@ -66,7 +66,9 @@ def _learned(scope: Scope, typed: str) -> Category | None:
 
     of_people = any(number for _, number, yes in given if yes)
     verdicts: dict[int, bool] = {}
-    for picture_id, number, yes in sorted(given):  # An answer about a person overrules one about their picture.
+    for picture_id, number, yes in sorted(
+        given
+    ):  # An answer about a person overrules one about their picture.
         if number and not of_people:
             continue
         if number or not of_people:
@@ -81,7 +83,9 @@ def _learned(scope: Scope, typed: str) -> Category | None:
         examples = fetch(vectors.source, connection, keys)
     known = examples.any(axis=1)
     if not (known & right).any():
-        scope.remarks[f"No example of “{names[0]}” has been analysed by the neural engine, so only they match."] = None
+        scope.remarks[
+            f"No example of “{names[0]}” has been analysed by the neural engine, so only they match."
+        ] = None
         return Category(of_people, np.zeros(examples.shape[1], np.float32), 1, keys[right], keys[~right])
     direction, floor = learn(examples[known], right[known], *vectors.spread)
     return Category(of_people, direction, floor, keys[right], keys[~right])

@@ -79,4 +79,6 @@ sort_option = click.option(
 
 loose_option = click.option("--loose", is_flag=True, help="Go on past the point where relevance ends.")
 
-stacks_option = click.option("--stacks", is_flag=True, help="Give only the sharpest matching frame of each stack.")
+stacks_option = click.option(
+    "--stacks", is_flag=True, help="Give only the sharpest matching frame of each stack."
+)

@@ -2,9 +2,10 @@
 
 import io
 import os
+import re
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO, TextIO, cast
 
 import click
 
@@ -16,6 +17,17 @@ if TYPE_CHECKING:
     from search import Results
 
 _TABLE_ROWS = 20
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)")
+
+
+class _HarmlessOutput(io.TextIOBase):
+    """UTF-8, in which the codes that would drive a terminal are written as JSON writes them."""
+
+    def __init__(self, stream: BinaryIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        return self._stream.write(_CONTROL.sub(lambda code: f"\\u{ord(code[0]):04x}", text).encode())
 
 
 class _WithFields(click.Command):
@@ -75,8 +87,8 @@ def command(
         if form == "table":
             _print_table(shown)
         elif form == "paths":
-            end = b"\0" if null else b"\n"
-            sys.stdout.buffer.writelines(os.fsencode(path) + end for path in shown.paths())
+            paths = map(harmless, shown.paths()) if sys.stdout.isatty() else shown.paths()
+            sys.stdout.buffer.writelines(os.fsencode(path) + (b"\0" if null else b"\n") for path in paths)
         else:
             _print_records(shown, form)
         sys.stdout.flush()  # A closed pipe must show here, where Click ends quietly.
@@ -86,9 +98,7 @@ def command(
 def _print_records(results: "Results", form: str) -> None:
     from search.export.tables import write_csv, write_jsonl
 
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", newline="")
-    (write_csv if form == "csv" else write_jsonl)(results, sys.stdout)
+    (write_csv if form == "csv" else write_jsonl)(results, cast(TextIO, _HarmlessOutput(sys.stdout.buffer)))
 
 
 def _print_table(results: "Results") -> None:

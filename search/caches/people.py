@@ -110,7 +110,7 @@ def read_traits(traits: Mapping[str, Trait], change: Change) -> Iterator[Arrays]
     yield {name: table[name] for name in (*kinds, *traits)}
 
 
-def _packed(kind: type[Any], pack: Callable[[Sequence[Any]], Arrays], change: Change) -> Iterator[Arrays]:
+def _packed(name: str, pack: Callable[[Sequence[Any]], Arrays], change: Change) -> Iterator[Arrays]:
     """Only for the people who have any joints, or an outline."""
     person = msgspec.defstruct("Person", [(name, Any)])
     decode = msgspec.json.Decoder(msgspec.defstruct("Record", [("people", list[person], [])])).decode  # type: ignore[valid-type]

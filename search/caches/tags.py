@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-import msgspec
 import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, LargeBinary, Text, cast, func, select, true, type_coerce
@@ -108,13 +107,19 @@ _SHOWN = pictures.c.file_count > 0
 _CHUNK = 1 << 19  # Pairs at a time: numpy widens indices, and the copies should stay in the CPU's cache.
 
 
-def described(*names: str, split: Callable[[str, str], Iterable[str]] = lambda name, value: [value]) -> Source:
+def described(
+    *names: str, split: Callable[[str, str], Iterable[str]] = lambda name, value: [value]
+) -> Source:
     """The values under these names in the descriptions. `split` turns each into any number."""
 
     def of(description: Description) -> Iterator[str]:
         for name in names:
             values = getattr(description, name) or ()
-            yield from (part for each in ([values] if isinstance(values, str) else values) for part in split(name, each))
+            yield from (
+                part
+                for each in ([values] if isinstance(values, str) else values)
+                for part in split(name, each)
+            )
 
     def read(change: Change) -> Iterator[tuple[int, str]]:
         shown = select(pictures.c.id).join_from(pictures, descriptions).where(change.rows, _SHOWN)
@@ -125,7 +130,9 @@ def described(*names: str, split: Callable[[str, str], Iterable[str]] = lambda n
             for picture_id, text in change.connection.execute(query):
                 yield from ((picture_id, part) for part in split(name, text.decode(errors="replace")))
         differing = shown.add_columns(type_coerce(descriptions.c.copies, Text))
-        for picture_id, copies in change.connection.execute(differing.where(descriptions.c.copies.is_not(None))):
+        for picture_id, copies in change.connection.execute(
+            differing.where(descriptions.c.copies.is_not(None))
+        ):
             yield from ((picture_id, part) for copy in copies_in(copies) for part in of(copy))
 
     return Source(read, lambda file: of(file.description))

@@ -157,7 +157,9 @@ class Vectors:
 
 
 def of_pictures(connection: Connection, rows: ColumnElement[bool]) -> Iterator[Batch]:
-    usable = having_versions(connection, lambda steps: "embedding" in given(steps)) & (pictures.c.file_count > 0)
+    usable = having_versions(connection, lambda steps: "embedding" in given(steps)) & (
+        pictures.c.file_count > 0
+    )
     query = select(pictures.c.id, embeddings.c.vector).join_from(pictures, embeddings).where(rows, usable)
     for found in connection.execute(query).partitions(4096):
         halves = np.frombuffer(b"".join([row[1] for row in found]), "<f2").reshape(-1, DIMENSIONS)

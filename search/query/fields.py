@@ -19,7 +19,16 @@ from detector.clothes import COLOUR_NAMES
 from detector.networks.labels import OBJECT_NAMES
 from detector.posture.words import POSES, SHOTS, VIEWS
 from detector.prominence import BLURRED
-from search.caches.columns import SKIN_STEPS, UNANALYSED, Declared, Described, Found, Stored, counted, date_number
+from search.caches.columns import (
+    SKIN_STEPS,
+    UNANALYSED,
+    Declared,
+    Described,
+    Found,
+    Stored,
+    counted,
+    date_number,
+)
 from search.caches.people import Trait
 from search.caches.records import Brief, BriefPerson
 from search.caches.registry import Layout
@@ -87,7 +96,9 @@ def _words(name: str, wording: str, help: str, *samples: str, **more: Any) -> Fi
 
 def _trait(name: str, trait: Trait, wording: Wording, help: str, *samples: str, **more: Any) -> Field:
     choices = tuple(trait.words)
-    return Field(name, readers.one_of(choices), wording, help, samples or choices, choices, trait=trait, **more)
+    return Field(
+        name, readers.one_of(choices), wording, help, samples or choices, choices, trait=trait, **more
+    )
 
 
 def _place_in_frame(person: BriefPerson, picture: Brief) -> list[str]:
@@ -100,8 +111,22 @@ def _main_people(picture: Brief) -> int:
     return count if count < 0 else words.count("main") if any(words) or not words else UNANALYSED
 
 
+def _faces(picture: Brief) -> int:
+    return counted(picture.face_presence, len(picture.faces or ()))
+
+
+def _skin(picture: Brief) -> int | None:
+    return round(picture.skin.share * SKIN_STEPS) if picture.skin else None
+
+
+def _is_blurred(picture: Brief) -> bool:
+    return picture.sharpness is not None and picture.sharpness < BLURRED
+
+
 def _clothes(part: str) -> Trait:
-    return Trait(COLOUR_NAMES, lambda person, picture: [] if picture.monochrome else [getattr(person.colours, part)])
+    return Trait(
+        COLOUR_NAMES, lambda person, picture: [] if picture.monochrome else [getattr(person.colours, part)]
+    )
 
 
 def _levels(name: str, value: str) -> Iterable[str]:
@@ -127,7 +152,7 @@ _DECLARED = (
                 "Not yet counted": "uncounted", "Unsure": "unsure", "Not yet analysed": "unanalysed"}),
     Field("main-people", readers.count,
           compares("{} main people", "{} main person", any="with main people", none="no main people",
-                   unsure="people unsure", unanalysed="prominence not judged", uncounted="people not yet counted"),
+                   unsure="people unsure", unanalysed="prominence not judged"),
           "How many people the picture is about", ("2", ">=1"), ("any", "none", "1", "2", ">=3"),
           needs="prominence", columns={"main-people": Found(np.int32, _main_people)}),
     Field("faces", readers.count,
@@ -135,7 +160,7 @@ _DECLARED = (
                    unanalysed="faces not examined", uncounted="faces not yet counted"),
           "How many faces are visible, with the same care", ("any", "none", "unsure", ">=3"),
           ("any", "none", "unsure", "unanalysed"), "Faces", ("face",), needs="faces",
-          columns={"faces": Found(np.int32, lambda picture: counted(picture.face_presence, len(picture.faces or ())))},
+          columns={"faces": Found(np.int32, _faces)},
           bins={"No faces": "none", "1": "1", "2": "2", "3 or more": ">=3", "Unsure": "unsure"}),
     Field("someone", readers.someone, says("someone: {}"), "One person who looks so", ('"red jacket"',),
           mistaken_as=("wearing", "who"), needs="appearances"),
@@ -144,8 +169,10 @@ _DECLARED = (
     _trait("bottom-colour", _clothes("bottom"), says("{} below the waist"),
            "Below it. Neither matches a monochrome picture", "blue",
            facet="Bottom colour", mistaken_as=("bottom", "trousers"), needs="colours"),
-    _trait("at", Trait(("left", "centre", "right"), _place_in_frame), says("on the {}", centre="in the centre"),
-           "Someone's middle lies in the left two fifths, the right two, or between", mistaken_as=("position",)),
+    _trait("at", Trait(("left", "centre", "right"), _place_in_frame),
+           says("on the {}", centre="in the centre"),
+           "Someone's middle lies in the left two fifths, the right two, or between",
+           mistaken_as=("position",)),
     _trait("prominence", Trait(("main", "bystander"), lambda person, _: [person.prominence]),
            says(main="main person"), "Whether the picture is about someone", needs="prominence"),
     _trait("pose", Trait(POSES, lambda person, _: person.poses), spaced("{}"),
@@ -160,7 +187,7 @@ _DECLARED = (
     Field("body-skin", readers.body_skin, compares("{} bare skin"),
           "The share of someone's outline that is bare skin", (">30%",)),
     Field("reads", readers.reads, says("reads “{}”"),
-          "Words or numbers in the picture, after a scan with --text. Beside another body term, on that person",
+          "Words or numbers that scan --text has read. Beside another body term, on that person",
           ("502", "exit*"), mistaken_as=("ocr", "bib", "number", "says"), needs="texts",
           tags=found(read_words)),
     Field("bodies", readers.bodies, says(),
@@ -171,7 +198,8 @@ _DECLARED = (
           ("2019", "2019-06..2020", "<1950", "1930s"), facet="Year", mistaken_as=("date", "year"),
           columns={"taken_from": Described(np.int64, lambda said: date_number(said.taken, 0)),
                    "taken_to": Described(np.int64, lambda said: date_number(said.taken, 1))}),
-    Field("month", readers.month, lambda name: f"in {name.title()}", "The month, in any year", ("july", "12"), MONTHS),
+    Field("month", readers.month, lambda name: f"in {name.title()}", "The month, in any year",
+          ("july", "12"), MONTHS),
     _words("keyword", "keyword {}", "Words in a keyword. A parent in a keyword tree finds its children",
            "beach", '"new york"', "sun*", "=Beach", facet="Keywords", mistaken_as=("tag", "tags", "subject"),
            tags=described("keywords", "keyword_paths", split=_levels)),
@@ -181,9 +209,9 @@ _DECLARED = (
     Field("looks", readers.looks, says("looks like “{}”"), "What the picture shows, in any words",
           ('"red umbrella"',)),
     Field("about", readers.about, says(), "Bare words, with no filter read into them", ('"Sitting Bull"',)),
-    Field("taught", readers.taught, says("category {}"), "A category that you have taught by examples", ("uniform",),
-          mistaken_as=("category",), names=userdata.list_categories),
-    Field("like", readers.like, example("like {}"), "Pictures that resemble an example, or one of its people",
+    Field("taught", readers.taught, says("category {}"), "A category that you have taught by examples",
+          ("uniform",), mistaken_as=("category",), names=userdata.list_categories),
+    Field("like", readers.like, example("like {}"), "Pictures that resemble an example or a person in it",
           ("41", "41#2", "~/example.jpg"), mistaken_as=("similar",)),
     Field("outfit-like", readers.outfit_like, example("dressed like {}"), "Someone dressed like that person",
           ("41#2",), mistaken_as=("outfit",), needs="appearances"),
@@ -195,12 +223,13 @@ _DECLARED = (
           ("41#2", "shape.png"), mistaken_as=("outline", "silhouette")),
     Field("skin", readers.skin, compares("{} skin"),
           "The share of a colour picture that is skin-coloured", (">30%", "5%..20%"), needs="skin",
-          columns={"skin": Found(np.float32, lambda picture: picture.skin and round(picture.skin.share * SKIN_STEPS))}),
+          columns={"skin": Found(np.float32, _skin)}),
     Field("space", readers.flag(readers.THIRDS), says("space on the {}", top="space at the top"),
-          "That third of the picture holds no person or object, and little detail", readers.THIRDS, readers.THIRDS,
-          needs="space", columns={f"space:{third}": _has_space(third) for third in readers.THIRDS}),
+          "That third of the picture holds no person or object, and little detail",
+          readers.THIRDS, readers.THIRDS, needs="space",
+          columns={f"space:{third}": _has_space(third) for third in readers.THIRDS}),
     Field("colour", readers.flag(_COLOURS, color="colour", monochrome="mono", bw="mono"),
-          says(mono="black and white", colour="in colour"), "Black-and-white and toned pictures, or the others",
+          says(mono="black and white", colour="in colour"), "Black-and-white or toned, or neither",
           _COLOURS, _COLOURS, needs="monochrome",
           columns={"colour:mono": Found(bool, lambda picture: picture.monochrome is True),
                    "colour:colour": Found(bool, lambda picture: picture.monochrome is False)}),
@@ -230,7 +259,8 @@ _DECLARED = (
           "A folder and all below it, by whole names or by its path. With = it is that folder alone",
           ("holidays", "2019/cornwall", "/photos/2019", "*wedding*"),
           facet="Folder", mistaken_as=("path", "dir", "in"), tags=FOLDERS, whole=True),
-    Field("type", readers.file_type, lambda kind: f"{kind.upper()} files", "A file's format, whatever its extension",
+    Field("type", readers.file_type, lambda kind: f"{kind.upper()} files",
+          "A file's format, whatever its extension",
           ("jpeg", "raw", "dng"), readers.TYPES, mistaken_as=("format", "ext"), tags=FORMATS),
     Field("rating", readers.rating, compares("{} stars", "{} star", none="unrated", rejected="rejected"),
           "Stars. A comparison never matches an unrated picture", (">=4", "none", "rejected"),
@@ -245,7 +275,7 @@ _DECLARED = (
           "checked by you", readers.STATES, readers.STATES,
           columns={"is:corrected": Stored(bool, CORRECTED),
                    "is:offline": Stored(bool, pictures.c.offline),
-                   "is:blurred": Found(bool, lambda picture: picture.sharpness is not None and picture.sharpness < BLURRED),
+                   "is:blurred": Found(bool, _is_blurred),
                    "is:stacked": Stored(bool, pictures.c.stack.is_not(None)),
                    "is:checked": Stored(bool, pictures.c.id.in_(select(schema.checked.c.picture_id)))}),
     Field("stack", readers.number, compares("stack {}"), "The frames of one stack", ("17",),

@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from detector.findings import Joint
-from search.arrays import NUMBER_BITS, Ids, Mask, Vector, mask_of
+from search.arrays import Ids, Mask, Vector, mask_of
 from search.caches.people import PersonRows
 from search.content import poses, shapes
 from search.content.cutoff import Cutoff, cutoffs, kind_of, reaches
@@ -111,7 +111,9 @@ class Taught(BodyTerm):
         if not ((taught := category(scope, self.name)) and taught.of_people):
             return spread(scope, self.select(scope, options))
         rows, sure, scores = self._judged(taught, scope, options)
-        return Fit(rows, lambda _, row: [Reason(self.term, "body", self._text(sure[row]))], scores + sure * SCORE)
+        return Fit(
+            rows, lambda _, row: [Reason(self.term, "body", self._text(sure[row]))], scores + sure * SCORE
+        )
 
     def _judged(self, taught: Category, scope: Scope, options: MatchOptions) -> tuple[Mask, Mask, Vector]:
         cosines, right, wrong = taught.judge(scope, options.within, options.loose)
@@ -147,7 +149,9 @@ class OutfitLike(_ByExample):
             like = "like" if sure[row] else "less like"
             return [Reason(self.term, "body", f"dressed {like} the example ({cosines[row]:.2f})")]
 
-        return Fit(cosines > -np.inf if options.loose else sure, reasons, np.maximum(cosines, 0) * 2.9 + sure * SCORE)
+        return Fit(
+            cosines > -np.inf if options.loose else sure, reasons, np.maximum(cosines, 0) * 2.9 + sure * SCORE
+        )
 
 
 @dataclass(frozen=True)

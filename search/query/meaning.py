@@ -16,7 +16,7 @@ from search.picture import File, Picture
 from search.query.bodies import BodyTerm, Fit
 from search.query.filters import Tagged, Term
 from search.query.likeness import Looks
-from search.query.nodes import NOT_KNOWN, MatchOptions, Or, Reasons, Verdict
+from search.query.nodes import MatchOptions, Or, Reasons, Verdict
 from search.reasons import Reason, found_words
 from search.scope import Scope
 
@@ -80,7 +80,9 @@ class Reads(BodyTerm):
         def reasons(picture: Picture) -> list[Reason]:
             texts = (each for each in picture.findings.texts or () if self._is_in(each.text))
             return [
-                Reason(self.term, "content", f"reads “{each.text}”", people=(each.person,) if each.person else ())
+                Reason(
+                    self.term, "content", f"reads “{each.text}”", people=(each.person,) if each.person else ()
+                )
                 for each in texts
             ]
 
@@ -89,8 +91,13 @@ class Reads(BodyTerm):
     def fit(self, scope: Scope, options: MatchOptions) -> Fit:
         rows = scope.people["person"].copy()
         for keys in self._keys(scope):
-            bearers = [np.flatnonzero(scope.tagged("reads", [key])) << NUMBER_BITS | int(key.split()[-1]) for key in keys]
-            rows &= mask_of(scope.people.find(np.concatenate([np.zeros(0, np.int64), *bearers]))[0], len(rows))
+            bearers = [
+                np.flatnonzero(scope.tagged("reads", [key])) << NUMBER_BITS | int(key.split()[-1])
+                for key in keys
+            ]
+            rows &= mask_of(
+                scope.people.find(np.concatenate([np.zeros(0, np.int64), *bearers]))[0], len(rows)
+            )
         return self._passing(rows)
 
     def _keys(self, scope: Scope) -> list[list[str]]:
@@ -104,7 +111,10 @@ class Reads(BodyTerm):
 
     def _is_in(self, text: str) -> bool:
         last = self.phrase.words[-1]
-        return any(each in self.phrase.words or (self.phrase.prefix and each.startswith(last)) for each in words(text))
+        return any(
+            each in self.phrase.words or (self.phrase.prefix and each.startswith(last))
+            for each in words(text)
+        )
 
 
 @dataclass(frozen=True)

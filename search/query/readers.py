@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Collection
-from dataclasses import replace
 from typing import get_args
 
 from db.tokens import fold, words
@@ -45,7 +44,9 @@ def count(value: Value) -> Node:
             value.plain()
             return kind(f"{value.field}:{chosen}", column, COUNTS[chosen])
         if near := closest(chosen, COUNTS):
-            raise Misread(f"{value.field}: is a count or one of {', '.join(COUNTS)}.", f"{value.field}:{near}")
+            raise Misread(
+                f"{value.field}: is a count or one of {', '.join(COUNTS)}.", f"{value.field}:{near}"
+            )
     span = value.span(values.whole_number, "any, none, unsure or a count, such as 2, >=3 or 2..4")
     if "-" in value.compact or span.high < 0:
         raise Misread("A count is never negative.")
@@ -231,7 +232,9 @@ def words_in(*columns: str, custom: str | None = None, whole: bool = False) -> R
 def phrase(value: Value) -> Node:
     """Quoted words or a prefix, with no field before them."""
     term = values.quote_always(value.text) + "*" * value.prefix
-    return meaning.Words(term, Phrase(_words(value), prefix=value.prefix), wording=f"“{value.text}{'…' * value.prefix}”")
+    return meaning.Words(
+        term, Phrase(_words(value), prefix=value.prefix), wording=f"“{value.text}{'…' * value.prefix}”"
+    )
 
 
 def _words(value: Value, whole: bool = False) -> tuple[str, ...]:
