@@ -7,7 +7,7 @@ from zlib import crc32
 from flask import Flask
 
 from search import Index
-from web import pages, pictures
+from web import pages, pictures, sharing
 from web.access import protect
 from web.api import downloads, examples, records, searching, status, userdata
 from web.arguments import refuse_unknown_arguments
@@ -33,7 +33,8 @@ def create_app(index: Index, *, token: str, host: str) -> Flask:
     explain_failures(app)
     app.register_blueprint(pages.routes)
     app.register_blueprint(pictures.routes)
-    for part in (searching, records, examples, userdata, downloads, status):
+    app.register_blueprint(sharing.visits)
+    for part in (searching, records, examples, userdata, downloads, sharing, status):
         app.register_blueprint(part.routes, url_prefix="/api")
     return app
 

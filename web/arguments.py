@@ -1,16 +1,19 @@
 """Reading a request. Whatever is wrong with it ends in a 4xx status that names the argument."""
 
 from collections.abc import Callable, Collection
+from functools import reduce
+from operator import add
 from typing import Annotated, Any, TypeVar
 
 import msgspec
+import numpy as np
 from flask import abort, current_app, request
 
-from search import Results
+from search import Picture, Results
 from search.ordering import SORTS
 from web.state import Snapshot, state
 
-RESULTS = ("q", "sort", "loose", "unsure", "snapshot")
+RESULTS = ("q", "sort", "loose", "unsure", "unchecked", "least_sure", "snapshot")
 """The arguments of `requested_snapshot`."""
 
 _FOR_ACCESS = ("key", "token")
@@ -26,21 +29,29 @@ class Body(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
 
 
 class Chosen(Body, kw_only=True):
-    """Pictures: `ids`, or a `snapshot`, less any in `except`."""
+    """Pictures: `ids`, results, those `ids` as the results have them, or several such `picks`."""
 
     ids: list[Id] | None = None
     snapshot: str | None = None
+    q: str | None = None
+    loose: bool = False
+    picks: "list[Chosen] | None" = None
     left_out: set[Id] = msgspec.field(default_factory=set, name="except")
 
     def pictures(self) -> Results:
-        if self.snapshot is not None and self.ids is None:
-            chosen = _kept(self.snapshot).results
-        elif self.ids is not None and self.snapshot is None:
-            chosen = state().index.pictures(self.ids)
+        index, is_search = state().index, self.snapshot is not None or self.q is not None
+        if (self.picks is not None) == (is_search or self.ids is not None):
+            abort(400, "Name the pictures with “ids”, “snapshot” or “q”, or else with “picks”.")
+        if self.picks is not None:
+            chosen = reduce(add, [each.pictures() for each in self.picks] or [index.pictures(())])
+        elif not is_search:
+            chosen = index.pictures(self.ids or ())
         else:
-            abort(400, "Name the pictures with either “ids” or “snapshot”.")
+            kept = _recalled(self.snapshot, can_search=self.q is not None)
+            chosen = kept.results if kept else index.search(self.q or "", loose=self.loose)
+            chosen = chosen if self.ids is None else chosen.of(self.ids)
         if self.left_out:
-            return state().index.pictures(each for each in chosen.ids.tolist() if each not in self.left_out)
+            return chosen.of([each for each in chosen.ids.tolist() if each not in self.left_out])
         return chosen
 
 
@@ -91,17 +102,28 @@ def flag(name: str) -> bool:
 
 def requested_snapshot() -> Snapshot:
     """The results that the address names: a snapshot if it is still kept, or else a new run of `q`."""
-    if name := request.args.get("snapshot"):
-        if kept := state().recall(name):
-            return kept
-        if "q" not in request.args:
-            return _kept(name)
-    index = state().index
-    query = request.args.get("q", "")
-    if flag("unsure"):
-        query = index.unsure_query(query)
-    return state().keep(index.search(query, sort=choice("sort", SORTS, "best"), loose=flag("loose")))
+    given, index = request.args, state().index
+    if kept := _recalled(given.get("snapshot") or None, can_search="q" in given or "least_sure" in given):
+        return kept
+    if category := given.get("least_sure"):
+        return state().keep(index.least_sure(category))
+    query = index.unsure_query(given.get("q", "")) if flag("unsure") else given.get("q", "")
+    results = index.search(query, sort=choice("sort", SORTS, "best"), loose=flag("loose"))
+    if flag("unchecked"):  # A further term could move a cut-off, and bring in more as others are done.
+        results = results.of(results.ids[~np.isin(results.ids, index.search("is:checked").ids)].tolist())
+    return state().keep(results)
 
 
-def _kept(name: str) -> Snapshot:
-    return state().recall(name) or abort(410, "Those results are no longer kept. Search again.")
+def requested_picture(picture_id: int) -> Picture:
+    """With the file and the people that matched, if the address names results."""
+    if request.args.keys() & set(RESULTS):
+        for picture in requested_snapshot().results.of([picture_id]):
+            return picture
+    return state().index.picture(picture_id)
+
+
+def _recalled(name: str | None, *, can_search: bool) -> Snapshot | None:
+    kept = state().recall(name) if name else None
+    if not (kept or can_search or name is None):
+        abort(410, "Those results are no longer kept. Search again.")
+    return kept

@@ -4,7 +4,7 @@ from flask import Flask, current_app, jsonify, make_response, render_template, r
 from werkzeug import Response
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, default_exceptions
 
-from db.errors import IndexUnavailable, InvalidUserData
+from db.errors import IndexUnavailable, InvalidUserData, NameInUse
 from detector.errors import ModelsUnavailable, UnreadablePicture
 from search import PictureNotFound, QueryError
 from search.export import ExportError
@@ -24,6 +24,7 @@ def explain_failures(app: Flask) -> None:
     app.register_error_handler(QueryError, _refuse_query)
     app.register_error_handler(RequestEntityTooLarge, _refuse_size)
     app.register_error_handler(UnreadablePicture, _refuse_upload)
+    app.register_error_handler(NameInUse, lambda error: (jsonify(error=str(error), in_use=True), 409))
     for kind, status in _STATUS.items():
         app.register_error_handler(kind, lambda error, status=status: _fail(status, str(error)))
 

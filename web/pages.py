@@ -1,10 +1,11 @@
 """The three pages. Their scripts fill them from the API."""
 
-from flask import Blueprint, render_template
+from flask import Blueprint, render_template, request
 
 from db.userdata import MAX_NAME_LENGTH
 from detector.skeleton import BONES, JOINTS
 from search.export import FORMATS
+from search.facets import term_for
 from search.query.fields import FIELDS
 
 EXAMPLES = (
@@ -33,7 +34,10 @@ def search() -> str:
 
 @routes.get("/review")
 def review() -> str:
-    return render_template("review.html")
+    results = {name: request.args[name] for name in ("q", "sort", "loose") if name in request.args}
+    if category := request.args.get("teach"):
+        results = {"q": term_for("taught", category)}
+    return render_template("review.html", results=results)
 
 
 @routes.get("/status")

@@ -12,7 +12,7 @@ from werkzeug.exceptions import NotFound
 
 from detector.errors import UnreadablePicture
 from search import Picture
-from web.arguments import choice, takes
+from web.arguments import RESULTS, choice, requested_picture, takes
 from web.state import state
 from web.zipping import portable_name
 
@@ -48,19 +48,15 @@ def preview(picture_id: int) -> Response:
 
 
 @routes.get("/original")
-@takes()
+@takes(*RESULTS)
 def original(picture_id: int) -> Response:
-    for path in state().index.picture(picture_id).files:
-        with suppress(OSError):
-            return send_file(
-                path,
-                "application/octet-stream",  # Never a type that a browser would run.
-                as_attachment=True,
-                download_name=portable_name(os.path.basename(path)),
-                etag=False,
-                max_age=0,
-            )
-    raise NotFound("The picture's file is out of reach.")
+    try:
+        path, data = requested_picture(picture_id).open()
+    except UnreadablePicture as error:
+        raise NotFound(f"The picture cannot be handed out: {error}.") from error
+    name = portable_name(os.path.basename(path))
+    # Never a type that a browser would run.
+    return send_file(io.BytesIO(data), "application/octet-stream", True, name, max_age=0)
 
 
 def pixels(picture: Picture, side: int = _THUMBNAIL_SIDE, *, or_thumbnail: bool = False) -> "Image":
@@ -68,11 +64,11 @@ def pixels(picture: Picture, side: int = _THUMBNAIL_SIDE, *, or_thumbnail: bool 
     from detector.decoding import decode
 
     try:
-        return decode(picture.read(), side).image
+        return picture.image(side)
     except UnreadablePicture as error:
         if or_thumbnail and picture.thumbnail and picture.thumbnail.exists():
             return decode(picture.thumbnail, side).image
-        raise NotFound(f"The picture cannot be shown: {error}.") from error
+        raise NotFound(f"The picture cannot be shown: {picture.unreadable or error}.") from error
 
 
 def as_jpeg(image: "Image") -> bytes:

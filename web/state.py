@@ -3,12 +3,11 @@
 import secrets
 import threading
 from dataclasses import dataclass
+from functools import cached_property
 
 from cachetools import LRUCache
 from flask import current_app
-from sqlalchemy import func, select
 
-from db.schema import counters
 from search import Index, Results
 
 # Results hold on to the index's columns as they were, some 80 bytes a picture, and during a scan each has
@@ -16,8 +15,6 @@ from search import Index, Results
 _PICTURES_KEPT = 2_500_000
 _FEWEST_SNAPSHOTS = 2
 _MOST_SNAPSHOTS = 24
-
-_REVISION = select(func.sum(counters.c.value)).where(counters.c.name.in_(("revision", "purges")))
 
 
 @dataclass(frozen=True)
@@ -27,17 +24,18 @@ class Snapshot:
     name: str
     results: Results
 
+    @cached_property
+    def folded(self) -> Results:
+        """With one frame for each stack, unless the frames of a stack are what was asked for."""
+        is_open = any(part.term.startswith("stack:") for part in self.results.parts)
+        return self.results if is_open else self.results.folded()
+
 
 class State:
     def __init__(self, index: Index) -> None:
         self.index = index
         self._snapshots: LRUCache[str, Snapshot] = LRUCache(_PICTURES_KEPT, _weight)
         self._lock = threading.Lock()
-
-    def revision(self) -> int:
-        """A number that rises whenever a picture is added, changed or purged."""
-        with self.index.store.read() as connection:
-            return connection.scalar(_REVISION) or 0
 
     def keep(self, results: Results) -> Snapshot:
         snapshot = Snapshot(secrets.token_hex(8), results)

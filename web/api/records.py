@@ -5,12 +5,14 @@ from typing import cast, get_args
 
 from flask import Blueprint
 
+from db.progress import hurry
 from detector.findings import Person
 from detector.record import Json
+from detector.steps import is_rough
 from search import Picture
 from search.facets import term_for
 from web.access import key_for
-from web.arguments import choice, takes
+from web.arguments import RESULTS, choice, requested_picture, takes
 from web.pictures import pixels
 from web.state import state
 
@@ -20,12 +22,15 @@ _SHOT_LABELS = {"half": "half length", "full": "full length"}
 
 
 @routes.get("/pictures/<int:picture_id>")
-@takes()
+@takes(*RESULTS)
 def picture(picture_id: int) -> Json:
-    found = state().index.picture(picture_id)
+    found = requested_picture(picture_id)
+    hurry(state().index.store, [found.id])
     return {
         "picture": found.record(),
         "key": cache_key(found),
+        "matched": sorted(found.matched_people),
+        "rough": is_rough(found.versions),
         "like": term_for("like", str(found.id)),
         "tags": _tags(found),
         "people": [_person(f"{found.id}#{number}", each) for number, each in enumerate(found.people, 1)],
@@ -44,7 +49,7 @@ def overlay(picture_id: int) -> Json:
 
 def cache_key(picture: Picture) -> str:
     """Opens the picture's images, and tells a browser's cache when they have changed."""
-    return key_for(f"/pictures/{picture.id}", picture.hash[:6].hex())
+    return key_for(f"/pictures/{picture.id}", f"{picture.hash[:6].hex()}-{picture.turned}")
 
 
 def _tags(picture: Picture) -> Json:
@@ -71,10 +76,16 @@ def _person(name: str, person: Person) -> Json:
         words.append(_link("shot", person.shot, _SHOT_LABELS.get(person.shot)))
     if person.view:
         words.append(_link("view", person.view, f"{person.view} view"))
+    for part, colour in vars(person.colours).items():
+        if colour:
+            words.append(_link(f"{part}-colour", colour, f"{colour} {part}"))
+    if person.prominence == "bystander":
+        words.append(_link("prominence", person.prominence))
     return {
         "words": words,
         "pose_like": term_for("pose-like", name) if len(person.joints) > 1 else None,
         "shape_like": term_for("shape-like", name) if person.outline else None,
+        "outfit_like": term_for("outfit-like", name) if person.outline and person.prominence else None,
     }
 
 

@@ -26,9 +26,12 @@ export const pictureLabel = (picture) => picture.title || picture.caption || fil
 export const peopleText = (count) => (count ? counted(count, "person", "people") : "No people");
 
 export function presenceText(picture) {
-  if (picture.presence === null) return "Not analysed yet";
+  if (picture.presence === null) return picture.unreadable ? "Not analysed" : "Not analysed yet";
+  if (picture.presence === "person" && !picture.count) return "People, not yet counted";
   return picture.presence === "unsure" ? "Unsure whether anyone is there" : peopleText(picture.count);
 }
+
+export const ratingText = ({ rating }) => (rating < 0 ? "Rejected" : counted(rating, "star"));
 
 export function duration(seconds) {
   if (seconds < 90) return counted(Math.ceil(seconds), "second");

@@ -3,20 +3,21 @@
 import { searchUrl } from "./api.js";
 import { button, byId, el, fill, icon } from "./dom.js";
 
-const TOAST_MS = 6000;
+const TOAST_MS = 8000;
+const node = byId("toast");
 let timer;
 
 export function toast(...content) {
-  const node = byId("toast");
-  // Shown afresh, so that it lies above a dialog that opened since.
+  // Shown afresh, so that it lies above a dialog that opened since. Outside an open viewer it could not be clicked.
   node.togglePopover(false);
+  (document.querySelector("#viewer[open]") ?? document.body).append(node);
   node.togglePopover(true);
   fill(node, ...content);
   clearTimeout(timer);
   timer = setTimeout(dismissToast, TOAST_MS);
 }
 
-export const dismissToast = () => byId("toast").togglePopover(false);
+export const dismissToast = () => node.togglePopover(false);
 
 export const emptyState = (picture, heading, ...rest) =>
   el("div", { class: "empty" }, icon(picture), el("h2", {}, heading), ...rest);

@@ -4,7 +4,7 @@ import { ApiError, searchUrl } from "./api.js";
 import { attachCompletions } from "./completions.js";
 import { byId, isShortcut } from "./dom.js";
 import { toast } from "./messages.js";
-import { showProgress, watchProgress } from "./progress.js";
+import { describeScan, showProgress, watchProgress } from "./progress.js";
 import { attachUpload } from "./upload.js";
 
 /** `search(query)` runs a query, and `searchWith(example)` one of those that an upload is given. */
@@ -43,8 +43,12 @@ export function startShell(search, searchWith = ({ like }) => location.assign(se
   });
 
   watchProgress(({ scan }) => {
-    byId("scan-bar").hidden = !scan;
-    if (scan) showProgress(byId("scan-bar"), scan);
+    const [bar, label] = byId("scan-line").children;
+    byId("scan-line").hidden = !scan || scan.phase === "watching";
+    if (!scan) return;
+    const { heading, facts } = describeScan(scan);
+    label.textContent = [heading, ...facts].join(" · ");
+    showProgress(bar, scan);
   });
 }
 

@@ -11,7 +11,7 @@ export function attachGridControls(node, grid, { open, pick, selecting, total })
     event.preventDefault();
     const picks = onCheckbox || event.shiftKey || selecting();
     if (picks && !event.target.closest(".peek")) pick(position, event.shiftKey);
-    else open(position);
+    else if (event.detail <= 1) open(position);
   });
 
   node.addEventListener("keydown", (event) => {

@@ -11,6 +11,7 @@ export class Grid {
   #node;
   #options;
   #results = null;
+  #look;
   #layout = null;
   #tiles = new Map();
   #lastImages = new Map();
@@ -19,8 +20,8 @@ export class Grid {
   #timer;
 
   /**
-   * Options: `href(entry)`, `layer()` to draw on the people who matched, `isSelected(id)`, `onError(error)`, and
-   * `onScroll(picture)`, which hears of the first picture on the screen once the top of the grid has left it.
+   * Options: `href(entry)`, `isSelected(id)`, `onError(error)`, and
+   * `onScroll(tile)`, which hears of the first `{position, entry}` on the screen once the top of the grid has left it.
    */
   constructor(node, options) {
     this.#node = node;
@@ -31,14 +32,15 @@ export class Grid {
     node.addEventListener("focusin", (event) => this.#makeCurrent(this.positionOf(event.target)));
   }
 
-  /** Shows `results` (or nothing) from the top, or from a `place` that `place()` gave. */
-  show(results, place = null) {
+  /**
+   * Shows `results` (or nothing) from the top, or from a `place` that `place()` gave. The `look` has the `layer` to draw
+   * on the people who matched, whether to show only `crops` of them, and whether tiles are `large`.
+   */
+  show(results, place, look) {
+    this.#look = look;
     this.#results = results;
-    this.#layout = results && new Layout(results, this.#node.clientWidth);
-    // A picture that stays on screen keeps its image, or results that follow a drag would flicker.
-    this.#lastImages = new Map([...this.#tiles.values()].map((tile) => [Number(tile.dataset.id), tile.querySelector("img")]));
-    this.#tiles.clear();
-    this.#node.replaceChildren();
+    this.#layout = results && new Layout(results, this.#node.clientWidth, look);
+    this.#clear();
     this.#current = 0;
     this.#held = null;
     const known = results && place && place.position < results.total;
@@ -87,10 +89,27 @@ export class Grid {
     for (const tile of this.#tiles.values()) markSelected(tile, this.#options.isSelected(Number(tile.dataset.id)));
   }
 
-  redraw(position) {
-    this.#tiles.get(position)?.remove();
-    this.#tiles.delete(position);
+  jump(position) {
+    const header = document.querySelector("header").offsetHeight;
+    this.#draw({ position, offset: header + 4 });
+  }
+
+  /** Shows the pictures as they are after a change. Nothing moves. */
+  async reload() {
+    const results = this.#results;
+    await results?.reload([...new Set([...this.#tiles.keys()].map((position) => Math.floor(position / results.pageSize)))]);
+    if (!results || results !== this.#results) return;
+    const hadFocus = this.#node.contains(document.activeElement);
+    this.#clear();
     this.#draw();
+    if (hadFocus) this.#tiles.get(this.#current)?.firstChild.focus({ preventScroll: true });
+  }
+
+  /** A picture that stays on screen keeps its image, or results that follow a drag would flicker. */
+  #clear() {
+    this.#lastImages = new Map([...this.#tiles.values()].map((tile) => [Number(tile.dataset.id), tile.querySelector("img")]));
+    this.#tiles.clear();
+    this.#node.replaceChildren();
   }
 
   #screenTop() {
@@ -101,7 +120,7 @@ export class Grid {
   #draw(place = this.place()) {
     if (!this.#layout) return setStyle(this.#node, { height: 0 });
     const width = this.#node.clientWidth;
-    if (width && width !== this.#layout.width) this.#layout = new Layout(this.#results, width);
+    if (width && width !== this.#layout.width) this.#layout = new Layout(this.#results, width, this.#look);
 
     const layout = this.#layout;
     layout.measure();
@@ -111,7 +130,7 @@ export class Grid {
     if (Math.abs(top - this.#screenTop()) >= 1) scrollBy(0, top - this.#screenTop());
     this.#held = place && { place, scrollY };
     this.#arrange(tiles);
-    this.#options.onScroll(top > 0 && tiles.find(({ box }) => box.top >= top)?.entry.picture);
+    this.#options.onScroll(top > 0 && tiles.find(({ box }) => box.top >= top));
 
     // Dragging the scroll bar passes many pages that nobody waits for.
     clearTimeout(this.#timer);
@@ -144,7 +163,7 @@ export class Grid {
       let tile = this.#tiles.get(position);
       if (!tile) {
         const [href, image] = [this.#options.href(entry), this.#lastImages.get(entry.picture.id)];
-        tile = tileElement(entry, position, { href, image, layer: this.#options.layer() });
+        tile = tileElement(entry, position, href, image, this.#look);
         tile.setAttribute("aria-setsize", this.#results.total);
         markSelected(tile, this.#options.isSelected(entry.picture.id));
         this.#tiles.set(position, tile);

@@ -2,9 +2,6 @@
 
 export const GAP = 4;
 
-/** Width over height. A sliver is given a wider tile, within which it is still shown whole. */
-export const tileRatio = ({ width, height }) => Math.min(Math.max(width / height || 1, 0.4), 5);
-
 /**
  * Returns each tile's `{left, top, width, height}` and the height of them all. Every row is full, so
  * pages can be laid out apart and stacked without a seam; only with `last` may the final row be short.

@@ -1,6 +1,7 @@
 // Where every result lies. A page that has not been seen has an estimated height.
 
-import { GAP, justify, tileRatio } from "./justify.js";
+import { GAP, justify } from "./justify.js";
+import { tileRatio } from "./tile.js";
 
 // Browsers cap an element's height, Firefox at about 17 million pixels.
 const MAX_ESTIMATE = 8e6;
@@ -8,14 +9,16 @@ const USUAL_RATIO = 1.25;
 
 export class Layout {
   #results;
+  #look;
   #target;
   #heights;
   #boxes = new WeakMap(); // By a page's entries, so that they go when the page does.
 
-  constructor(results, width) {
+  constructor(results, width, look = {}) {
     this.#results = results;
     this.width = width;
-    this.#target = Math.min(Math.max(width / 5.2, 120), 240);
+    this.#look = look;
+    this.#target = Math.min(Math.max(width / 5.2, 120), 240) * (look.large ? 1.8 : 1);
     const pages = Math.ceil(results.total / results.pageSize);
     const each = ((this.#target + GAP) * USUAL_RATIO * this.#target) / width;
     this.#heights = Float64Array.from({ length: pages }, (_, page) =>
@@ -31,7 +34,7 @@ export class Layout {
   measure() {
     for (const [page, entries] of this.#results.pages) {
       if (this.#boxes.has(entries) || page >= this.#heights.length) continue;
-      const ratios = entries.map((entry) => tileRatio(entry.picture));
+      const ratios = entries.map((entry) => tileRatio(entry, this.#look));
       const { boxes, height } = justify(ratios, this.width, this.#target, page === this.#heights.length - 1);
       this.#boxes.set(entries, boxes);
       this.#heights[page] = height;

@@ -1,31 +1,31 @@
-// The review page: a batch of unsure pictures, judged together or one key each.
+// The review page: a batch of pictures, judged together or one key each.
 
-import { correct, url } from "../api.js";
-import { byId, el, fill, isShortcut } from "../dom.js";
-import { counted, number } from "../format.js";
+import { url } from "../api.js";
+import { canUndo, change, isUndoKey, onChange, undo } from "../changes.js";
+import { byId, el, fill, isShortcut, isTyping } from "../dom.js";
 import { emptyState, problem } from "../messages.js";
 import { Results } from "../results.js";
 import { startShell } from "../shell.js";
 import { queue } from "../tasks.js";
 import { Viewer } from "../viewer/viewer.js";
 import { Card } from "./card.js";
+import { task } from "./tasks.js";
 
-const BATCH = 24;
 const SEEN = 0.7;
-const { q: query = "", loose = "" } = Object.fromEntries(new URLSearchParams(location.search));
 
 // Keys can come faster than answers. Each acts on the page as the one before left it.
 const inTurn = queue();
-const undoable = [];
+const marked = new Set();
 let cards = [];
-let remaining = 0;
+let source = {};
+let viewed = null;
 
 const viewer = new Viewer(["people", "candidates"], {
-  onCorrect: (position, previous) => undoable.push({ previous, cards, remaining, focus: position }),
-  onClose: () => {
-    const { position } = viewer;
-    viewer.close();
-    inTurn(() => dismiss(cards.filter(({ entry }) => entry.picture.corrected), position));
+  onShow: ({ picture }) => (viewed = picture.id),
+  onClose: () => history.back(),
+  keyAction: (key) => {
+    const action = verdictOf(key);
+    return action ? () => inTurn(() => judgeViewed(action)) : null;
   },
 });
 
@@ -41,40 +41,38 @@ const sightings = new IntersectionObserver(
 
 const focused = () => cards.findIndex(({ node }) => node.contains(document.activeElement));
 
-function view(card) {
-  const entries = cards.map(({ entry }) => entry);
-  viewer.open({ total: entries.length, at: (position) => entries[position] }, cards.indexOf(card));
+async function view(position) {
+  const entries = cards.map(({ entry }) => ({ ...entry }));
+  if (!viewer.isOpen) history.pushState({}, "");
+  await viewer.open({ total: entries.length, at: (place) => entries[place], source }, position);
+}
+
+function mark(card, on) {
+  marked[on ? "add" : "delete"](card.id);
+  card.show(task.verdict(card.entry, on), on);
+  showButtons();
 }
 
 function newCard(entry) {
-  const onMark = () => {
+  const onClick = () => {
     card.seen = true;
-    card.mark(!card.marked);
-    showButtons();
+    mark(card, !marked.has(card.id));
   };
-  const card = new Card(entry, { onMark, onView: () => view(card) });
+  const card = new Card(entry, task.look(entry), { onClick, onView: () => view(cards.indexOf(card)) });
+  mark(card, marked.has(card.id));
   return card;
 }
 
-async function loadBatch() {
-  try {
-    const results = await Results.open({ q: query, loose, unsure: 1 }, BATCH);
-    cards = results.pages.get(0).map(newCard);
-    remaining = results.total;
-    scrollTo(0, 0);
-    show(0);
-  } catch (error) {
-    fill(byId("cards"));
-    showButtons();
-    byId("total").textContent = "Review";
-    fill(byId("message"), problem(error, loadBatch));
-  }
-}
-
-function show(focus) {
-  byId("total").textContent = counted(remaining, "unsure picture") + (query && ` within “${query}”`);
+/** The server knows best what is left. A card whose picture is as it was stays. */
+async function load(focus = Math.max(focused(), 0)) {
+  const results = await Results.open(task.parameters, task.batch).catch((error) => error);
+  const failed = results instanceof Error;
+  const kept = new Map(cards.map((card) => [JSON.stringify(card.entry), card]));
+  cards = failed ? [] : results.pages.get(0).map((entry) => kept.get(JSON.stringify(entry)) ?? newCard(entry));
+  source = results.source;
+  byId("total").textContent = failed ? "Review" : task.heading(results.total);
   const done = el("p", {}, "Your verdicts count in every search, and no scan changes them.");
-  fill(byId("message"), !cards.length && emptyState("check", "Nothing is left to review", done));
+  fill(byId("message"), failed ? problem(results, () => load()) : !cards.length && emptyState("check", "Nothing is left to review", done));
   fill(byId("cards"), cards.map(({ node }) => node));
   sightings.disconnect();
   for (const { node } of cards) sightings.observe(node);
@@ -83,37 +81,39 @@ function show(focus) {
 }
 
 function showButtons() {
-  const marked = cards.filter((card) => card.marked).length;
-  const unmarked = seenCards().length - marked;
-  byId("undo").disabled = !undoable.length;
+  const chosen = seenCards().filter(({ id }) => marked.has(id)).length;
+  byId("undo").disabled = !canUndo();
   byId("accept").hidden = byId("invert").hidden = !cards.length;
-  byId("accept").textContent = `Accept ${number(marked)} with people, ${number(unmarked)} without`;
+  byId("accept").textContent = task.button(chosen, seenCards().length - chosen);
 }
 
-async function dismiss(judged, focus) {
-  cards = cards.filter((card) => !judged.includes(card));
-  remaining -= judged.length;
-  if (cards.length) show(focus);
-  else await loadBatch();
+async function accept(seen) {
+  const { true: chosen = [], false: others = [] } = Object.groupBy(seen, ({ id }) => marked.has(id));
+  await change(...task.accept(chosen, others, source));
+  scrollTo(0, 0);
+  await load(0);
 }
 
-async function judge(judged, countOf) {
-  if (!judged.length) return;
-  const focus = cards.indexOf(judged[0]);
-  const previous = await correct(judged.map((card) => ({ id: card.entry.picture.id, count: countOf(card) })));
-  undoable.push({ previous, cards, remaining, focus });
-  if (judged.length > 1) scrollTo(0, 0);
-  await dismiss(judged, focus);
+/** What a key does to a card. It answers how far to move on: a judged card leaves its place to the next. */
+function verdictOf(key) {
+  if (key in (task.marks ?? {})) {
+    return (card) => {
+      card.seen = true;
+      mark(card, task.marks[key]);
+      return 1;
+    };
+  }
+  const requests = task.key(key);
+  return requests && ((card) => change(...requests(card)).then(() => load()).then(() => 0));
 }
 
-async function undo() {
-  const step = undoable.at(-1);
-  if (!step) return;
-  await correct(step.previous);
-  undoable.pop();
-  ({ cards, remaining } = step);
-  for (const { entry } of cards) entry.picture.corrected &&= !step.previous.some(({ id }) => id === entry.picture.id);
-  show(step.focus);
+async function judgeViewed(action) {
+  const position = cards.findIndex(({ id }) => id === viewed);
+  if (!viewer.isOpen || position < 0) return;
+  const next = position + (await action(cards[position]));
+  if (!viewer.isOpen) return;
+  if (next < cards.length) await view(next);
+  else history.back();
 }
 
 function move(by) {
@@ -121,12 +121,11 @@ function move(by) {
 }
 
 function keyAction(key) {
-  const count = { p: 1, n: 0 }[key] ?? (/^\d$/.test(key) ? Number(key) : null);
-  if (count !== null) return () => focused() >= 0 && judge([cards[focused()]], () => count);
+  const action = verdictOf(key);
+  if (action) return async () => focused() >= 0 && move(await action(cards[focused()]));
   const columns = () => getComputedStyle(byId("cards")).gridTemplateColumns.split(" ").length;
   return {
-    u: undo,
-    v: () => focused() >= 0 && view(cards[focused()]),
+    v: () => focused() >= 0 && view(focused()),
     arrowleft: () => move(-1),
     arrowright: () => move(1),
     arrowup: () => move(-columns()),
@@ -135,22 +134,25 @@ function keyAction(key) {
 }
 
 addEventListener("keydown", (event) => {
-  const action = isShortcut(event) && !viewer.isOpen && keyAction(event.key.toLowerCase());
+  if (viewer.isOpen || isTyping(event)) return;
+  const action = isUndoKey(event) ? () => undo() : isShortcut(event) && keyAction(event.key.toLowerCase());
   if (!action) return;
   event.preventDefault();
   // A held key must not judge pictures that nobody has seen.
   if (!event.repeat || event.key.startsWith("Arrow")) inTurn(action);
 });
+addEventListener("popstate", () => {
+  if (!viewer.isOpen) return;
+  viewer.close();
+  inTurn(() => load(viewer.position));
+});
 byId("accept").addEventListener("click", (event) => {
-  if (event.detail > 1) return; // A double click must not accept the next screenful too.
-  const counts = new Map(seenCards().map((card) => [card, Number(card.marked)]));
-  inTurn(() => judge(cards.filter((card) => counts.has(card)), (card) => counts.get(card)));
+  const seen = seenCards();
+  if (event.detail <= 1) inTurn(() => accept(seen)); // A double click must not accept the next screenful too.
 });
-byId("undo").addEventListener("click", () => inTurn(undo));
-byId("invert").addEventListener("click", () => {
-  for (const card of seenCards()) card.mark(!card.marked);
-  showButtons();
-});
+byId("undo").addEventListener("click", () => inTurn(() => undo()));
+byId("invert").addEventListener("click", () => seenCards().forEach((card) => mark(card, !marked.has(card.id))));
+onChange(({ undone }) => undone && load());
 
-startShell((q) => location.assign(url("/review", { q })));
-inTurn(loadBatch);
+startShell((q) => location.assign(task.parameters.least_sure ? url("/", { q }) : url("/review", { q, check: task.parameters.unchecked })));
+inTurn(load);

@@ -5,7 +5,7 @@ import { url } from "../api.js";
 export function readAddress() {
   const parameters = new URLSearchParams(location.search);
   return {
-    search: { q: parameters.get("q") ?? "", sort: parameters.get("sort") ?? "", loose: parameters.get("loose") ?? "" },
+    search: Object.fromEntries(["q", "sort", "loose", "view"].map((name) => [name, parameters.get(name) ?? ""])),
     editor: Boolean(parameters.get("editor")),
     picture: Number(parameters.get("picture")) || null,
   };

@@ -29,7 +29,13 @@ export function ask(id, title, act) {
   dialog.showModal();
 }
 
-export function askName(title, namesInUse, act) {
-  fill(byId("names-in-use"), namesInUse.map((value) => el("option", { value })));
-  ask("name-dialog", title, ({ name }) => act(name));
+/** Calls `act(name, values)`. The names of `inUse` are offered. */
+export function askName(title, inUse, act, id = "name-dialog") {
+  fill(byId("names-in-use"), inUse.map(({ name }) => el("option", { value: name })));
+  ask(id, title, (values) => act(values.name, values));
+}
+
+export function confirm(question, verb, act) {
+  byId("confirm-dialog").querySelector(".primary").textContent = verb;
+  ask("confirm-dialog", question, act);
 }

@@ -1,38 +1,54 @@
-// The user's sets and saved searches.
+// The user's sets, saved searches and taught categories.
 
-import { get, send } from "../api.js";
-import { byId, el, fill, iconButton } from "../dom.js";
-import { toast } from "../messages.js";
-import { readAddress } from "./address.js";
-import { ask, askName } from "./dialogs.js";
+import { get, url } from "../api.js";
+import { change, report } from "../changes.js";
+import { byId, el, fill, icon, iconButton } from "../dom.js";
+import { addressWith, readAddress } from "./address.js";
+import { askName, confirm } from "./dialogs.js";
 import { sidebarLink, sidebarSection } from "./facets.js";
+import { showShares } from "./sharing.js";
 
-export const library = { sets: [], searches: [] };
+const KINDS = { sets: ["Sets", "set"], searches: ["Saved searches", "search"], categories: ["Taught categories", "category"] };
+
+export const library = { sets: [], searches: [], categories: [] };
 
 export async function showLibrary() {
-  const [{ sets }, { searches }] = await Promise.all([get("/api/sets"), get("/api/searches")]);
-  Object.assign(library, { sets, searches });
-  fill(byId("library"), shelf("Sets", "set", "/api/sets", sets), shelf("Saved searches", "search", "/api/searches", searches));
+  Object.assign(library, ...(await Promise.all(Object.keys(KINDS).map((kind) => get(`/api/${kind}`)))));
+  fill(byId("library"), Object.keys(KINDS).map(section));
 }
 
 export function saveSearch() {
-  const { q: query } = readAddress().search;
-  askName("Save this search", library.searches.map(({ name }) => name), async (typed) => {
-    const { name } = await send("POST", "/api/searches", { name: typed, query });
-    await showLibrary();
-    toast(`Saved “${name}”.`);
-  });
+  const { q: query, sort, loose } = readAddress().search;
+  const save = async (name, overwrite) => {
+    const saved = await change(["POST", "/api/searches", { name, query, sort: sort || "best", loose: Boolean(loose), overwrite }]);
+    report(saved, `Saved “${saved.name}”.`, `“${saved.name}” is this search already.`);
+  };
+  askName("Save this search", library.searches, (name) =>
+    save(name, false).catch((error) => {
+      if (!error.details?.in_use) throw error;
+      confirm(`Replace the search “${name}”?`, "Replace", () => save(name, true));
+    }),
+  );
 }
 
-function shelf(heading, noun, path, entries) {
-  const items = entries.map(({ name, query, count }) => {
+function section(kind) {
+  const [heading, noun] = KINDS[kind];
+  const items = library[kind].map(({ name, query, count, sort, loose }) => {
     const remove = () =>
-      ask("confirm-dialog", `Delete the ${noun} “${name}”?`, async () => {
-        await send("DELETE", path, { name });
-        await showLibrary();
-      });
+      confirm(`Delete the ${noun} “${name}”?`, "Delete", async () =>
+        report(await change(["DELETE", `/api/${kind}`, { name }]), `Deleted “${name}”.`),
+      );
     const link = sidebarLink({ label: name, count, query, active: query === readAddress().search.q });
-    return el("li", {}, link, iconButton("close", `Delete the ${noun} ${name}`, remove));
+    if (sort) link.href = addressWith({ q: query, sort: sort === "best" ? "" : sort, loose: loose ? 1 : "" });
+    const more = { class: "icon-button", href: url("/review", { teach: name }), "aria-label": `Teach ${name} more`, title: "Teach it more" };
+    return el(
+      "li",
+      {},
+      link,
+      kind === "sets" && iconButton("export", `Share the set ${name}`, () => showShares(name)),
+      kind === "categories" && el("a", more, icon("teach")),
+      iconButton("close", `Delete the ${noun} ${name}`, remove),
+    );
   });
   return items.length > 0 && sidebarSection(heading, el("ul", {}, items));
 }

@@ -1,9 +1,11 @@
 // The search page: whatever the address says, it shows.
 
 import { url } from "../api.js";
-import { byId, hasModifier, isShortcut } from "../dom.js";
+import { isUndoKey, onChange, RATING_KEYS, tag, undo } from "../changes.js";
+import { byId, hasModifier, isShortcut, isTyping } from "../dom.js";
 import { attachGridControls } from "../grid/controls.js";
 import { Grid } from "../grid/grid.js";
+import { Scrubber } from "../grid/scrubber.js";
 import { toast } from "../messages.js";
 import { watchProgress } from "../progress.js";
 import { Results } from "../results.js";
@@ -16,7 +18,7 @@ import { showFacets } from "./facets.js";
 import { showLandmark } from "./landmark.js";
 import { saveSearch, showLibrary } from "./library.js";
 import { attachPoseEditor } from "./posing.js";
-import { attachSelectionActions, showSelectionBar } from "./selection-bar.js";
+import { askTags, attachSelectionActions, showSelectionBar } from "./selection-bar.js";
 import { Selection } from "./selection.js";
 import { showFailure, showSummary } from "./summary.js";
 
@@ -26,24 +28,30 @@ const LAYERS = { pose: "skeleton", shape: "outline" };
 
 let results = null;
 let shownSearch = null;
+let shownRevision = null;
 
 const selection = new Selection(() => {
   grid.showSelection();
   showSelectionBar(selection, results);
 });
 
+const scrubber = new Scrubber((position) => grid.jump(position));
+
+const addressOf = ({ picture, stack }) => addressWith(stack ? { q: stack.query, sort: "" } : { picture: picture.id });
+
 const grid = new Grid(byId("grid"), {
-  href: (entry) => addressWith({ picture: entry.picture.id }),
-  layer: () => LAYERS[/\b(pose|shape)-like:/.exec(results.summary.explanation)?.[1]],
+  href: addressOf,
   isSelected: (id) => selection.has(id),
-  onScroll: showLandmark,
+  onScroll: (tile) => {
+    showLandmark(tile?.entry?.picture);
+    scrubber.follow(tile?.position ?? 0);
+  },
   onError: (error) => (error.details?.outdated ? (byId("refresh").hidden = false) : toast(error.message)),
 });
 
 const viewer = new Viewer(["people"], {
   onShow: (entry) => remember({ position: viewer.position }, addressWith({ picture: entry.picture.id })),
   onClose: () => (history.state?.fromGrid ? history.back() : go(addressWith({}))),
-  onCorrect: (position) => grid.redraw(position),
   isSelected: (id) => selection.has(id),
   toggle: (id) => selection.toggle(id),
 });
@@ -63,7 +71,8 @@ const render = latestWins(async (isLatest, { again = false, posing = false } = {
     shownSearch = null;
     viewer.close();
     byId("main").setAttribute("aria-busy", true);
-    const outcome = await Results.open(search).catch((error) => error);
+    const { view, ...parameters } = search;
+    const outcome = await Results.open({ ...parameters, stacks: view !== "all" }).catch((error) => error);
     if (!isLatest()) return;
     shownSearch = url("/", search);
     showOutcome(outcome, posing);
@@ -71,26 +80,34 @@ const render = latestWins(async (isLatest, { again = false, posing = false } = {
   await showPicture(picture);
 });
 
-function showQuery({ q, sort, loose }) {
+function showQuery({ q, sort, loose, view }) {
   byId("q").value = q;
   byId("sort").value = sort || "best";
+  byId("view").value = view;
   byId("examples").hidden = Boolean(q);
   showExample(q);
   byId("save-search").hidden = !q;
   byId("review-link").href = url("/review", { q, loose });
+  byId("check-link").href = url("/review", { q, sort, loose, check: 1 });
   openSidebar(false);
 }
 
 function showOutcome(outcome, posing) {
   results = outcome instanceof Results ? outcome : null;
-  if (results) showSummary(results.summary);
+  if (results) showSummary({ ...results.summary, total: results.summary.unfolded });
   else showFailure(outcome, refresh);
   document.title = [results?.summary.parts.map(({ label }) => label).join(" "), "People Indexer"].filter(Boolean).join(" – ");
   byId("main").setAttribute("aria-busy", false);
   byId("refresh").hidden = true;
   byId("begin-selection").disabled = !results?.total;
   selection.moveTo(results);
-  grid.show(results, history.state?.place);
+  shownRevision = results?.summary.revision;
+  grid.show(results, history.state?.place, {
+    layer: LAYERS[/\b(pose|shape)-like:/.exec(results?.summary.explanation)?.[1]] ?? "people",
+    crops: readAddress().search.view === "people",
+    large: results?.summary.parts.some(({ term }) => term.startsWith("stack:")),
+  });
+  scrubber.show(posing ? null : results);
   showFacets(results, posing && DRAG_PAUSE_MS);
   if (results && !posing) showLibrary();
 }
@@ -99,8 +116,9 @@ async function showPicture(id) {
   if (id) {
     const remembered = history.state?.position;
     if (results && remembered < results.total) await results.at(remembered ?? 0);
-    const position = results?.find(id) ?? null;
-    await (position === null ? viewer.openAlone(id) : viewer.open(results, position));
+    const position = (await results?.find(id)) ?? null;
+    if (id !== readAddress().picture) return;
+    await (position === null ? viewer.openAlone(id, results?.source) : viewer.open(results, position));
   } else if (viewer.isOpen) {
     const { position } = viewer;
     viewer.close();
@@ -138,14 +156,14 @@ function openEditor(open) {
 
 attachGridControls(byId("grid"), grid, {
   open: async (position) => {
-    const { picture } = await results.at(position);
-    go(addressWith({ picture: picture.id }), { fromGrid: true, position, place: grid.place() });
+    const entry = await results.at(position);
+    go(addressOf(entry), entry.stack ? {} : { fromGrid: true, position, place: grid.place() });
   },
   pick: (position, extend) => selection.pick(position, extend),
   selecting: () => selection.isActive,
   total: () => results.total,
 });
-attachSelectionActions(selection, { results: () => results, refresh });
+attachSelectionActions(selection, () => results);
 
 const clicks = {
   refresh,
@@ -154,22 +172,45 @@ const clicks = {
   "close-editor": () => openEditor(false),
   "open-sidebar": () => openSidebar(true),
   "close-sidebar": () => openSidebar(false),
+  backdrop: () => openSidebar(false),
 };
 for (const [id, action] of Object.entries(clicks)) byId(id).addEventListener("click", action);
-byId("sort").addEventListener("change", ({ target }) => go(addressWith({ sort: target.value })));
+for (const id of ["sort", "view"]) byId(id).addEventListener("change", ({ target }) => go(addressWith({ [id]: target.value })));
 
 addEventListener("click", (event) => {
   const link = event.target.closest("a[href^='/']");
   if (link?.pathname === "/" && !event.defaultPrevented && !hasModifier(event) && !event.shiftKey) {
     event.preventDefault();
     go(link.href, "stay" in link.dataset ? { place: grid.place() } : {});
-  } else if (event.target.isConnected && !event.target.closest("#sidebar, #open-sidebar, dialog")) openSidebar(false);
+  }
 });
 
 addEventListener("keydown", (event) => {
   if (event.key !== "Escape") return;
   if (event.target.closest("#pose-editor")) openEditor(false);
   else if (isShortcut(event)) openSidebar(false);
+});
+
+// Keys tag the selection or, where there is none, the tile that has the focus.
+addEventListener("keydown", async (event) => {
+  const key = event.key.toLowerCase();
+  if (event.repeat || viewer.isOpen || isTyping(event) || event.target.closest("dialog")) return;
+  if (isUndoKey(event)) return undo();
+  const position = grid.positionOf(event.target);
+  if (hasModifier(event) || !(key in RATING_KEYS || key === "t") || (!selection.size && position === null)) return;
+  event.preventDefault();
+  const pictures = selection.size ? { picks: selection.picks } : { ids: [(await results.at(position)).picture.id] };
+  if (key === "t") askTags(pictures, selection.size || 1);
+  else await tag(pictures, { rating: RATING_KEYS[key] });
+});
+
+// Pictures stay in place while they are worked on. Only the set or category that is on screen follows its changes.
+onChange(async ({ name, undone, revision }) => {
+  if (name || undone) showLibrary();
+  if (!results || isBusy()) return;
+  if ((name || undone) && !viewer.isOpen && /\b(set|taught):/.test(results.summary.explanation)) return refresh();
+  shownRevision = revision;
+  await grid.reload().catch(() => (byId("refresh").hidden = false));
 });
 
 let timer;
@@ -191,7 +232,7 @@ render();
 
 // A scan's pictures flow in while the screen has room for them. After that, nothing moves unasked.
 watchProgress(({ revision }) => {
-  if (!results || isBusy() || revision === results.summary.revision || viewer.isOpen || selection.isOfAll) return;
+  if (!results || isBusy() || revision <= shownRevision || viewer.isOpen) return;
   const hasRoom = byId("grid").getBoundingClientRect().bottom < innerHeight && scrollY === 0;
   if (hasRoom && !byId("grid").contains(document.activeElement)) refresh();
   else byId("refresh").hidden = false;

@@ -1,30 +1,37 @@
-// What is selected: pictures picked from any number of searches, or all of one search's results but some.
+// What is selected: pictures from any number of searches. It lasts as long as the tab.
 
 import { send } from "../api.js";
+
+const STORED = "selection";
 
 export class Selection {
   #onChange;
   #results = null;
-  #all = false;
-  #ids = new Set();
   #last = null;
   #begun = false;
 
+  /** By id, the search that a picture was picked in. That says which of its files and people are meant. */
+  #picked = new Map();
+
   constructor(onChange) {
     this.#onChange = onChange;
+    this.#recall();
+    addEventListener("pageshow", ({ persisted }) => persisted && this.reset({ picks: stored() }));
+    addEventListener("pagehide", () => store(this.picks));
   }
 
   get size() {
-    return this.#all ? this.#results.total - this.#ids.size : this.#ids.size;
+    return this.#picked.size;
   }
 
-  /** The ids that were picked one by one, or as ranges. */
-  get picked() {
-    return this.#all ? [] : [...this.#ids];
+  get ids() {
+    return [...this.#picked.keys()];
   }
 
-  get isOfAll() {
-    return this.#all;
+  /** As the API takes them: for each search, its `ids`. */
+  get picks() {
+    const bySearch = Map.groupBy(this.#picked.keys(), (id) => this.#picked.get(id));
+    return [...bySearch].map(([search, ids]) => ({ ...search, ids }));
   }
 
   /** Whether a click on a picture selects it. */
@@ -33,51 +40,69 @@ export class Selection {
   }
 
   has(id) {
-    return this.#all !== this.#ids.has(id);
+    return this.#picked.has(id);
   }
 
-  /** Pictures that were picked stay. "All" means the results that it was said of, and ends with them. */
   moveTo(results) {
     this.#results = results;
     this.#last = null;
-    if (this.#all) this.reset();
-    else this.#onChange();
+    this.#onChange();
   }
 
-  /** Starts afresh, with `ids` or with `all` the results. One that has `begun` is active while it is empty. */
-  reset({ ids = [], all = false, begun = false } = {}) {
-    this.#all = all && this.#results !== null;
+  /** Starts afresh, with `picks`. One that has `begun` is active while it is empty. */
+  reset({ picks = [], begun = false } = {}) {
     this.#begun = begun;
-    this.#ids = new Set(ids);
     this.#last = null;
+    this.#recall(picks);
     this.#onChange();
   }
 
   toggle(id) {
-    this.#set([id], !this.has(id));
+    this.#set([id], !this.has(id), this.#results);
   }
 
-  /** Toggles a result. With `extend`, all from the one picked before follow it, on screen or not. */
+  /** Adds all the results; with `best`, only the frame that leads each stack. */
+  async addAll(best = false) {
+    const results = this.#results;
+    if (results?.total) this.#set(await results.ids(0, results.total - 1, !best), true, results);
+  }
+
+  /** Toggles a tile, with its frames. With `extend`, all from the one picked before follow it, on screen or not. */
   async pick(position, extend) {
     const results = this.#results;
     const from = (extend ? this.#last : null) ?? position;
     this.#last = position;
-    const { id } = (await results.at(position)).picture;
-    const on = !this.has(id);
-    const ids = from === position ? [id] : await results.ids(Math.min(from, position), Math.max(from, position));
-    if (results === this.#results) this.#set(ids, on);
+    const { picture, stack } = await results.at(position);
+    const on = !this.has(picture.id);
+    const isOne = from === position && !stack;
+    this.#set(isOne ? [picture.id] : await results.ids(Math.min(from, position), Math.max(from, position)), on, results);
   }
 
   /** Hands the selection to the server, which names it with a snapshot. */
   async snapshot() {
-    const ids = [...this.#ids];
-    if (!this.#all) return (await send("POST", "/api/selections", { ids })).snapshot;
-    await this.#results.ids(0, 0); // Brings back a snapshot that the server has forgotten.
-    return (await send("POST", "/api/selections", { snapshot: this.#results.snapshot, except: ids })).snapshot;
+    return (await send("POST", "/api/selections", { picks: this.picks })).snapshot;
   }
 
-  #set(ids, on) {
-    for (const id of ids) this.#ids[on === this.#all ? "delete" : "add"](id);
+  #set(ids, on, results) {
+    const search = results?.source ?? {};
+    for (const id of ids) on ? this.#picked.set(id, search) : this.#picked.delete(id);
     this.#onChange();
   }
+
+  #recall(picks = stored()) {
+    this.#picked = new Map(picks.flatMap(({ ids, ...search }) => ids.map((id) => [id, search])));
+  }
+}
+
+// Each id is stored as its step from the one before, or a million would pass the browser's limit.
+function store(picks) {
+  const steps = (ids) => ids.toSorted((a, b) => a - b).map((id, place, sorted) => id - (sorted[place - 1] ?? 0));
+  sessionStorage.setItem(STORED, JSON.stringify(picks.map((pick) => ({ ...pick, ids: steps(pick.ids) }))));
+}
+
+function stored() {
+  return (JSON.parse(sessionStorage.getItem(STORED)) ?? []).map((pick) => {
+    let id = 0;
+    return { ...pick, ids: pick.ids.map((step) => (id += step)) };
+  });
 }

@@ -1,9 +1,9 @@
 // The panel beside the large picture.
 
 import { searchUrl } from "../api.js";
-import { el } from "../dom.js";
+import { tag } from "../changes.js";
+import { byId, el, fill, iconButton } from "../dom.js";
 import { counted, fileName, number, percent } from "../format.js";
-import { correctionControl } from "./correction.js";
 
 const section = (heading, ...content) => el("section", {}, el("h3", {}, heading), ...content);
 
@@ -11,28 +11,29 @@ const link = ({ label, query }, attributes = {}) => el("a", { href: searchUrl(qu
 
 const listed = (links) => links.length > 0 && links.flatMap((each) => [", ", link(each)]).slice(1);
 
-export function detailElements(picture, links, people, saveCount) {
-  const { why } = picture;
+/** `details` is the API's answer about the picture, and `people` their list. */
+export function showDetails({ picture }, { tags: links, rough }, people) {
   const heading = picture.title || picture.headline;
-  return [
-    (heading || picture.caption) &&
-      el(
-        "div",
-        {},
-        heading && el("p", { class: "title" }, heading),
-        picture.caption && el("p", { class: "caption" }, picture.caption),
-      ),
-    section("People", correctionControl(picture, saveCount), people),
-    why.length > 0 && section("Why it matched", el("ul", {}, why.map((reason) => el("li", {}, reason)))),
-    tags("Keywords", links.keyword),
+  const frames = picture.stack && link({ label: "Compare the frames of its stack", query: `stack:${picture.stack}` });
+  fill(byId("details-caption"), heading && el("p", { class: "title" }, heading), picture.caption && el("p", { class: "caption" }, picture.caption));
+  fill(byId("details-people"), rough && el("p", { class: "muted" }, "This is a rough first look. The full analysis is still to come."), people);
+  fill(byId("details-why"), picture.why.length > 0 && section("Why it matched", el("ul", {}, picture.why.map((reason) => el("li", {}, reason)))));
+  fill(byId("details-keywords"), links.keyword.map((each) => keyword(picture, each)));
+  fill(
+    byId("details-rest"),
     tags("Names", links.name),
     tags("Objects", links.has),
-    section("Details", facts(picture, links)),
+    section("Details", facts(picture, links), frames || null),
     section(
       counted(picture.files.length, "file") + (picture.offline ? ", offline" : ""),
       picture.files.map((path) => file(path, links.folder)),
     ),
-  ];
+  );
+}
+
+function keyword({ id }, each) {
+  const remove = iconButton("close", `Remove the keyword ${each.label}`, () => tag({ ids: [id] }, { remove: [each.label] }));
+  return el("span", { class: "chip" }, link(each), remove);
 }
 
 function tags(heading, links) {
@@ -46,7 +47,7 @@ function file(path, folders) {
 }
 
 function facts(picture, links) {
-  const { rating, taken, gps } = picture;
+  const { taken, gps } = picture;
   const position = gps?.map((degrees) => degrees.toFixed(5));
   const rows = [
     ["Taken", taken && link({ ...links.taken[0], label: taken.replace("T", " ").replace("..", " to ") })],
@@ -54,7 +55,8 @@ function facts(picture, links) {
     ["Camera", listed(links.camera)],
     ["Place", listed(links.place)],
     ["Position", gps && link({ label: position.join(", "), query: `near:${position.join(",")}` })],
-    ["Rating", rating < 0 ? "Rejected" : "★".repeat(rating ?? 0)],
+    ["Turned", picture.turned && `${picture.turned}° clockwise`],
+    ["Text", picture.texts?.map(({ text }) => text).join(" · ")],
     ["Creator", listed(links.creator)],
     ["Credit", picture.credit],
     ["Copyright", picture.copyright],

@@ -2,7 +2,7 @@
 
 import { get } from "../api.js";
 import { el, svg } from "../dom.js";
-import { boxShape, drawing, polygons, skeleton } from "../figure.js";
+import { boxShape, drawing, line, polygons, skeleton } from "../figure.js";
 import { percent, spaced } from "../format.js";
 
 // A layer is made of marks: `{shapes, person, label: {at, text}}`, the last two where they apply.
@@ -15,7 +15,11 @@ function limb({ from: [x, y], to: [toX, toY], width }) {
 }
 
 const boxes = (name, text) => (picture) =>
-  picture[name].map((found) => ({ person: found.id, shapes: [boxShape(found.box)], label: { at: found.box, text: text(found) } }));
+  (picture[name] ?? []).map((found) => ({
+    person: found.id ?? found.person,
+    shapes: [boxShape(found.box), ...Object.values(found.points ?? {}).map((at) => line(at, at, { class: "point" }))],
+    label: text && { at: found.box, text: text(found) },
+  }));
 
 const ofEachPerson = (draw) => (picture) =>
   picture.people.map((person) => ({ person: person.id, shapes: draw(person) })).filter(({ shapes }) => shapes.length);
@@ -42,6 +46,8 @@ const patch = ({ person, polygons: rings }) => ({ person, shapes: [polygons(ring
 const LAYERS = [
   { name: "people", title: "People", stored: boxes("people", ({ id }) => String(id)) },
   { name: "candidates", title: "Doubtful", stored: boxes("candidates", ({ score }) => `? ${percent(score)}`) },
+  { name: "faces", title: "Faces", stored: boxes("faces") },
+  { name: "texts", title: "Text", stored: boxes("texts", ({ text }) => text) },
   { name: "objects", title: "Objects", stored: boxes("objects", ({ name }) => name) },
   { name: "skeleton", title: "Skeleton", stored: ofEachPerson(skeleton) },
   { name: "limbs", title: "Limbs", stored: ofEachPerson(({ segments }) => Object.values(segments).map(limb)) },

@@ -33,11 +33,12 @@ export function peopleList(entry, links, single) {
   return el("ul", { class: "people" }, rows, more);
 }
 
-function row(entry, person, { words, pose_like, shape_like }, isMatch, single) {
+function row(entry, person, { words, pose_like, shape_like, outfit_like }, isMatch, single) {
   const [on, off] = [() => single(person.id), () => single(null)];
   const search = (query, name, text) =>
     query && el("a", { class: "button", href: searchUrl(query), title: `${text} as person ${person.id}` }, icon(name), text);
   const remarks = [
+    person.edited && "edited",
     person.skin_share !== null && `${percent(person.skin_share)} bare skin`,
     person.inferred.length > 0 && `inferred: ${person.inferred.map(spaced).join(", ")}`,
   ];
@@ -58,7 +59,13 @@ function row(entry, person, { words, pose_like, shape_like }, isMatch, single) {
       {},
       el("div", { class: "tags" }, words.map(({ label, query }) => el("a", { class: "chip", href: searchUrl(query), title: query }, label))),
       el("p", { class: "muted" }, isMatch && el("strong", {}, "Matched. "), remarks.filter(Boolean).join("; ")),
-      el("div", { class: "tags" }, search(pose_like, "pose", "Same pose"), search(shape_like, "shape", "Same shape")),
+      el(
+        "div",
+        { class: "tags" },
+        search(pose_like, "pose", "Same pose"),
+        search(shape_like, "shape", "Same shape"),
+        search(outfit_like, "outfit", "Same outfit"),
+      ),
     ),
   );
 }

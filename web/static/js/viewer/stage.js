@@ -1,6 +1,6 @@
 // The large picture: its overlays and their switches, and zooming.
 
-import { previewUrl, thumbnailUrl } from "../api.js";
+import { previewUrl, request, thumbnailUrl } from "../api.js";
 import { button, byId, el, fill } from "../dom.js";
 import { pictureLabel } from "../format.js";
 import { sleep } from "../tasks.js";
@@ -16,6 +16,7 @@ export class Stage {
   #entry;
   #frame;
   #layers = [];
+  #cover = null;
   #timer;
   #onPerson;
   #dragged = 0;
@@ -26,7 +27,7 @@ export class Stage {
     this.#onPerson = onPerson;
     this.#node.addEventListener("pointerdown", () => (this.#dragged = 0));
     this.#node.addEventListener("pointermove", ({ pointerType, buttons, movementX, movementY }) => {
-      if (!this.zoomed || pointerType !== "mouse" || buttons !== 1) return;
+      if (!this.zoomed || this.#cover || pointerType !== "mouse" || buttons !== 1) return;
       this.#dragged += Math.hypot(movementX, movementY);
       this.#node.scrollBy(-movementX, -movementY);
     });
@@ -46,14 +47,16 @@ export class Stage {
         class: "frame",
         style: { "--ratio": picture.width / picture.height || 1, "--full-width": `${picture.width / devicePixelRatio}px` },
         onclick: (event) => {
-          if (this.#dragged > DRAG_PIXELS) return;
+          if (this.#dragged > DRAG_PIXELS || this.#cover || event.detail > 1) return;
           if (event.target.matches(".overlay-label[data-layer=people]")) this.#onPerson(event.target.dataset.person);
           else this.zoom(!this.zoomed, event);
         },
       },
       el("img", { src: thumbnailUrl(entry), alt: pictureLabel(picture), draggable: false }),
+      this.#cover,
     );
     fill(this.#node, this.#frame);
+    byId("viewer-download").hidden = picture.offline;
     this.zoom(false);
     this.showFindings(picture);
 
@@ -62,6 +65,13 @@ export class Stage {
     this.#timer = setTimeout(async () => {
       if ((await this.#sharpen("large")) && next) new Image().src = previewUrl(next, "large");
     }, LINGER_MS);
+  }
+
+  /** Lays a node over the picture, in place of the overlays. It gets the clicks. Null takes it away. */
+  cover(node) {
+    this.#cover?.remove();
+    this.#cover = node;
+    if (node) this.#frame.append(node);
   }
 
   showFindings(picture) {
@@ -104,11 +114,18 @@ export class Stage {
 
   async #sharpen(size) {
     const frame = this.#frame;
-    const image = el("img", { class: size, src: previewUrl(this.#entry, size), alt: "", draggable: false });
+    const src = previewUrl(this.#entry, size);
+    const image = el("img", { class: size, src, alt: "", draggable: false });
     const loaded = await image.decode().then(() => true, () => false);
+    // An image does not tell why it failed.
+    const cause = !loaded && (await request(src).then(() => null, ({ message }) => message));
     if (frame !== this.#frame || frame.querySelector(`.${size}, .full`)) return false;
     if (loaded) [...frame.querySelectorAll("img")].at(-1).after(image);
-    else fill(this.#node, frame, el("p", { class: "stage-note" }, "The original is out of reach, or has changed."));
+    if (cause) {
+      this.#node.querySelector(".stage-note")?.remove();
+      this.#node.append(el("p", { class: "stage-note", role: "status" }, cause));
+      byId("viewer-download").hidden = true;
+    }
     return loaded;
   }
 
