@@ -77,7 +77,7 @@ def takes(*names: str) -> Callable[[_View], _View]:
 def refuse_unknown_arguments() -> None:
     """A misspelt `q` would otherwise mean all pictures. Pages are lenient: links to them gather extras."""
     if request.endpoint and request.path.startswith(("/api/", "/pictures/")):
-        known = getattr(current_app.view_functions[request.endpoint], "takes", request.args)
+        known = getattr(current_app.view_functions[request.endpoint], "takes", ())
         for name in request.args.keys() - {*known, *_FOR_ACCESS}:
             abort(400, f"“{name}” is not an argument here. It takes: {', '.join(known) or 'none'}.")
 

@@ -1,12 +1,14 @@
-"""The three pages. Their scripts fill them from the API."""
+"""The pages. Their scripts fill them from the API."""
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, redirect, render_template, request
+from werkzeug import Response
 
 from db.userdata import MAX_NAME_LENGTH
 from detector.skeleton import BONES, JOINTS
 from search.export import FORMATS
 from search.facets import term_for
 from search.query.fields import FIELDS
+from web.api.status import is_first_run
 
 EXAMPLES = (
     "pictures with people",
@@ -28,7 +30,9 @@ def _shared() -> dict[str, object]:
 
 
 @routes.get("/")
-def search() -> str:
+def search() -> str | Response:
+    if is_first_run():
+        return redirect("/add")
     return render_template("search.html", examples=EXAMPLES, formats=FORMATS, max_name_length=MAX_NAME_LENGTH)
 
 
@@ -38,6 +42,11 @@ def review() -> str:
     if category := request.args.get("teach"):
         results = {"q": term_for("taught", category)}
     return render_template("review.html", results=results)
+
+
+@routes.get("/add")
+def add() -> str:
+    return render_template("add.html")
 
 
 @routes.get("/status")

@@ -67,6 +67,13 @@ ENTRIES = [
 TIDE, DUNES, SWIM, FOG, BOAT, MARKED_UP, FIRST_ODD = range(1, 8)
 
 
+def plugged_in(root, name):
+    """A running site takes a folder that holds none of its files for one that is unplugged."""
+    root.mkdir()
+    (root / name).touch()
+    return root
+
+
 def build_collection(folder, photos):
     for number, made in enumerate(ENTRIES):
         if made.state == "present":
@@ -104,7 +111,8 @@ def build_posed(folder):
         Box(100, 20, 190, 365), 0.9, outline=figure_outline(np.asarray(drawing())), parts=("head",)
     )
     entries.append(Made("drawn.jpg", findings=found([drawn], width=400, height=400)))
-    build_index(folder, entries, thumbnails=True).close()
+    root = plugged_in(folder.with_name(f"{folder.name} photos"), "drawn.jpg")
+    build_index(folder, entries, root=root, thumbnails=True).close()
 
 
 ASTRONAUT, CAMERAMAN, CAT = range(1, 4)

@@ -71,8 +71,9 @@ def test_an_outside_file_is_treated_as_if_it_were_not_there(client, tmp_path, ro
 
 def test_an_indexed_picture_is_an_example_by_its_path_too(client, photos, posed):
     assert DUNES in ids(client, q=f'like:"{photos}/beach/tide.jpg"')
+    path = posed.get(f"/api/pictures/{PAIR}").json["picture"]["path"]
     for field in ("pose-like", "shape-like"):
-        assert sorted(ids(posed, q=f"{field}:/photos/pair.jpg#2")[:2]) == [SITS, PAIR]
+        assert sorted(ids(posed, q=f'{field}:"{path}#2"')[:2]) == [SITS, PAIR]
 
 
 def test_an_uploaded_drawing_finds_its_shape_and_only_uploads_are_served_as_examples(posed):
@@ -156,7 +157,9 @@ def test_a_correction_wins_in_python_and_can_be_undone(client, index):
     assert index.picture(FOG).presence == "unsure"
 
 
-@pytest.mark.parametrize("name", ["Client A", 'a "b" \\ c/d', "OR", "-x*", "海"])
+@pytest.mark.parametrize(
+    "name", ["Client A", 'a "b" \\ c/d', "OR", "-x*", "海", "Show “Summer”", "«Paris»", "12” prints"]
+)
 def test_a_set_is_found_by_the_query_it_is_given(client, name):
     query = client.post("/api/sets", json={"name": name, "ids": [SWIM, TIDE]}).json["query"]
     assert sorted(ids(client, q=query)) == [TIDE, SWIM]
@@ -174,7 +177,7 @@ def test_a_search_that_cannot_be_read_is_not_saved(client):
     assert client.get("/api/searches").json["searches"] == []
 
 
-_KEYS = st.sampled_from(["name", "query", "ids", "except", "snapshot", "corrections", "id", "count"])
+_KEYS = st.sampled_from(["name", "query", "ids", "except", "picks", "corrections", "id", "count", "add", "rating", "box", "yes", "change"])
 _JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters(), max_size=5),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(_KEYS, inner, max_size=4),
@@ -185,7 +188,7 @@ _JSON = st.recursive(
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(body=st.dictionaries(_KEYS, _JSON) | _JSON)
 def test_no_body_crashes_a_write(client, body):
-    for path in ("corrections", "sets", "searches", "selections"):
+    for path in ("corrections", "sets", "searches", "selections", "tags", "checks", "categories", "undo"):
         for method in ("POST", "DELETE"):
             assert client.open(f"/api/{path}", method=method, json=body).status_code < 500
 
@@ -195,9 +198,9 @@ def test_the_first_pages_examples_can_be_read(index):
 
 
 def test_the_manual_describes_every_route(client):
-    manual = (Path(__file__).parents[2] / "docs/site.md").read_text()
+    manual = "".join(map(Path.read_text, (Path(__file__).parents[2] / "docs").glob("*.md")))
     routes = [
-        f"{method} {re.sub('<.*?>', 'ID', rule.rule.replace('<name>', 'NAME'))}"
+        f"{method} {re.sub('<.*?>', 'ID', rule.rule.replace('<name>', 'NAME').replace('<int:number>', 'N'))}"
         for rule in client.application.url_map.iter_rules()
         if rule.rule.startswith(("/api", "/pictures"))
         for method in rule.methods - {"HEAD", "OPTIONS"}

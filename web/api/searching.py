@@ -164,10 +164,5 @@ def _stack(tiles: Results, picture: Picture) -> Json | None:
 
 
 def _facet_value(results: Results, value: FacetValue) -> Json:
-    """With the query that a click leads to: the term is added, or if it is there, taken away."""
-    parts = {part.term: part for part in results.parts}
-    if value.count == len(results):  # Plain English gives a wider term, with the facet's as its label.
-        parts |= {part.label: part for part in results.parts}
-    part = parts.get(value.term)
-    query = part.without if part else results.narrowed(value.term)
-    return {**vars(value), "active": part is not None, "query": query}
+    active, query = results.toggled(value)
+    return {**vars(value), "active": active, "query": query}

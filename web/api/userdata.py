@@ -94,12 +94,13 @@ def tag() -> Json:
 
 @routes.post("/pictures/<int:picture_id>/people")
 def add_person(picture_id: int) -> Json:
-    match body(_NewPerson):
-        case _NewPerson(box=tuple() as box, candidate=None):
-            return _done(state().index.add_person(picture_id, box))
-        case _NewPerson(box=None, candidate=int() as candidate):
-            return _done(state().index.accept(picture_id, candidate))
-    abort(400, "Give either a “box” or the number of a “candidate”.")
+    form = body(_NewPerson)
+    if (form.box is None) == (form.candidate is None):
+        abort(400, "Give either a “box” or the number of a “candidate”.")
+    index = state().index
+    return _done(
+        index.add_person(picture_id, form.box) if form.box else index.accept(picture_id, form.candidate or 0)
+    )
 
 
 @routes.patch("/pictures/<int:picture_id>/people/<int:number>")

@@ -2,6 +2,7 @@
 
 import shutil
 
+import pytest
 from playwright.sync_api import expect
 
 MANY = 3000
@@ -13,6 +14,8 @@ QUIET = [
     "--no-first-run",
     "--disable-gpu",
 ]
+
+in_firefox_too = pytest.mark.parametrize("engine", ["chromium", "firefox"])
 
 
 def launch(playwright):
@@ -56,3 +59,10 @@ def swipe(page, start, end):
         screen.send(
             "Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y} for x, y in points]}
         )
+
+
+def drag(page, start, end):
+    page.mouse.move(*start)
+    page.mouse.down()
+    page.mouse.move(*end, steps=2)
+    page.mouse.up()

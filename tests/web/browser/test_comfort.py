@@ -30,6 +30,9 @@ def test_no_page_has_a_serious_accessibility_fault_or_scrolls_sideways(
     tile(page, TIDE).click()
     expect(page.locator("#presence")).to_be_attached()
     check(page)
+    press(page, "Edit people")
+    press(page, "Person 1")
+    check(page)
     press(page, "Select")
     press(page, "Close")
     check(page)
@@ -37,7 +40,7 @@ def test_no_page_has_a_serious_accessibility_fault_or_scrolls_sideways(
     check(page)
 
     for path, sign in [
-        ("/?q=keywrd:a", "mark"),
+        ("/?q=a-rather-long-query-that-must-wrap-somewhere keywrd:a", "mark"),
         ("/review?q=keyword:beach", ".card"),
         ("/status", "#figures a"),
     ]:
@@ -65,6 +68,10 @@ def test_a_phone_filters_in_a_drawer_swipes_between_pictures_and_selects_by_taps
     page = visit(site, "/?sort=newest", device="phone")
     expect(page.locator("#sidebar")).to_be_hidden()
     press(page, "Filters")
+    page.touchscreen.tap(350, 300)
+    expect(page.locator("#sidebar")).to_be_hidden()
+    assert "picture" not in page.url
+    press(page, "Filters")
     follow(page, "beach 4")
     expect_total(page, "4 pictures")
     tile(page, DUNES).tap()
@@ -83,3 +90,10 @@ def test_the_theme_follows_the_system_until_it_is_switched(visit, site):
     press(page, "Switch between light and dark")
     page.reload()
     expect(page.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")
+
+
+def test_a_phone_on_its_side_has_room_for_the_picture_beside_its_details(visit, site):
+    page = visit(site, f"/?picture={TIDE}", device="lying")
+    press(page, "Details")
+    expect(page.locator("#presence")).to_be_visible()
+    assert page.locator(".frame").bounding_box()["width"] > 400

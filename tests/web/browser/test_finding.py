@@ -1,9 +1,10 @@
 from playwright.sync_api import expect
 
-from tests.web.browser.acting import expect_total, follow, press, search, tile
+from tests.web.browser.acting import expect_total, follow, in_firefox_too, press, search, tile
 from tests.web.collection import ENTRIES, MARKED_UP, MARKUP, ODD_NAMES, TIDE
 
 
+@in_firefox_too
 def test_a_query_lives_in_the_address_and_its_chips_can_be_removed(visit, site):
     page = visit(site)
     expect_total(page, f"{len(ENTRIES)} pictures")
@@ -69,15 +70,19 @@ def test_captions_keywords_and_file_names_stay_text(visit, site):
     expect(page.locator("img[src=x]")).to_have_count(0)
 
 
-def test_a_saved_search_can_be_run_and_deleted(visit, site):
-    page = visit(site, "/?q=people:2")
+def test_a_saved_search_keeps_its_order_and_is_not_replaced_unasked(visit, site):
+    site.index.save_search("Pairs", "people:2")
+    page = visit(site, f"/?q=like:{TIDE}&sort=oldest&loose=1")
     press(page, "Save this search")
-    page.get_by_label("Name", exact=True).fill("Pairs")
+    page.get_by_role("combobox", name="Name", exact=True).fill("pairs")
     press(page, "Save")
-    expect(page.locator("#toast")).to_have_text("Saved “Pairs”.")
+    expect(page.get_by_text("Replace the search “pairs”?")).to_be_visible()
+    assert site.index.searches()[0].query == "people:2"
+    press(page, "Replace")
+    expect(page.locator("#toast")).to_contain_text("Saved “Pairs”.")
     page.goto(site.origin)
     follow(page, "Pairs")
-    expect(page.locator(".tile")).to_have_count(1)
+    expect(page).to_have_url(f"{site.origin}/?q=like%3A{TIDE}&sort=oldest&loose=1")
     press(page, "Delete the search Pairs")
     press(page, "Delete")
     expect(page.locator("#library")).to_be_empty()

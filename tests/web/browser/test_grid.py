@@ -3,7 +3,8 @@ from collections import defaultdict
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.browser.acting import MANY, expect_total, press, search, tile
+from tests.web.browser.acting import MANY, expect_total, in_firefox_too, press, search, tile
+from tests.web.collection import PAIR
 
 TILES = """() => [...document.querySelectorAll(".tile")].map(tile =>
     ({ id: Number(tile.dataset.id), ...tile.getBoundingClientRect().toJSON() }))"""
@@ -41,6 +42,7 @@ def test_rows_are_full_and_uncropped_and_the_page_stays_small(visit, large_site)
         assert all(row[-1] == pytest.approx(grid["x"] + grid["width"], abs=1) for row in rows.values())
 
 
+@in_firefox_too
 def test_back_and_reload_return_to_the_same_place(visit, large_site):
     page = visit(large_site, "/?sort=path")
     expect_total(page, "3,000 pictures")
@@ -106,3 +108,28 @@ def test_a_million_results_fit_within_the_height_that_browsers_allow(visit, larg
     }""")
     assert height < 17_000_000
     assert last == 9999
+
+
+def test_the_scrubber_goes_to_a_month_and_is_there_only_in_order_of_date(visit, large_site):
+    page = visit(large_site, "/?sort=oldest")
+    rail = page.get_by_role("slider", name="Month")
+    expect(rail).to_contain_text("2014")
+    rail.click(position={"x": 10, "y": rail.bounding_box()["height"] * 0.51})
+    expect(rail).to_have_attribute("aria-valuetext", "July 2012")
+    expect(tile(page, 1501)).to_be_in_viewport()
+    for month in ("August", "September"):
+        rail.press("ArrowDown")
+        expect(rail).to_have_attribute("aria-valuetext", f"{month} 2012")
+    expect(tile(page, 1601)).to_be_in_viewport()
+    search(page, "taken:2011-03")
+    expect(rail).to_be_hidden()
+
+
+def test_the_person_who_matched_is_marked_and_can_be_shown_alone(visit, posed_site):
+    page = visit(posed_site, "/?q=pose:sitting")
+    x, y, width, height = posed_site.index.picture(PAIR).people[1].box
+    expect(tile(page, PAIR).locator("rect")).to_have_attribute("x", f"{x:g}")
+    page.get_by_label("Show", exact=True).select_option("people")
+    view = tile(page, PAIR).locator(".crops svg")
+    left, top, across, down = map(float, view.get_attribute("viewBox").split())
+    assert left <= x and top <= y and width <= across < 320 and height <= down

@@ -1,10 +1,11 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.browser.acting import follow, press, tile
+from tests.web.browser.acting import follow, in_firefox_too, press, tile
 from tests.web.collection import ASTRONAUT, BOAT, BODY, DRAWN, DUNES, FOG, PAIR, SITS, SWIM, TIDE
 
 
+@in_firefox_too
 def test_arrow_keys_step_through_sharp_pictures_and_back_closes(visit, site):
     page = visit(site, "/?q=keyword:beach&sort=newest")
     tile(page, DUNES).click()
@@ -31,6 +32,7 @@ def test_arrow_keys_step_through_sharp_pictures_and_back_closes(visit, site):
     expect(tile(page, TIDE).get_by_role("link")).to_be_focused()
 
 
+@in_firefox_too
 def test_overlays_lie_on_the_picture_and_have_switches_only_where_there_is_something_to_draw(visit, site):
     page = visit(site, f"/?q=keyword:beach&picture={SWIM}")
     switches = page.locator("#switches button")
@@ -106,7 +108,7 @@ def test_an_offline_picture_shows_its_thumbnail(visit, site):
     page = visit(site, "/?q=keyword:boat")
     expect(tile(page, BOAT).get_by_label("Offline")).to_be_visible()
     tile(page, BOAT).click()
-    expect(page.get_by_text("The original is out of reach")).to_be_visible()
+    expect(page.get_by_text("its file is out of reach")).to_be_visible()
     expect(page.locator(".frame img")).to_have_js_property("naturalWidth", 400)
     expect(page.get_by_label("Download the original")).to_be_hidden()
 
@@ -114,7 +116,7 @@ def test_an_offline_picture_shows_its_thumbnail(visit, site):
 def test_a_count_can_be_corrected_and_taken_back(visit, site):
     page = visit(site, "/?q=keyword:beach")
     tile(page, TIDE).click()
-    page.get_by_label("One person more").dblclick()
+    page.get_by_label("One person more").click(click_count=2, delay=40)
     expect(page.locator("#presence")).to_have_text("4 people (corrected)")
     press(page, "Nobody")
     expect(page.locator("#presence")).to_have_text("No people (corrected)")
@@ -129,3 +131,38 @@ def test_a_count_can_be_corrected_and_taken_back(visit, site):
     page.keyboard.press("Escape")
     expect(tile(page, TIDE).get_by_label("12 people")).to_be_visible()
     assert [picture.id for picture in site.index.search("a crowd")] == [TIDE]
+
+
+def test_a_double_click_opens_a_picture_whole(visit, site):
+    page = visit(site, "/?q=keyword:beach")
+    tile(page, SWIM).dblclick(delay=150)
+    expect(page.locator(".frame .large")).to_be_visible()
+    expect(page.locator("#viewer-zoom")).to_have_attribute("aria-pressed", "false")
+
+
+def test_a_failed_request_leaves_nothing_of_the_picture_before(visit, site):
+    page = visit(site, f"/?q=keyword:beach&sort=newest&picture={TIDE}")
+    expect(page.locator("#details")).to_contain_text("Nikon D750")
+    page.route(f"**/api/pictures/{FOG}?*", lambda route: route.abort(), times=1)
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#details").get_by_role("alert")).to_contain_text("does not answer")
+    expect(page.locator("#details")).not_to_contain_text("Nikon D750")
+    expect(page.locator("#presence")).to_contain_text("Unsure")
+    expect(page.locator("#viewer-like")).to_have_attribute("href", f"/?q=like%3A{FOG}")
+    press(page, "Try again")
+    expect(page.locator("#details")).to_contain_text("2016")
+
+
+def test_a_link_to_a_late_result_keeps_its_search(visit, large_site):
+    page = visit(large_site, "/?sort=path&picture=199")
+    expect(page.locator("#viewer-place")).to_have_text("199 of 3,000")
+
+
+def test_stars_and_keywords_are_set_in_the_viewer(visit, site):
+    page = visit(site, f"/?picture={SWIM}")
+    press(page, "Remove the keyword beach")
+    expect(page.locator("#details-keywords")).to_be_empty()
+    page.keyboard.type("3tlido\n")
+    expect(page.locator("#details-keywords")).to_have_text("lido")
+    described = site.index.picture(SWIM).description
+    assert (described.keywords, described.rating) == (("lido",), 3)

@@ -1,13 +1,11 @@
-import json
-import zipfile
 
 from playwright.sync_api import expect
 
 from db import progress
 from devtools.made_index import Made, build_index, found
 from indexer import scan
-from tests.web.browser.acting import expect_total, follow, press, search, tile
-from tests.web.collection import DUNES, FOG, SWIM, TIDE, UNSURE
+from tests.web.browser.acting import expect_total, follow, in_firefox_too, press, search, tile
+from tests.web.collection import BOAT, DUNES, FOG, SWIM, TIDE, UNSURE
 from web.server import Site
 
 
@@ -51,11 +49,12 @@ def test_marking_the_exceptions_accepts_the_rest_of_those_seen_and_can_be_undone
     press(page, "Accept 2 with people, 8 without")
     expect_total(page, f"{UNSURE - 10} unsure pictures")
     assert corrected(site) == {each: int(place in (1, 4)) for place, each in enumerate(batch[:10])}
-    press(page, "Undo")
+    page.locator("#undo").click()
     expect_total(page, f"{UNSURE} unsure pictures")
     assert (corrected(site), card_ids(page)) == ({}, batch)
 
 
+@in_firefox_too
 def test_one_key_is_one_verdict_however_fast_they_come(visit, site):
     page = visit(site, "/review")
     expect_total(page, f"{UNSURE} unsure pictures")
@@ -71,6 +70,7 @@ def test_one_key_is_one_verdict_however_fast_they_come(visit, site):
     assert corrected(site) == dict(zip(batch, [1, 0, 3], strict=False))
 
 
+@in_firefox_too
 def test_a_selection_is_kept_as_a_set_and_pictures_can_leave_it(visit, site):
     page = visit(site, "/?q=keyword:beach")
     tile(page, TIDE).get_by_role("checkbox").click()
@@ -84,46 +84,112 @@ def test_a_selection_is_kept_as_a_set_and_pictures_can_leave_it(visit, site):
     press(page, "Remove from the set")
     expect_total(page, "1 picture")
     assert [picture.id for picture in site.index.search('set:"client a"')] == [SWIM]
-
-
-def test_pictures_are_gathered_from_several_searches_but_all_results_end_with_theirs(visit, site):
-    page = visit(site, "/?q=people:2")
-    tile(page, TIDE).get_by_role("checkbox").click()
-    search(page, "taken:2020")
-    tile(page, DUNES).click()
-    press(page, "View dunes.heic")
-    press(page, "Close")
-    expect(page.locator("#viewer")).to_be_hidden()
-    page.keyboard.press("Escape")
+    page.keyboard.press("Control+a")
+    press(page, "Remove from the set")
+    expect(page.locator("#library")).to_be_empty()
     press(page, "Undo")
-    follow(page, "2 selected")
-    expect_total(page, "2 pictures")
-    expect(page.locator(".tile.selected")).to_have_count(2)
+    expect(tile(page, SWIM)).to_be_visible()
+    press(page, "Delete the set Client A")
+    press(page, "Delete")
+    expect(page.locator(".tile")).to_have_count(0)
 
-    press(page, "Select all")
+
+@in_firefox_too
+def test_picks_and_select_all_add_up_and_outlast_searches_and_pages(visit, site):
+    page = visit(site, "/?q=keyword:boat")
+    tile(page, BOAT).get_by_role("checkbox").click()
     search(page, "keyword:beach")
     expect_total(page, "4 pictures")
-    expect(page.locator("#selection-bar")).to_be_hidden()
-
-
-def test_all_results_but_one_are_downloaded_and_exported(visit, site, photos):
-    page = visit(site, "/?q=keyword:beach")
-    expect_total(page, "4 pictures")
-    page.keyboard.press("Control+a")
+    press(page, "Select all")
     tile(page, DUNES).click()
-    expect(page.locator("#selected")).to_have_text("3 selected")
-    with page.expect_download() as download:
-        press(page, "Download")
-    with zipfile.ZipFile(download.value.path()) as archive:
-        assert sorted(archive.namelist()) == ["fog.jpg", "swim.jpg", "tide.jpg"]
-        assert archive.read("tide.jpg") == (photos / "beach/tide.jpg").read_bytes()
+    expect(page.locator("#selected")).to_have_text("4 selected")
+    page.get_by_label("Order").select_option("path")
+    follow(page, "Status")
+    expect_total(page, "Status")
+    page.go_back()
+    expect(page.locator("#selected")).to_have_text("4 selected")
+    page.keyboard.press("Escape")
+    press(page, "Undo")
+    follow(page, "4 selected")
+    expect(tile(page, BOAT)).to_be_visible()
+    expect(page.locator(".tile.selected")).to_have_count(4)
 
-    press(page, "Export")
-    page.get_by_label("coco").check()
-    with page.expect_download() as download:
-        page.locator("#export-dialog").get_by_role("button", name="Export").click()
-    assert download.value.suggested_filename == "pictures.json"
-    assert len(json.loads(download.value.path().read_text())["annotations"]) == 3
+
+def test_accept_leaves_a_count_that_was_typed_in_the_viewer_or_in_another_tab(visit, site):
+    page = visit(site, "/review")
+    expect_total(page, f"{UNSURE} unsure pictures")
+    typed, elsewhere, plain, *_ = card_ids(page)
+    page.keyboard.press("v")
+    page.get_by_label("Number of people").fill("7")
+    page.keyboard.press("Escape")
+    expect_total(page, f"{UNSURE - 1} unsure pictures")
+    site.index.correct({elsewhere: 3})
+    page.locator("#accept").click()
+    expect(page.locator(f".card[data-id='{plain}']")).to_have_count(0)
+    assert [corrected(site)[each] for each in (typed, elsewhere, plain)] == [7, 3, 0]
+
+
+def test_in_a_reviews_viewer_keys_judge_and_back_closes(visit, site):
+    page = visit(site, "/review")
+    expect_total(page, f"{UNSURE} unsure pictures")
+    batch = card_ids(page)
+    page.keyboard.press("v")
+    expect(page.locator("#viewer")).to_be_visible()
+    page.keyboard.type("2n")
+    expect_total(page, f"{UNSURE - 2} unsure pictures")
+    page.go_back()
+    expect(page.locator("#viewer")).to_be_hidden()
+    expect(page.locator(".card").first).to_be_visible()
+    assert corrected(site) == {batch[0]: 2, batch[1]: 0}
+
+
+def test_any_results_are_checked_until_none_is_left(visit, site):
+    page = visit(site, "/?q=keyword:beach&sort=newest")
+    follow(page, "Check these pictures")
+    expect_total(page, "4 pictures left to check within “keyword:beach”")
+    page.keyboard.type("c5")
+    expect_total(page, "2 pictures left to check within “keyword:beach”")
+    page.locator(f".card[data-id='{FOG}'] .mark").click()
+    press(page, "Mark 1 as checked")
+    expect_total(page, "1 picture left to check within “keyword:beach”")
+    assert ({each.id for each in site.index.search("is:checked")}, corrected(site)) == (
+        {DUNES, SWIM, TIDE},
+        {SWIM: 5},
+    )
+
+
+@in_firefox_too
+def test_keys_and_the_tag_form_rate_and_tag_a_tile_or_the_selection(visit, site):
+    page = visit(site, "/?q=keyword:beach")
+    tile(page, TIDE).get_by_role("link").press("4")
+    expect(tile(page, TIDE).get_by_label("4 stars")).to_be_visible()
+    page.keyboard.press("x")
+    expect(tile(page, TIDE).get_by_label("Rejected")).to_be_visible()
+    page.keyboard.press("u")
+    expect(tile(page, TIDE).get_by_label("4 stars")).to_be_visible()
+
+    page.keyboard.press("Control+a")
+    expect(page.locator("#selected")).to_have_text("4 selected")
+    page.keyboard.press("t")
+    page.get_by_label("Keywords to add").fill("coast, summer 2019")
+    press(page, "Apply")
+    expect(page.locator("#toast")).to_contain_text("Tagged 4 pictures.")
+    assert site.index.picture(FOG).keywords == ("beach", "coast", "summer 2019")
+
+
+def test_a_selection_teaches_a_category_which_then_asks(visit, site):
+    page = visit(site, "/?q=keyword:beach")
+    tile(page, TIDE).get_by_role("checkbox").click()
+    press(page, "Teach a category")
+    page.get_by_label("Category", exact=True).fill("1")
+    press(page, "Teach")
+    expect_total(page, "Which of these are “1”?")
+    page.locator(f".card[data-id='{SWIM}'] .mark").click()
+    press(page, "Answer 1 yes, 2 no")
+    expect(page.get_by_text("Nothing is left to review")).to_be_visible()
+    follow(page, "Show the category")
+    expect_total(page, "2 pictures")
+    expect(tile(page, SWIM)).to_be_visible()
 
 
 def test_results_appear_while_the_first_scan_runs(visit, tmp_path):
@@ -135,7 +201,7 @@ def test_results_appear_while_the_first_scan_runs(visit, tmp_path):
         publish(progress.Progress("analysing", 1, 2, 2.5, 7200))
         expect_total(page, "2 pictures")
         expect(page.locator("#notes")).to_contain_text("1 picture is not yet analysed")
-        follow(page, "Status")
+        page.get_by_role("link", name="Analysing pictures · 1 of 2 pictures").click()
         expect(page.locator("#scan")).to_contain_text("1 of 2 pictures · 2.5 a second · about 2.0 hours left")
         publish(progress.Progress("watching"))
         expect(page.locator("#scan")).to_contain_text("Watching for changes")

@@ -7,8 +7,8 @@ import { toast } from "./messages.js";
 import { describeScan, showProgress, watchProgress } from "./progress.js";
 import { attachUpload } from "./upload.js";
 
-/** `search(query)` runs a query, and `searchWith(example)` one of those that an upload is given. */
-export function startShell(search, searchWith = ({ like }) => location.assign(searchUrl(like))) {
+/** `search(words, afresh)` runs a query, and `searchWith(example)` one of those that an upload is given. */
+export function startShell(search, searchWith = ({ drawing, like, shape_like }) => location.assign(searchUrl(drawing ? shape_like : like))) {
   const input = byId("q");
   byId("search-form").addEventListener("submit", (event) => {
     event.preventDefault();
@@ -18,7 +18,7 @@ export function startShell(search, searchWith = ({ like }) => location.assign(se
   byId("clear").addEventListener("click", () => {
     input.value = "";
     input.focus();
-    search("");
+    search("", true);
   });
   attachCompletions(input, byId("completions"));
   attachUpload(searchWith);

@@ -154,5 +154,6 @@ byId("undo").addEventListener("click", () => inTurn(() => undo()));
 byId("invert").addEventListener("click", () => seenCards().forEach((card) => mark(card, !marked.has(card.id))));
 onChange(({ undone }) => undone && load());
 
+byId("q").value = task.parameters.q ?? "";
 startShell((q) => location.assign(task.parameters.least_sure ? url("/", { q }) : url("/review", { q, check: task.parameters.unchecked })));
 inTurn(load);

@@ -21,6 +21,7 @@ import { attachPoseEditor } from "./posing.js";
 import { askTags, attachSelectionActions, showSelectionBar } from "./selection-bar.js";
 import { Selection } from "./selection.js";
 import { showFailure, showSummary } from "./summary.js";
+import { withExample, withPoseOf, wordsOf } from "./terms.js";
 
 const REMEMBER_MS = 150;
 const DRAG_PAUSE_MS = 400;
@@ -81,7 +82,7 @@ const render = latestWins(async (isLatest, { again = false, posing = false } = {
 });
 
 function showQuery({ q, sort, loose, view }) {
-  byId("q").value = q;
+  byId("q").value = wordsOf(q);
   byId("sort").value = sort || "best";
   byId("view").value = view;
   byId("examples").hidden = Boolean(q);
@@ -225,8 +226,11 @@ addEventListener("popstate", () => {
 
 history.scrollRestoration = "manual";
 startShell(
-  (q) => go(addressWith({ q, loose: "" })),
-  (example) => go(url("/", { q: readAddress().editor ? example.pose_like : example.like })),
+  (words, afresh) => go(addressWith({ q: afresh ? "" : withPoseOf(readAddress().search.q, words), loose: "" })),
+  ({ drawing, like, pose_like, shape_like }) => {
+    const term = readAddress().editor ? pose_like : drawing ? shape_like : like;
+    go(addressWith({ q: withExample(byId("q").value, term), loose: "" }));
+  },
 );
 render();
 
