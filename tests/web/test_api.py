@@ -177,7 +177,23 @@ def test_a_search_that_cannot_be_read_is_not_saved(client):
     assert client.get("/api/searches").json["searches"] == []
 
 
-_KEYS = st.sampled_from(["name", "query", "ids", "except", "picks", "corrections", "id", "count", "add", "rating", "box", "yes", "change"])
+_KEYS = st.sampled_from(
+    [
+        "name",
+        "query",
+        "ids",
+        "except",
+        "picks",
+        "corrections",
+        "id",
+        "count",
+        "add",
+        "rating",
+        "box",
+        "yes",
+        "change",
+    ]
+)
 _JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters(), max_size=5),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(_KEYS, inner, max_size=4),

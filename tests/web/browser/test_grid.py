@@ -132,4 +132,5 @@ def test_the_person_who_matched_is_marked_and_can_be_shown_alone(visit, posed_si
     page.get_by_label("Show", exact=True).select_option("people")
     view = tile(page, PAIR).locator(".crops svg")
     left, top, across, down = map(float, view.get_attribute("viewBox").split())
-    assert left <= x and top <= y and width <= across < 320 and height <= down
+    assert left <= x < x + width <= left + across < left + 320
+    assert top <= y < y + height <= top + down
