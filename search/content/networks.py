@@ -1,7 +1,8 @@
 """The networks that turn a query's words and pictures into numbers. Each loads when first needed."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,7 +12,7 @@ from cachetools import LRUCache, cached
 from db.analyses import version_sets
 from db.store import Store
 from detector.findings import Findings
-from detector.steps import Engine, Strength, strength
+from detector.steps import Plan, Strength, strength
 from search.arrays import Vector
 from search.content.prompts import stored_prompts
 
@@ -40,16 +41,22 @@ class Networks:
         if texts and self._text_loaded:
             threading.Thread(target=lambda: list(map(self.encode, texts))).start()
 
-    def embed(self, source: "Source") -> Vector:
+    @contextmanager
+    def detector(self, plan: Plan) -> Iterator["Detector"]:
+        """For one thread at a time."""
         with self._picture_lock:
-            return self._detector("neural").embed(source)
+            yield self._detector(plan)
+
+    def embed(self, source: "Source") -> Vector:
+        with self.detector(Plan()) as detector:
+            return detector.embed(source)
 
     def analyse(self, decoded: "Decoded") -> Findings:
         """An index that the classic engine made is searched with no download."""
         with self._store.read() as connection:
             strengths = {strength(each) for each in version_sets(connection).values()} - {None}
-        with self._picture_lock:
-            return self._detector("classic" if strengths == {Strength.CLASSIC} else "neural").analyse(decoded)
+        with self.detector(Plan(Strength.CLASSIC) if strengths == {Strength.CLASSIC} else Plan()) as detector:
+            return detector.analyse(decoded)
 
     def _encode(self, text: str) -> Vector:
         if (stored := stored_prompts().get(text)) is not None:
@@ -65,7 +72,7 @@ class Networks:
 
         return TextEncoder(self._models)
 
-    def _new_detector(self, engine: Engine) -> "Detector":
+    def _new_detector(self, plan: Plan) -> "Detector":
         from detector import Detector
 
-        return Detector(engine, models=self._models)
+        return Detector(plan, models=self._models)
