@@ -1,35 +1,18 @@
-"""Analyses as rows: which pictures wait for one, and storing it."""
+"""Analyses as rows: the findings, and the versions of the steps that made them."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from sqlalchemy import ColumnElement, Connection, and_, exists, func, insert, select
+from sqlalchemy import ColumnElement, Connection, func, insert, select
 
 from db import schema
-from db.folders import Place
 from db.outcomes import Analysis
-from db.pictures import BATCH, among, batches, change
-from db.schema import appearances, embeddings, files, findings, pictures, turns
-from db.store import Store
+from db.pictures import among, change
+from db.schema import appearances, embeddings, findings, pictures, turns
 
 Versions = Mapping[str, str]
 """By step."""
 
 _VISIBLE = pictures.c.file_id.is_not(None)  # Worded as in the index of versions, so that SQLite uses it.
-
-
-class Waiting(NamedTuple):
-    """A picture that waits for analysis, and the file to read it from."""
-
-    picture_id: int
-    picture_hash: bytes
-    path: str
-    stamp: str
-    file_hash: bytes
-    record: str | None
-    """What earlier steps found."""
-    turned: int | None
-    """By the user."""
 
 
 def version_sets(connection: Connection) -> dict[int, Versions]:
@@ -84,37 +67,6 @@ def redo_analysis(connection: Connection, ids: Iterable[int]) -> None:
     set_versions(connection, {each: dict.fromkeys(steps) for each, steps in rows})
 
 
-def count_waiting(
-    connection: Connection, place: Place, versions: Versions, chosen: Sequence[int] | None = None
-) -> int:
-    query = (
-        select(func.count()).select_from(pictures).where(_carrying(versions), exists().where(_usable(place)))
-    )
-    queries = [query] if chosen is None else (query.where(pictures.c.id.in_(ids)) for ids in batches(chosen))
-    return sum(connection.execute(each).scalar_one() for each in queries)
-
-
-def waiting(
-    store: Store, place: Place, versions: Versions, chosen: Sequence[int] | None = None, *, after: int = 0
-) -> Iterator[Waiting]:
-    """The pictures in `place` that carry these versions, fetched a page at a time.
-
-    They are the `chosen` ones, or else all with an id `after` the given one.
-    """
-    details = select(
-        *pictures.c["id", "hash"], *files.c["path", "stamp", "hash"], findings.c.record, turns.c.degrees
-    ).select_from(pictures.outerjoin(findings).outerjoin(turns), files)
-    details = details.where(_carrying(versions), _usable(place))
-    details = details.order_by(pictures.c.id, files.c.hash != pictures.c.hash, files.c.id)
-    for ids in _pages(store, versions, after) if chosen is None else batches(chosen):
-        with store.read() as connection:
-            rows = connection.execute(details.where(pictures.c.id.in_(ids))).all()
-        best: dict[int, Waiting] = {}
-        for row in rows:
-            best.setdefault(row.id, Waiting._make(row))
-        yield from best.values()
-
-
 def record_analyses(connection: Connection, analyses: Sequence[Analysis]) -> None:
     set_versions(connection, {each.picture_id: each.versions for each in analyses})
     hashed = (each for each in analyses if each.fingerprint is not None)
@@ -123,27 +75,3 @@ def record_analyses(connection: Connection, analyses: Sequence[Analysis]) -> Non
         rows = [(each.picture_id, value) for each in analyses if (value := getattr(each, name)) is not None]
         if rows:
             connection.exec_driver_sql(f"INSERT OR REPLACE INTO {table.name} VALUES (?, ?)", rows)
-
-
-def _pages(store: Store, versions: Versions, last: int) -> Iterator[Sequence[int]]:
-    page = select(pictures.c.id).where(_carrying(versions)).order_by(pictures.c.id).limit(BATCH)
-    while True:
-        with store.read() as connection:
-            ids = connection.scalars(page.where(pictures.c.id > last)).all()
-        if not ids:
-            return
-        last = ids[-1]
-        yield ids
-
-
-def _carrying(versions: Versions) -> ColumnElement[bool]:
-    same = select(schema.versions.c.id).where(schema.versions.c.steps == dict(sorted(versions.items())))
-    return and_(_VISIBLE, pictures.c.versions_id == same.scalar_subquery())
-
-
-def _usable(place: Place) -> ColumnElement[bool]:
-    """The picture's files in `place` that can be read."""
-    here = place.happens_to_hold(files.c.path)
-    return and_(
-        files.c.picture_id == pictures.c.id, here, files.c.state == "present", files.c.error.is_(None)
-    )

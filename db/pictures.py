@@ -194,14 +194,14 @@ def _refresh(connection: Connection, ids: Sequence[int]) -> None:
 
 
 def _visible_files(connection: Connection, ids: Sequence[int]) -> dict[int, list[Row[Any]]]:
-    """Each picture's files, a JPEG before its RAW file and otherwise as they were first seen."""
+    """Each picture's files, a JPEG before its RAW file, links last, and otherwise as they were first seen."""
     query = (
         select(
             files.c.picture_id, files.c.id, files.c.path, files.c.state, files.c.error, files.c.description
         )
         .join(pictures, pictures.c.id == files.c.picture_id)
         .where(files.c.picture_id.in_(ids), files.c.state != "missing")
-        .order_by(files.c.picture_id, files.c.hash != pictures.c.hash, files.c.id)
+        .order_by(files.c.picture_id, files.c.hash != pictures.c.hash, files.c.link, files.c.id)
     )
     found = defaultdict(list)
     for row in connection.execute(query).all():

@@ -22,6 +22,12 @@ CACHES = "caches"
 DISK_FULL = "cannot grow: the disk is full. Free some space and try again"
 
 _WAIT_SECONDS = 30
+_DRAFT = ".new-index"
+_BEGINNING = """
+PRAGMA page_size = 8192;  -- Five embeddings fill a page.
+PRAGMA journal_mode = WAL;
+CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY);
+"""
 _LITTER = {"lost+found", ".DS_Store", "desktop.ini", "Thumbs.db"}
 _TROUBLES = {
     sqlite3.SQLITE_FULL: DISK_FULL,
@@ -54,11 +60,11 @@ class Store:
 
     def __init__(self, folder: str | os.PathLike[str] | None = None, *, create: bool = False) -> None:
         self.folder = index_folder(folder)
-        if not (self.folder / DATABASE).exists():
+        self._database = self.folder / DATABASE
+        if not self._database.exists():
             if not create:
                 raise IndexUnavailable(f"There is no index in {self.folder}. Run `indexer scan FOLDER`.")
-            self._claim_folder()
-        self._database, self._is_new = self.folder / DATABASE, create
+            self._create()
         self._copy: TemporaryDirectory[str] | None = None
         self.engine = create_engine(
             "sqlite://",
@@ -70,7 +76,7 @@ class Store:
         event.listen(self.engine, "begin", _begin)
         event.listen(self.engine, "checkin", _drop_if_frozen)
         try:
-            self._bring_up_to_date(create)
+            self._bring_up_to_date()
         except BaseException:
             self.close()
             raise
@@ -115,7 +121,7 @@ class Store:
         address = self._database.as_uri()
         connection: sqlite3.Connection = sqlite3.connect(address, _WAIT_SECONDS, **options)
         try:
-            is_new = connection.execute("PRAGMA page_count").fetchone() == (0,)
+            connection.execute("PRAGMA page_count")
         except sqlite3.OperationalError as error:
             connection.close()
             if error.sqlite_errorcode & 0xFF not in _UNWRITABLE:
@@ -127,10 +133,6 @@ class Store:
             connection = sqlite3.connect(f"{address}?mode=ro&{mode}", factory=_Frozen, **options)
             connection.execute("PRAGMA locking_mode = EXCLUSIVE")
             return connection
-        if is_new and self._is_new:
-            # Both last, so they are set only here, where no existing file is altered by them.
-            connection.execute("PRAGMA page_size = 8192")  # Five embeddings fill a page.
-            connection.execute("PRAGMA journal_mode = WAL")
         if self._copy:
             connection.execute("PRAGMA query_only = ON")
         connection.execute("PRAGMA foreign_keys = ON")
@@ -138,10 +140,10 @@ class Store:
         connection.execute("PRAGMA journal_size_limit = 67108864")
         return connection
 
-    def _claim_folder(self) -> None:
+    def _create(self) -> None:
         """An index gets a folder to itself, so that nothing it writes, protects or purges is the user's."""
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        names = set(os.listdir(self.folder)) - _LITTER
+        names = {name for name in os.listdir(self.folder) if not name.startswith(_DRAFT)} - _LITTER
         if names and DATABASE not in names:
             raise IndexUnavailable(
                 f"{self.folder} holds other files and no index. "
@@ -149,13 +151,18 @@ class Store:
             )
         with suppress(PermissionError):  # Not every file system has permissions.
             self.folder.chmod(0o700)
-        (self.folder / DATABASE).touch(mode=0o600)
+        # It gets its name only once it is marked as ours, so a database with no tables is a damaged one.
+        with TemporaryDirectory(prefix=_DRAFT, dir=self.folder) as scratch:
+            draft = Path(scratch, DATABASE)
+            draft.touch(mode=0o600)
+            with closing(sqlite3.connect(draft)) as connection:
+                connection.executescript(_BEGINNING)
+            if not self._database.exists():
+                draft.rename(self._database)
 
-    def _bring_up_to_date(self, create: bool) -> None:
+    def _bring_up_to_date(self) -> None:
         with self.read() as connection:
             revision = self._revision(connection)
-        if revision is None and not create:
-            raise IndexUnavailable(f"The index in {self.folder} is damaged: {DATABASE} is empty.")
         known = migrations.revisions()
         if revision is not None and revision not in known:
             raise IndexUnavailable(
@@ -168,16 +175,16 @@ class Store:
             with self.write() as connection:
                 migrations.upgrade(connection)
         except IndexUnavailable:
-            if create or not self._upgrade_a_copy():
+            if self.folder.name.startswith(_DRAFT) or not self._upgrade_a_copy():
                 raise
 
     def _upgrade_a_copy(self) -> bool:
         """An older index that cannot be written is read through a temporary copy."""
-        copy = TemporaryDirectory(ignore_cleanup_errors=True)
+        copy = TemporaryDirectory(prefix=_DRAFT, ignore_cleanup_errors=True)
         with suppress(sqlite3.Error, IndexUnavailable):
             with closing(self._connect()) as old, closing(sqlite3.connect(Path(copy.name, DATABASE))) as new:
                 old.backup(new)
-            Store(copy.name, create=True).close()
+            Store(copy.name).close()
             self.engine.dispose()
             self._database, self._copy = Path(copy.name, DATABASE), copy
             return True
@@ -187,10 +194,10 @@ class Store:
     def _revision(self, connection: Connection) -> str | None:
         names = set(connection.exec_driver_sql("SELECT name FROM sqlite_master").scalars())
         if not names:
-            return None
+            raise IndexUnavailable(f"The index in {self.folder} {_TROUBLES[sqlite3.SQLITE_CORRUPT]}.")
         if "alembic_version" not in names:
             raise IndexUnavailable(f"{self.folder / DATABASE} belongs to another program.")
-        return str(connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar())
+        return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
 
 
 def _begin(connection: Connection) -> None:

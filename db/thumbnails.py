@@ -21,9 +21,8 @@ _UNCHECKED = -2
 
 
 def save_thumbnail(store: Store, picture_hash: bytes, jpeg: bytes) -> None:
-    """Only the holder of the scan lock may call this, since the draft has one name."""
     path = store.thumbnail_path(picture_hash)
-    draft = store.folder / DRAFT
+    draft = store.folder / f"{DRAFT}{path.stem}"  # The next try takes up what a killed one left.
     try:
         draft.write_bytes(jpeg)
         try:

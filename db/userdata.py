@@ -38,6 +38,10 @@ def read_corrections(connection: Connection, ids: Iterable[int]) -> dict[int, in
     return dict(connection.execute(select(corrections).where(among(corrections.c.picture_id, ids))).all())
 
 
+def read_turn(connection: Connection, picture_id: int) -> int | None:
+    return connection.scalar(select(schema.turns.c.degrees).where(schema.turns.c.picture_id == picture_id))
+
+
 def correct(connection: Connection, counts: Mapping[int, int | None]) -> Change:
     """Set how many people pictures show: 0 is `clear`, and None takes a correction back."""
     if any(count is not None and not 0 <= count <= MAX_COUNT for count in counts.values()):
