@@ -36,7 +36,7 @@ from detector.record import to_json
 from detector.steps import VERSIONS
 from devtools import datasets, embeddings
 from search.arrays import Ids, Vector
-from search.query.meaning import SMALL_WORDS
+from search.query.text import SMALL_WORDS
 
 SIZES = (100_000, 1_000_000)
 

@@ -23,12 +23,12 @@ from search.picture import Picture
 from search.query.fields import LAYOUT
 from search.query.filters import file_preference
 from search.query.joints import pose_term
-from search.query.likeness import Looks
-from search.query.meaning import About
 from search.query.nodes import Node, as_query, only_where
 from search.query.parser import parse
 from search.query.parts import Query
+from search.query.similarity import Looks
 from search.query.someone import Someone
+from search.query.text import About
 from search.reasons import Reason
 from search.results import Results, Search
 from search.scope import Scope

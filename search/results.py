@@ -26,9 +26,9 @@ from search.ordering import Order, best_frames
 from search.picture import Picture
 from search.query.bodies import joining
 from search.query.fields import term
-from search.query.likeness import PoseLike
 from search.query.nodes import EVERYTHING, MatchOptions, Reasons, as_query
 from search.query.parts import Part, Query
+from search.query.similarity import PoseLike
 from search.scope import Scope
 from search.table import Table
 

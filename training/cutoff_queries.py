@@ -10,7 +10,7 @@ import numpy as np
 from db.tokens import stem, words
 from devtools.datasets import Labelled
 from search.arrays import Mask
-from search.query.meaning import SMALL_WORDS
+from search.query.text import SMALL_WORDS
 
 _FEWEST_PICTURES = 6
 _LARGEST_SHARE = 0.06

@@ -28,7 +28,7 @@ class Cutoff:
     The strong hit is the last of the best `share` of the collection. The very best would only ever improve
     as pictures are added, and push out results that were good enough before.
 
-    Even a thing that is not there has up to `stray_share` of a collection above the floor, which in a large
+    Even a thing that is not there has up to `chance_share` of a collection above the floor, which in a large
     one is many pictures. These strays grow rarer by a factor of e for each `decay` of the cosine. Results are
     twice as many as the pictures that strays cannot account for, or go on to where a handful of strays pass.
     """
@@ -36,7 +36,7 @@ class Cutoff:
     floor: float
     share: float = 0.0
     ratio: float = 0.0
-    stray_share: float = 0.0
+    chance_share: float = 0.0
     decay: float = 0.0
 
     def end(self, cosines: Vector, pictures: int) -> float:
@@ -46,7 +46,7 @@ class Cutoff:
         strong = (
             float(np.partition(passing, -rank)[-rank]) if self.ratio > 0 and len(passing) >= rank else 0.0
         )
-        return max(self._past_strays(passing, self.stray_share * pictures), self.ratio * strong)
+        return max(self._past_strays(passing, self.chance_share * pictures), self.ratio * strong)
 
     def _past_strays(self, passing: Vector, most: float) -> float:
         strays = min(len(passing), most)

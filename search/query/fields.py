@@ -36,9 +36,9 @@ from search.caches.tags import FOLDERS, FORMATS, Source, described, found
 from search.loading import CORRECTED
 from search.query import readers
 from search.query.filters import Term
-from search.query.meaning import read_words
 from search.query.nodes import Node
 from search.query.readers import Reader, words_in
+from search.query.text import read_words
 from search.query.values import MONTHS, Value, quote
 from search.query.wording import DATES, Wording, compares, example, says, spaced
 

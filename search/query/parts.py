@@ -13,8 +13,8 @@ from functools import cached_property
 from search.errors import QueryError
 from search.query.bodies import Bodies, BodyTerm, bind
 from search.query.filters import People
-from search.query.meaning import About, Words
 from search.query.nodes import EVERYTHING, And, Inferred, Node, Not, Or, all_of, any_of, as_query, conjuncts
+from search.query.text import About, Words
 
 _MOST_PARTS_REWORDED = 10
 _LEFT_OVER = re.compile(r"^[\s,;]+|[\s,;]+$|(?<=[,;])\s*[,;]|\s(?=[\s,;])|\(\s*\)")

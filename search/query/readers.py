@@ -9,7 +9,7 @@ from db.words import Phrase
 from detector.findings import Third
 from detector.networks.labels import OBJECT_NAMES
 from search.caches.columns import UNANALYSED, UNCOUNTED, UNSURE
-from search.query import filters, likeness, meaning, values
+from search.query import filters, similarity, text, values
 from search.query.bodies import Bodies, BodySkin, BodyWord
 from search.query.filters import SOMEONE, Span
 from search.query.joints import is_joints, pose_term, read_joints
@@ -57,14 +57,14 @@ def has(value: Value) -> Node:
     value.plain(operators=("=",))
     if value.compact in ("person", "persons", "people"):
         return count(Value("people", "any"))
-    name = meaning.object_name(value.text)
+    name = text.object_name(value.text)
     if name is None:
         near = closest(fold(value.text), OBJECT_NAMES)
         raise Misread(
             f"has: knows only {len(OBJECT_NAMES)} everyday objects. looks: takes any words.",
             f"has:{quote(near)}" if near else f"looks:{quote(value.text)}",
         )
-    return meaning.has(name)
+    return text.has(name)
 
 
 def _free_text(kind: Callable[[str, str], Node]) -> Reader:
@@ -75,37 +75,37 @@ def _free_text(kind: Callable[[str, str], Node]) -> Reader:
     return read
 
 
-looks, about, someone, taught = map(_free_text, (likeness.Looks, meaning.About, Someone, likeness.Taught))
+looks, about, someone, taught = map(_free_text, (similarity.Looks, text.About, Someone, similarity.Taught))
 
 
 def reads(value: Value) -> Node:
     value.plain(prefix=True)
-    return meaning.Reads(value.term(quote(value.text)), Phrase(_words(value), prefix=value.prefix))
+    return text.Reads(value.term(quote(value.text)), Phrase(_words(value), prefix=value.prefix))
 
 
 def like(value: Value) -> Node:
     value.plain()
-    return likeness.Like(value.term(), value.raw, value.place)
+    return similarity.Like(value.term(), value.raw, value.place)
 
 
 def outfit_like(value: Value) -> Node:
     value.plain()
-    return likeness.OutfitLike(value.term(), value.raw, value.place)
+    return similarity.OutfitLike(value.term(), value.raw, value.place)
 
 
 def pose_like(value: Value) -> Node:
     value.plain(operators=("=",))
     mirror = not value.operator
     if not is_joints(value.text):
-        return likeness.PoseLike(value.term(), value.raw, value.place, mirror)
+        return similarity.PoseLike(value.term(), value.raw, value.place, mirror)
     joints = read_joints(value.text)
     drawn = tuple(joints.items())
-    return likeness.PoseLike(pose_term(joints, mirror), "", value.place, mirror, drawn, wording="drawn pose")
+    return similarity.PoseLike(pose_term(joints, mirror), "", value.place, mirror, drawn, wording="drawn pose")
 
 
 def shape_like(value: Value) -> Node:
     value.plain(operators=("=",))
-    return likeness.ShapeLike(value.term(), value.raw, value.place, not value.operator)
+    return similarity.ShapeLike(value.term(), value.raw, value.place, not value.operator)
 
 
 def one_of(choices: Collection[str]) -> Reader:
@@ -171,8 +171,8 @@ def number(value: Value) -> Node:
 
 
 def rating(value: Value) -> Node:
-    def stars(text: str) -> Span | None:
-        span = values.whole_number({"rejected": "-1"}.get(text, text))
+    def stars(typed: str) -> Span | None:
+        span = values.whole_number({"rejected": "-1"}.get(typed, typed))
         return span if span and -1 <= span.low <= 5 else None
 
     if value.compact in ("0", "none", "unrated") and value.operator in ("", "="):
@@ -224,7 +224,7 @@ def words_in(*columns: str, custom: str | None = None, whole: bool = False) -> R
         term = value.term(quote(value.text))
         if value.operator:
             return filters.Tagged(term, value.field, (fold(value.text),))
-        return meaning.Words(term, Phrase(_words(value, whole), columns, value.prefix, custom))
+        return text.Words(term, Phrase(_words(value, whole), columns, value.prefix, custom))
 
     return read
 
@@ -232,7 +232,7 @@ def words_in(*columns: str, custom: str | None = None, whole: bool = False) -> R
 def phrase(value: Value) -> Node:
     """Quoted words or a prefix, with no field before them."""
     term = values.quote_always(value.text) + "*" * value.prefix
-    return meaning.Words(
+    return text.Words(
         term, Phrase(_words(value), prefix=value.prefix), wording=f"“{value.text}{'…' * value.prefix}”"
     )
 

@@ -26,9 +26,9 @@ from search.query.english.words import (
 )
 from search.query.fields import term
 from search.query.filters import Span
-from search.query.meaning import PEOPLE_NOUNS, SMALL_WORDS
 from search.query.nodes import EVERYTHING, Inferred, Node, all_of, any_of, conjuncts, negated
 from search.query.readers import phrase as quoted
+from search.query.text import PEOPLE_NOUNS, SMALL_WORDS
 from search.query.values import Value
 
 _OPENERS = EXCLUDING | ALTERNATIVES

@@ -15,8 +15,8 @@ from search.caches.records import Brief
 from search.picture import File, Picture
 from search.query.bodies import BodyTerm, Fit
 from search.query.filters import Tagged, Term
-from search.query.likeness import Looks
 from search.query.nodes import MatchOptions, Or, Reasons, Verdict
+from search.query.similarity import Looks
 from search.reasons import Reason, found_words
 from search.scope import Scope
 
