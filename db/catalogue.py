@@ -1,18 +1,29 @@
 """Catalogue values, which stay with a picture whatever happens to its files."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from typing import NamedTuple
 
-from sqlalchemy import Connection, func, insert, select
+from sqlalchemy import Connection, delete, func, insert, select, update
 
 from db import pictures, schema
 from db.description import Description, from_json, to_json
 from db.folders import Place
-from db.schema import catalogue_values, files
+from db.schema import catalogue_values, counters, files
+
+
+class Values(NamedTuple):
+    """What one catalogue says about one picture."""
+
+    cells: frozenset[str]
+    """How its rows name the file. Empty in an index of version 0.1.0."""
+    description: Description
 
 
 def arrivals(connection: Connection) -> int:
-    """A number that changes whenever a file or a picture is added to the index."""
-    return sum(connection.scalar(select(func.max(table.c.id))) or 0 for table in (files, schema.pictures))
+    """A number that changes whenever a file or a picture is added to the index, or forgotten."""
+    highest = (select(func.max(table.c.id)) for table in (files, schema.pictures))
+    purges = select(counters.c.value).where(counters.c.name == "purges")
+    return sum(connection.scalar(query) or 0 for query in (*highest, purges))
 
 
 def named_pictures(connection: Connection, place: Place) -> Iterator[tuple[str, int]]:
@@ -23,27 +34,40 @@ def named_pictures(connection: Connection, place: Place) -> Iterator[tuple[str, 
     yield from connection.execute(query)
 
 
-def record_values(
-    connection: Connection, source: str, values: Mapping[int, Description], *, replace: bool
-) -> set[int]:
-    """Store a catalogue's rows by picture; returns the pictures that changed, which it has refreshed.
-
-    Without `replace`, a picture that has values from this catalogue keeps them.
-    """
-    query = select(catalogue_values.c.picture_id, catalogue_values.c.description).where(
-        catalogue_values.c.source == source, catalogue_values.c.picture_id.in_(values)
-    )
-    stored = {each: from_json(description) for each, description in connection.execute(query)}
-    news = {
-        each: value
-        for each, value in values.items()
-        if each not in stored or (replace and stored[each] != value)
+def stored_values(connection: Connection, source: str) -> dict[int, Values]:
+    rows = connection.execute(select(catalogue_values).where(catalogue_values.c.source == source))
+    return {
+        row.picture_id: Values(
+            frozenset(row.cell.split("\n") if row.cell else ()), from_json(row.description)
+        )
+        for row in rows
     }
-    if news:
-        rows = [
-            {"picture_id": each, "source": source, "description": to_json(value)}
-            for each, value in news.items()
-        ]
-        connection.execute(insert(catalogue_values).prefix_with("OR REPLACE"), rows)
-        pictures.refresh(connection, news)
-    return set(news)
+
+
+def record_values(connection: Connection, source: str, values: Mapping[int, Values]) -> None:
+    """They outrank those of every other catalogue."""
+    rows = [
+        {"picture_id": each, "source": source, "cell": _joined(cells), "description": to_json(description)}
+        for each, (cells, description) in values.items()
+    ]
+    connection.execute(insert(catalogue_values).prefix_with("OR REPLACE"), rows)
+    pictures.refresh(connection, values)
+
+
+def rename_values(
+    connection: Connection, picture_id: int, former: str, source: str, cells: frozenset[str]
+) -> None:
+    """Say anew where a picture's values come from. They keep their rank."""
+    chosen = (catalogue_values.c.picture_id == picture_id) & (catalogue_values.c.source == former)
+    renaming = update(catalogue_values).prefix_with("OR REPLACE").where(chosen)
+    connection.execute(renaming.values(source=source, cell=_joined(cells)))
+
+
+def remove_values(connection: Connection, source: str, ids: Collection[int]) -> None:
+    chosen = (catalogue_values.c.source == source) & catalogue_values.c.picture_id.in_(ids)
+    connection.execute(delete(catalogue_values).where(chosen))
+    pictures.refresh(connection, ids)
+
+
+def _joined(cells: frozenset[str]) -> str:
+    return "\n".join(sorted(cells))

@@ -3,12 +3,17 @@
 import os
 import posixpath
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
 from pathlib import PurePath
+from typing import Any
+
+from sqlalchemy import Connection
 
 from db import catalogue, pictures, roots
-from db.description import Description, merge
+from db.catalogue import Values
+from db.description import merge
 from db.folders import Place
 from db.status import Problem
 from db.store import Store
@@ -34,15 +39,6 @@ class Catalogue:
         return cls(path, stamp or "", read_catalogue(path))
 
 
-@dataclass
-class _Fit:
-    """The pictures that fit a row best so far. A lower rank is a closer fit."""
-
-    row: Row
-    rank: tuple[int, int] | None = None
-    pictures: set[int] = field(default_factory=set)
-
-
 def join_catalogues(
     store: Store, places: Sequence[Place], at_hand: Catalogue | None, summary: Summary
 ) -> None:
@@ -50,25 +46,35 @@ def join_catalogues(
 
     `at_hand` is one that has been read already.
     """
-    due: dict[tuple[str, str], set[Place]] = defaultdict(set)
     with store.read() as connection:
-        arrivals = catalogue.arrivals(connection)
-        for place in places:
-            for path, told in roots.read_options(connection, place.root_id).items():
-                given_for = Place(place.root_id, place.root, path)
-                if reaches(place, given_for) or reaches(given_for, place):
-                    for file, (stamp, joined_to) in told.get("catalogues", {}).items():
-                        now = at_hand.stamp if at_hand and at_hand.path == file else catalogue_stamp(file)
-                        if now and (now, arrivals) != (stamp, joined_to):
-                            due[file, stamp].add(given_for)
-    for (file, stamp), where in due.items():
+        arrivals, remembered = catalogue.arrivals(connection), _remembered(connection)
+    for file, joined in remembered.items():
+        now = at_hand.stamp if at_hand and at_hand.path == file else catalogue_stamp(file)
+        scanned = any(reaches(place, each) or reaches(each, place) for place in places for each in joined)
+        if not (now and scanned) or all(each == [now, arrivals] for each in joined.values()):
+            continue
         try:
             source = at_hand if at_hand and at_hand.path == file else Catalogue.read(file)
         except CatalogueError as error:
             summary.unmatched.append(Problem(file, f"its earlier values are kept. {error}"))
-        else:
-            # Unless the catalogue changed, a picture keeps its row even if its file has taken another's name.
-            _join(store, source, list(where), summary, arrivals, replace=source.stamp != stamp)
+            continue
+        edited = any(stamp != source.stamp for stamp, _ in joined.values())
+        _join(store, source, list(joined), _former_name(file, remembered), summary, edited=edited)
+        _remember(store, file, joined, [source.stamp, arrivals])
+
+
+def forget_sheet(store: Store, path: str) -> int | None:
+    """Take a catalogue's values back. Returns how many pictures had them; None if it is not known."""
+    with store.read() as connection:
+        remembered = _remembered(connection)
+        sources = path, _former_name(path, remembered)
+        stored = {source: catalogue.stored_values(connection, source) for source in sources}
+    _remember(store, path, remembered.get(path, ()), None)
+    for source, values in stored.items():
+        _remove(store, source, values)
+    pictures.settle(store)
+    count = len(set().union(*stored.values()))
+    return count if count or path in remembered else None
 
 
 def catalogue_stamp(path: str) -> str | None:
@@ -78,65 +84,133 @@ def catalogue_stamp(path: str) -> str | None:
         return None
 
 
+def _remembered(connection: Connection) -> dict[str, dict[Place, list[Any]]]:
+    """Each catalogue, with the folders that it was given for and their last join."""
+    found: dict[str, dict[Place, list[Any]]] = defaultdict(dict)
+    for root in roots.all_roots(connection):
+        for path, told in roots.read_options(connection, root.root_id).items():
+            for file, joined in told.get("catalogues", {}).items():
+                found[file][Place(root.root_id, root.root, path)] = joined
+    return dict(found)
+
+
+def _remember(store: Store, file: str, places: Iterable[Place], joined: list[Any] | None) -> None:
+    with store.write() as connection:
+        for place in places:
+            options = roots.read_options(connection, place.root_id)
+            known = options[place.path].get("catalogues", {}) | {file: joined}
+            options[place.path]["catalogues"] = {each: last for each, last in known.items() if last}
+            roots.write_options(connection, place.root_id, options)
+
+
+def _former_name(file: str, remembered: Iterable[str]) -> str:
+    """Version 0.1.0 stored values under a catalogue's bare name. Empty if another shares it."""
+    name = os.path.basename(file)
+    return "" if any(each != file and os.path.basename(each) == name for each in remembered) else name
+
+
 def _join(
     store: Store,
     source: Catalogue,
     places: Sequence[Place],
+    former_name: str,
     summary: Summary,
-    arrivals: int,
     *,
-    replace: bool,
+    edited: bool,
 ) -> None:
-    """Store the rows that name exactly one picture. With `replace`, list the others in the summary."""
-    values: dict[int, list[Description]] = defaultdict(list)
-    for fit in _fit_rows(store, source, places):
-        if len(fit.pictures) == 1:
-            values[fit.pictures.pop()].append(fit.row.description)
-        elif replace:
+    """Make the stored values those of the rows. Rows without a picture are listed if the sheet was `edited`."""
+    with store.read() as connection:
+        stored = catalogue.stored_values(connection, source.path)
+        former = catalogue.stored_values(connection, former_name)
+        fits, visible = _fit_rows(connection, source, places)
+    owners = _owners(fits, stored)
+    # Version 0.1.0 did not keep a row's name, so only its values show which row a renamed picture had.
+    renamed = defaultdict(set)
+    for each in former.keys() - set().union(*owners.values()):
+        renamed[repr(former[each].description)].add(each)
+
+    rows: dict[int, list[Row]] = defaultdict(list)
+    for row in source.rows:
+        fitting = fits[row.file]
+        own = owners.get(row.file) or (set() if fitting else renamed[repr(row.description)])
+        for each in own:
+            rows[each].append(row)
+        if own and fitting and not own & visible:
+            why = "stays with the picture that had this name, until `indexer forget --missing`"
+        elif not own and edited:
             why = (
-                f"fits {len(fit.pictures)} different pictures; give its folder too"
-                if fit.pictures
+                f"fits {len(fitting)} different pictures; give its folder too"
+                if fitting
                 else "matches no file"
             )
-            summary.unmatched.append(Problem(fit.row.file, f"line {fit.row.line} {why}"))
-    for batch in pictures.batches(values):
+        else:
+            continue
+        summary.unmatched.append(Problem(row.file, f"line {row.line} {why}"))
+
+    before = former | stored
+    for batch in pictures.batches(rows):
+        news = {}
         with store.write() as connection:
-            merged = {each: merge(values[each]) for each in batch}
-            name = os.path.basename(source.path)
-            summary.catalogued += len(catalogue.record_values(connection, name, merged, replace=replace))
+            for each in batch:
+                cells = frozenset(row.file for row in rows[each])
+                description = merge([row.description for row in rows[each]])
+                if each not in before or before[each].description != description:
+                    news[each] = Values(cells, description)
+                elif before[each].cells != cells:
+                    held_as = source.path if each in stored else former_name
+                    catalogue.rename_values(connection, each, held_as, source.path, cells)
+            if news:
+                catalogue.record_values(connection, source.path, news)
+        summary.catalogued += len(news)
+    summary.catalogued += len(before.keys() - rows.keys())
+    _remove(store, source.path, stored.keys() - rows.keys())
+    _remove(store, former_name, former)
     pictures.settle(store)
-    with store.write() as connection:
-        for place in places:
-            options = roots.read_options(connection, place.root_id)
-            options[place.path].setdefault("catalogues", {})[source.path] = [source.stamp, arrivals]
-            roots.write_options(connection, place.root_id, options)
 
 
-def _fit_rows(store: Store, source: Catalogue, places: Sequence[Place]) -> list[_Fit]:
-    fits = [_Fit(row) for row in source.rows]
+def _owners(fits: Mapping[str, set[int]], stored: Mapping[int, Values]) -> dict[str, set[int]]:
+    """The pictures for each name in the sheet: those that it had before, or else the one that it fits.
+
+    So a row stays with a renamed picture, until the sheet gives that picture a row under its new name.
+    """
+    held = defaultdict(set)
+    for each, values in stored.items():
+        for cell in values.cells:
+            held[cell].add(each)
+    owners = {cell: fitting for cell, fitting in fits.items() if len(fitting) == 1}
+    named_anew = {each for cell, fitting in owners.items() if cell not in held for each in fitting}
+    for cell in held.keys() & fits.keys():
+        owners[cell] = held[cell] - (named_anew - fits[cell]) or owners.get(cell) or held[cell]
+    return owners
+
+
+def _remove(store: Store, source: str, ids: Iterable[int]) -> None:
+    for batch in pictures.batches(ids):
+        with store.write() as connection:
+            catalogue.remove_values(connection, source, batch)
+
+
+def _fit_rows(
+    connection: Connection, source: Catalogue, places: Sequence[Place]
+) -> tuple[dict[str, set[int]], set[int]]:
+    """For each name in the sheet, the pictures that fit it most closely; and all the pictures tried."""
+    ranked: dict[str, dict[tuple[int, int], set[int]]] = {row.file: {} for row in source.rows}
     # By the name with its folder too, or rows for a thousand `001.jpg` would each be tried on all of them.
     by_ending = defaultdict(list)
-    for fit in fits:
-        by_ending[_ending(fit.row.file)].append(fit)
-    with store.read() as connection:
-        for place in places:
-            bases = [_slashed(each) for each in (place.absolute(), place.root, os.path.dirname(source.path))]
-            for path, picture_id in catalogue.named_pictures(connection, place):
-                file = _slashed(place.absolute(path))
-                folder, name = _ending(file)
-                for key in {
-                    (each, stem) for each in (folder, "") for stem in (name, posixpath.splitext(name)[0])
-                }:
-                    for fit in by_ending.get(key, ()):
-                        _consider(fit, _rank(fit.row.file, file, bases), picture_id)
-    return fits
-
-
-def _consider(fit: _Fit, rank: tuple[int, int] | None, picture_id: int) -> None:
-    if rank is not None and (fit.rank is None or rank < fit.rank):
-        fit.rank, fit.pictures = rank, set()
-    if rank is not None and rank == fit.rank:
-        fit.pictures.add(picture_id)
+    for cell in ranked:
+        by_ending[_ending(cell)].append(cell)
+    tried = set()
+    for place in places:
+        bases = [_slashed(each) for each in (place.absolute(), place.root, os.path.dirname(source.path))]
+        for path, picture_id in catalogue.named_pictures(connection, place):
+            tried.add(picture_id)
+            file = _slashed(place.absolute(path))
+            folder, name = _ending(file)
+            for key in set(product((folder, ""), (name, posixpath.splitext(name)[0]))):
+                for cell in by_ending.get(key, ()):
+                    if rank := _rank(cell, file, bases):
+                        ranked[cell].setdefault(rank, set()).add(picture_id)
+    return {cell: found[min(found)] if found else set() for cell, found in ranked.items()}, tried
 
 
 def _rank(typed: str, file: str, bases: Sequence[str]) -> tuple[int, int] | None:

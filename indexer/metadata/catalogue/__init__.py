@@ -1,4 +1,4 @@
-"""Reads an archive's spreadsheet of captions, saved as CSV."""
+"""Reads an archive's spreadsheet of captions, a workbook or CSV."""
 
 from indexer.metadata.catalogue.rows import Row, read_catalogue
 from indexer.metadata.catalogue.table import CatalogueError

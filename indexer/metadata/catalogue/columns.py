@@ -9,7 +9,7 @@ from indexer.metadata.catalogue.table import Line
 FILE = "file"
 _MOST_TITLE_ROWS = 50
 
-# Headings are compared without case, spaces or punctuation. Those for the file stand best first.
+# Headings are compared without case, spaces or punctuation. Where a field takes one, the best is first.
 _HEADINGS = {
     FILE: "relativepath filepath path sourcefile filename file imagefile imagename image picture photo",
     "title": "title",
@@ -25,11 +25,12 @@ _HEADINGS = {
     "state": "state province stateprovince",
     "country": "country",
     "camera": "camera",
-    "taken": "date taken datetaken datecreated datetimeoriginal",
-    "year": "year",
+    "taken": "taken datetaken datetimeoriginal date datecreated year",
     "rating": "rating stars",
     "latitude": "latitude lat gpslatitude",
     "longitude": "longitude lon lng long gpslongitude",
+    "latitude_side": "gpslatituderef latituderef",
+    "longitude_side": "gpslongituderef longituderef",
 }
 _FIELDS = {heading: field for field, headings in _HEADINGS.items() for heading in headings.split()}
 
@@ -38,6 +39,11 @@ def field_of(heading: str) -> str | None:
     """None for a column that becomes a field of its own."""
     field = _FIELDS.get(_key(heading))
     return None if field == FILE else field
+
+
+def rank(heading: str) -> int:
+    """Among the headings of its field; the lowest is the best."""
+    return list(_FIELDS).index(_key(heading))
 
 
 def find_header(lines: list[Line]) -> tuple[int, int] | None:

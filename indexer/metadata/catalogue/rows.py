@@ -5,19 +5,26 @@ import posixpath
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from db.dates import day_comes_first, read_date
 from db.description import Description, merge
 from indexer.metadata import values
-from indexer.metadata.catalogue.columns import field_of, find_header
-from indexer.metadata.catalogue.table import CatalogueError, read_table
+from indexer.metadata.catalogue.columns import field_of, find_header, rank
+from indexer.metadata.catalogue.table import CatalogueError, Line, read_tables
+
+T = TypeVar("T")
 
 _MOST_SHOWN = 10
+_MOST_DEGREES = {"latitude": 90, "longitude": 180}
+_SINGLE = ("taken", "rating", *_MOST_DEGREES, "latitude_side", "longitude_side")
 _LISTS = re.compile(r"[;\n]")
 _NO_VALUE = re.compile(r"-+|\?|#?n/?a|null|none|nan", re.IGNORECASE)
 _DECIMAL = re.compile(r"([-+]?\d+(?:[.,]\d+)?(?:[eE][-+]\d\d)?) ?°? ?([NSEW]?)")
+_SEXAGESIMAL = re.compile(r"""(\d+) ?(?:°|deg) ?([\d.]+) ?['′](?: ?([\d.]+) ?["″])? ?([NSEW]?)""")
 
 
 class Row(NamedTuple):
@@ -28,67 +35,78 @@ class Row(NamedTuple):
 
 
 def read_catalogue(path: str | os.PathLike[str]) -> list[Row]:
-    """Every row, or else a CatalogueError that lists the values which cannot be read."""
-    lines = read_table(Path(path))
-    found = find_header(lines)
-    if found is None:
+    """Every row of each tab that names files, or else a CatalogueError that lists the faulty values."""
+    tabs = {
+        name: (lines, header)
+        for name, lines in read_tables(Path(path)).items()
+        if (header := find_header(lines))
+    }
+    if not tabs:
         raise CatalogueError(
             f'{path} has no column of file names. Give it a header row with a column "file".'
         )
-    place, file_column = found
-    headings = lines[place].cells
-    lines = [line for line in lines[place + 1 :] if line.cells != headings]
-    fields = [field_of(heading) for heading in headings]
-    day_first = day_comes_first(
-        cell for line in lines for field, cell in zip(fields, line.cells, strict=False) if field == "taken"
-    )
-
     rows, faults = [], []
-    for number, cells in lines:
-        known: dict[str, list[str]] = defaultdict(list)
-        custom: dict[str, list[str]] = defaultdict(list)
-        for column, (field, heading, cell) in enumerate(zip(fields, headings, cells, strict=False)):
-            if cell and column != file_column:
-                (known[field] if field else custom[heading or f"Column {column + 1}"]).append(cell)
-        try:
-            if any(cells[len(headings) :]):
-                raise ValueError("it has more cells than the header. Put quotation marks around its text.")
-            description = _describe(known, custom, day_first)
-        except ValueError as error:
-            faults.append(f"{path}, line {number}: {error}")
-            continue
-        file = cells[file_column].replace("\\", "/") if file_column < len(cells) else ""
-        rows.append(Row(number, file and posixpath.normpath(file), description))
+    for name, (lines, (place, file_column)) in tabs.items():
+        headings = lines[place].cells
+        lines = [line for line in lines[place + 1 :] if line.cells != headings]
+        columns = _Columns(headings, file_column, lines)
+        for number, cells in lines:
+            file = cells[file_column].replace("\\", "/") if file_column < len(cells) else ""
+            try:
+                rows.append(Row(number, file and posixpath.normpath(file), columns.describe(cells)))
+            except ValueError as error:
+                faults.append(f"{path}, {name + ', ' if len(tabs) > 1 else ''}line {number}: {error}")
     if faults:
         more = [f"... and {len(faults) - _MOST_SHOWN} more lines."] if len(faults) > _MOST_SHOWN else []
         raise CatalogueError("\n".join(faults[:_MOST_SHOWN] + more))
     return rows
 
 
-def _describe(
-    known: dict[str, list[str]], custom: dict[str, list[str]], day_first: bool | None
-) -> Description:
-    """`known` holds the cells by field, and `custom` those of the other columns by heading."""
-    keywords = [word for cell in known.pop("keywords", ()) for word in _keywords(cell)]
-    typed = {
-        name: known.pop(name, [None])[0] for name in ("taken", "year", "rating", "latitude", "longitude")
-    }
-    fields: dict[str, Any] = {
-        name: values.clean_all(_LISTS.split(";".join(cells)))
-        if name in ("creator", "names")
-        else "\n".join(cells)
-        for name, cells in known.items()
-    }
-    described = Description(
-        **fields,
-        taken=_date(typed["taken"], day_first) or _date(typed["year"], day_first),
-        rating=_rating(typed["rating"]),
-        gps=values.place(
-            _degrees(typed["latitude"], "latitude", 90), _degrees(typed["longitude"], "longitude", 180)
-        ),
-        custom={heading: "; ".join(cells) for heading, cells in custom.items()},
-    )
-    return merge([described, values.keyword_trees(keywords, "|")]) if keywords else described
+class _Columns:
+    def __init__(self, headings: list[str], file_column: int, lines: list[Line]) -> None:
+        self._headings, self._file_column = headings, file_column
+        self._fields: dict[str, list[int]] = defaultdict(list)
+        for column, heading in enumerate(headings):
+            if column != file_column and (field := field_of(heading)):
+                self._fields[field].append(column)
+        for field in _SINGLE:
+            self._fields[field].sort(key=lambda column: rank(headings[column]))
+        dates = (cell for line in lines for at in self._fields["taken"] for cell in line.cells[at : at + 1])
+        self._day_first = day_comes_first(dates)
+
+    def describe(self, cells: list[str]) -> Description:
+        """A cell that no field takes, such as a second date, is kept under its heading."""
+        if any(cells[len(self._headings) :]):
+            raise ValueError("it has more cells than the header. Put quotation marks around its text.")
+        left = {column: cell for column, cell in enumerate(cells) if cell and column != self._file_column}
+
+        def single(field: str, read: Callable[[str], T | None]) -> T | None:
+            return values.first(read(left.pop(column)) for column in self._fields[field] if column in left)
+
+        words = [word for at in self._fields["keywords"] for word in _keywords(left.pop(at, ""))]
+        texts: dict[str, Any] = {
+            field: "\n".join(left.pop(column) for column in columns if column in left) or None
+            for field, columns in self._fields.items()
+            if field not in (*_SINGLE, "keywords")
+        }
+        for field in ("creator", "names"):
+            texts[field] = values.clean_all(_LISTS.split(texts.get(field) or ""))
+        taken = single("taken", lambda cell: _date(cell, self._day_first))
+        gps = None
+        if all(left.keys() & self._fields[name] for name in _MOST_DEGREES):
+            gps = values.place(
+                *(
+                    single(name, partial(_degrees, name, single(f"{name}_side", str)))
+                    for name in _MOST_DEGREES
+                )
+            )
+        rating = single("rating", _rating)
+        custom = defaultdict(list)
+        for column, cell in left.items():
+            custom[self._headings[column] or f"Column {column + 1}"].append(cell)
+        further = {heading: "; ".join(each) for heading, each in custom.items()}
+        described = Description(**texts, taken=taken, gps=gps, rating=rating, custom=further)
+        return merge([described, values.keyword_trees(words, "|")])
 
 
 def _keywords(cell: str) -> list[str]:
@@ -96,9 +114,9 @@ def _keywords(cell: str) -> list[str]:
     return _LISTS.split(cell) if _LISTS.search(cell) else cell.split(",")
 
 
-def _date(cell: str | None, day_first: bool | None) -> str | None:
+def _date(cell: str, day_first: bool | None) -> str | None:
     try:
-        return read_date(cell, day_first) if cell else None
+        return read_date(cell, day_first)
     except ValueError as error:
         raise ValueError(f'the date "{cell}" {error}') from None
 
@@ -108,8 +126,8 @@ def _number(cell: str) -> float | None:
     return values.degrees([float(match[1].replace(",", "."))], match[2]) if match else None
 
 
-def _rating(cell: str | None) -> int | None:
-    if not cell or _NO_VALUE.fullmatch(cell):
+def _rating(cell: str) -> int | None:
+    if _NO_VALUE.fullmatch(cell):
         return None
     rating = values.stars(len(cell) if set(cell) <= set("*★") else _number(cell))
     if rating is None:
@@ -119,10 +137,15 @@ def _rating(cell: str | None) -> int | None:
     return rating
 
 
-def _degrees(cell: str | None, name: str, most: int) -> float | None:
-    if not cell or _NO_VALUE.fullmatch(cell):
+def _degrees(name: str, side: str | None, cell: str) -> float | None:
+    if _NO_VALUE.fullmatch(cell):
         return None
-    number = _number(cell)
+    parts, most = _SEXAGESIMAL.fullmatch(cell), _MOST_DEGREES[name]
+    number = (
+        values.degrees([float(each or 0) for each in parts.groups()[:3]], parts[4])
+        if parts
+        else _number(cell)
+    )
     if number is None or abs(number) > most:
-        raise ValueError(f'the {name} "{cell}" is not in decimal degrees from -{most} to {most}.')
-    return number
+        raise ValueError(f'the {name} "{cell}" is not in degrees from -{most} to {most}.')
+    return values.degrees([number], (side or "")[:1])

@@ -1,7 +1,8 @@
-"""A CSV file as rows of cells."""
+"""A CSV file or a workbook as rows of cells."""
 
 import csv
 import io
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from indexer.scanning.errors import ScanError
 
 _MOST_BYTES = 256 * 2**20
 _SAMPLE = 20_000
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 
 class CatalogueError(ScanError):
@@ -21,11 +23,8 @@ class Line(NamedTuple):
     cells: list[str]
 
 
-def read_table(path: Path) -> list[Line]:
-    """The rows that are not blank, each with the line on which it starts."""
-    import chardet
-    import clevercsv
-
+def read_tables(path: Path) -> dict[str, list[Line]]:
+    """The rows that are not blank, by the name of their tab. A CSV file has one, with no name."""
     try:
         with path.open("rb") as file:
             data = file.read(_MOST_BYTES + 1)
@@ -33,6 +32,32 @@ def read_table(path: Path) -> list[Line]:
         raise CatalogueError(f"Cannot read the catalogue {path}: {error.strerror}.") from error
     if len(data) > _MOST_BYTES:
         raise CatalogueError(f"{path} is larger than {_MOST_BYTES // 2**20} MB. Split it.")
+    tabs = _workbook(path, data) if path.suffix.lower() in _WORKBOOKS else {"": _csv(path, data)}
+    return {name: [line for line in lines if any(line.cells)] for name, lines in tabs.items()}
+
+
+def _workbook(path: Path, data: bytes) -> dict[str, Iterable[Line]]:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        shown = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
+        tabs = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in shown}
+    except CalamineError as error:
+        raise CatalogueError(f"{path} cannot be read as a workbook: {error}.") from error
+    return {name: [_line(*row) for row in enumerate(rows, 1)] for name, rows in tabs.items()}
+
+
+def _line(number: int, row: Iterable[object]) -> Line:
+    """A workbook keeps the year 1932 as 1932.0."""
+    cells = (int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row)
+    return Line(number, [clean(str(cell)) or "" for cell in cells])
+
+
+def _csv(path: Path, data: bytes) -> Iterator[Line]:
+    import chardet
+    import clevercsv
+
     eras = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
     encoding = chardet.detect(
         data, encoding_era=eras, max_bytes=len(data) or 1, exclude_encodings=["mac-turkish", "mac-iceland"]
@@ -47,12 +72,10 @@ def read_table(path: Path) -> list[Line]:
     reader = csv.reader(
         io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True
     )
-    lines, number = [], 1
+    number = 1
     try:
         for row in reader:
-            if any(cells := [clean(cell) or "" for cell in row]):
-                lines.append(Line(number, cells))
+            yield _line(number, row)
             number = reader.line_num + 1
     except csv.Error as error:
         raise CatalogueError(f"{path}, line {number}: {error}. Check the quotation marks there.") from error
-    return lines

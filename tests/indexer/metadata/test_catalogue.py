@@ -1,5 +1,6 @@
 import csv
 import io
+from pathlib import Path
 
 import pytest
 
@@ -84,6 +85,45 @@ def test_titles_blank_rows_and_repeated_headers_are_passed_over_and_lines_keep_t
     assert rows == [(4, *ROWS[0]), (8, *ROWS[1])]
 
 
+def test_no_column_is_dropped(read):
+    headings = [
+        "File",
+        "Date created",
+        "Date taken",
+        "Year",
+        "GPSLatitude",
+        "GPSLatitudeRef",
+        "Lon",
+        "Stars",
+        "Rating",
+    ]
+    one, other = read(
+        [
+            headings,
+            ["a.jpg", "2020", "1932", "1933", "33 deg 51' 36.00\"", "South", "70°30′W", "2", "3"],
+            ["b.jpg", "2020", "", "", "5"],
+        ]
+    )
+    further = {"Date created": "2020", "Year": "1933", "Stars": "2"}
+    assert one.description == Description(taken="1932", gps=(-33.86, -70.5), rating=3, custom=further)
+    assert other.description == Description(taken="2020", custom={"GPSLatitude": "5"})
+
+
+@pytest.mark.parametrize("name", ["catalogue.xlsx", "catalogue.ods"])
+def test_a_workbook_is_read_from_each_tab_that_names_files(name):
+    assert read_catalogue(Path(__file__).with_name(name)) == [
+        (3, "a.jpg", Description(caption="Zoë", taken="1932-07-14", rating=4, custom={"Box": "17"})),
+        (4, "b.jpg", Description(taken="1932", custom={"Box": "1.5"})),
+        (2, "a.jpg", Description(usage_terms="Editorial")),
+    ]
+
+
+def test_a_damaged_workbook_gets_its_cause(tmp_path):
+    (tmp_path / "a.xlsx").write_bytes(b"PK\x03\x04")
+    with pytest.raises(CatalogueError, match="cannot be read as a workbook"):
+        read_catalogue(tmp_path / "a.xlsx")
+
+
 def test_headings_match_in_any_case_and_spacing(read):
     (row,) = read([[" FILE_NAME ", "Date Taken", "PHOTOGRAPHER"], ["a", "1932", "Smith, J.; Archive"]])
     assert row[1:] == ("a", Description(taken="1932", creator=("Smith, J.", "Archive")))
@@ -109,13 +149,13 @@ def test_the_columns_other_dates_settle_day_and_month(read, other, taken):
         ("date", ["1932-02-30"], "is not a date"),
         ("date", ["1935-1930"], "ends before it begins"),
         ("rating", ["75"], 'the rating "75"'),
-        ("latitude", ["95"], 'the latitude "95"'),
+        ("latitude,longitude", ["95", "5"], 'the latitude "95"'),
         ("caption", ["one", "two"], "more cells than the header"),
     ],
 )
 def test_a_doubtful_value_gets_a_message_with_its_line(read, heading, cells, message):
     with pytest.raises(CatalogueError, match=f"line 3: .*{message}"):
-        read([["file", heading], ["a.jpg", ""], ["b.jpg", *cells]])
+        read([["file", *heading.split(",")], ["a.jpg", ""], ["b.jpg", *cells]])
 
 
 @pytest.mark.parametrize(

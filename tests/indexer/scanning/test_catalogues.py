@@ -1,12 +1,16 @@
 import pytest
 
+from db.schema import catalogue_values
+from db.store import Store
 from devtools.made_files import jpeg
 from indexer.metadata.catalogue import CatalogueError
+from indexer.scanning.joining import forget_sheet
 
 
 @pytest.fixture
 def sheet(tmp_path):
     def write(*lines, name="catalogue.csv"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text("\n".join(lines), encoding="utf-8-sig")
         return tmp_path / name
 
@@ -72,18 +76,16 @@ def test_later_scans_take_up_edits_and_late_files_without_being_told(photos, she
     photos.add("b.jpg")
     photos.scan()
     assert captions(photos) == {"a.jpg": "One", "b.jpg": "Two"}
-    photos.put("a.jpg", jpeg("retouched"))
-    photos.scan()
-    assert captions(photos) == {"a.jpg": "One", "b.jpg": "Two"}
     sheet("file,caption", "a.jpg,One", "b.jpg,Mended")
     summary = photos.scan()
     assert (summary.read, summary.catalogued, captions(photos)["b.jpg"]) == (0, 1, "Mended")
 
 
-def test_a_second_catalogue_adds_to_the_first(photos, sheet):
+@pytest.mark.parametrize("name", ["more.csv", "rights/catalogue.csv"])
+def test_a_second_catalogue_adds_to_the_first(photos, sheet, name):
     photos.add("a.jpg")
     photos.scan(metadata=sheet("file,title,caption", "a.jpg,Title,Old"))
-    photos.scan(metadata=sheet("file,caption", "a.jpg,New", name="more.csv"))
+    photos.scan(metadata=sheet("file,caption", "a.jpg,New", name=name))
     description = photos.shown()["a.jpg"].description
     assert (description.title, description.caption) == ("Title", "New")
 
@@ -92,3 +94,68 @@ def test_a_catalogue_that_cannot_be_read_stops_the_scan_before_it_starts(photos,
     with pytest.raises(CatalogueError):
         photos.scan(metadata=tmp_path / "typo.csv")
     assert not photos.index.exists()
+
+
+def test_a_sheet_that_is_there_is_the_truth_for_its_rows(photos, sheet):
+    photos.add("a.jpg", "b.jpg", "c.jpg", "d.jpg")
+    photos.scan(metadata=sheet("file,caption", "a.jpg,Released", "c.jpg,Row", "d.jpg,Cell"))
+    sheet("file,caption", "b.jpg,Released", "d.jpg,")
+    assert photos.scan().catalogued == 4
+    assert captions(photos) == {"b.jpg": "Released"}
+
+
+def test_a_row_stays_with_its_picture_until_the_sheet_names_that_anew(photos, sheet):
+    photos.add("IMG_1.jpg")
+    photos.scan(metadata=sheet("file,caption", "IMG_1.jpg,Released"))
+    (photos.root / "IMG_1.jpg").rename(photos.root / "quay.jpg")
+    photos.put("IMG_1.jpg", jpeg("stranger"))
+    photos.scan()
+    assert captions(photos) == {"quay.jpg": "Released"}
+    sheet("file,caption", "IMG_1.jpg,Mended")
+    photos.scan()
+    assert captions(photos) == {"quay.jpg": "Mended"}
+    sheet("file,caption", "IMG_1.jpg,Stranger", "quay.jpg,Mended")
+    photos.scan()
+    assert captions(photos) == {"quay.jpg": "Mended", "IMG_1.jpg": "Stranger"}
+
+
+def test_a_stranger_in_the_place_of_a_picture_that_has_gone_is_reported_and_gets_nothing(photos, sheet):
+    photos.add("a.jpg")
+    photos.scan(metadata=sheet("file,caption", "a.jpg,Released"))
+    photos.put("a.jpg", jpeg("stranger"))
+    [problem] = photos.scan().unmatched
+    assert "stays with the picture that had this name" in problem.cause
+    assert captions(photos) == {}
+
+
+def test_one_sheet_for_two_folders_keeps_both_when_one_is_scanned(photos, sheet):
+    photos.add("x/a.jpg", "y/b.jpg")
+    file = sheet("file,caption", "a.jpg,One", "b.jpg,Two")
+    for folder in "xy":
+        photos.scan(photos.root / folder, metadata=file)
+    sheet("file,caption", "a.jpg,Mended", "b.jpg,Two")
+    photos.scan(photos.root / "x")
+    assert sorted(captions(photos).values()) == ["Mended", "Two"]
+
+
+def test_a_forgotten_sheet_takes_its_values_back_for_good(photos, sheet):
+    photos.add("a.jpg", "b.jpg")
+    photos.scan(metadata=sheet("file,caption", "a.jpg,First"))
+    second = sheet("file,caption", "a.jpg,Second", "b.jpg,Second", name="more.csv")
+    photos.scan(metadata=second)
+    with Store(photos.index) as store:
+        assert [forget_sheet(store, str(second)) for _ in range(2)] == [2, None]
+    photos.add("c.jpg")
+    photos.scan()
+    assert captions(photos) == {"a.jpg": "First"}
+
+
+def test_values_that_the_first_release_stored_under_a_bare_name_follow_their_sheet(photos, sheet):
+    photos.add("a.jpg", "b.jpg", "c.jpg")
+    photos.scan(metadata=sheet("file,caption", "a.jpg,Renamed", "b.jpg,Deleted", "c.jpg,Kept"))
+    with Store(photos.index) as store, store.write() as connection:
+        connection.execute(catalogue_values.update().values(source="catalogue.csv", cell=None))
+    (photos.root / "a.jpg").rename(photos.root / "z.jpg")
+    sheet("file,caption", "a.jpg,Renamed", "c.jpg,Kept")
+    photos.scan()
+    assert captions(photos) == {"z.jpg": "Renamed", "c.jpg": "Kept"}
