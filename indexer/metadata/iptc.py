@@ -7,7 +7,7 @@ from typing import Any
 
 from db.description import Description
 from detector.decoding.containers import psd
-from indexer.metadata.values import Source, clean_all, first, legacy_text, timestamp
+from indexer.metadata.values import Source, clean_all, first, keywords, legacy_text, timestamp
 
 _IPTC_RESOURCE, _DIGEST_RESOURCE = 0x0404, 0x0425
 _APPLICATION_RECORD = 2
@@ -43,7 +43,7 @@ def read(block: bytes, xmp: Description) -> Source:
 
     single: dict[str, Any] = {name: first(texts(number)) for name, number in _TEXTS.items()}
     described = Description(
-        **single, keywords=texts(_KEYWORDS), creator=texts(_CREATOR), taken=date(_DATE, _TIME)
+        **single, keywords=keywords(texts(_KEYWORDS)), creator=texts(_CREATOR), taken=date(_DATE, _TIME)
     )
     return Source(described, date(_DIGITISED_DATE, _DIGITISED_TIME))
 

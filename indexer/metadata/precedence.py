@@ -4,30 +4,76 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from db.description import Description, merge
+from detector.decoding import metadata_digest
 from detector.decoding.containers import Container, split
 from detector.errors import UnreadablePicture
-from indexer.metadata import exif, iptc, xmp
+from indexer.metadata import exif, google, iptc, xmp
 from indexer.metadata.values import Source, first, legacy_text, timestamp
 
+_CLOCKWISE = ((1, 6, 3, 8), (2, 7, 4, 5))
+"""The EXIF orientations that are a quarter turn apart, plain and mirrored."""
 
-def describe(data: bytes, sidecars: Sequence[bytes] = ()) -> Description:
-    """The metadata of a picture file and its XMP `sidecars`, the strongest first.
+
+def describe(data: bytes, sidecars: Sequence[bytes] = (), name: str = "") -> Description:
+    """The metadata of the picture file `name` and of its `sidecars`, the strongest first.
 
     Never fails: what cannot be read is left out.
     """
-    beside = [xmp.read([sidecar]) for sidecar in sidecars]
     try:
         container = split(data)
     except UnreadablePicture:
         container = Container("")
     inside = _embedded(container)
-    merged = merge([Description(), *(source.description for source in beside + inside)])
+    own = merge([source.description for source in inside])
+    own = replace(own, taken=_taken(inside))
+    if not sidecars:
+        return own
+    edited = first(source.edited for source in inside)
+    newer: list[Source] = []
+    older: list[Source] = []
+    for content in sidecars:
+        source = google.read(content, name, own) or xmp.read([content])
+        if source.basis and container.format:
+            outdated = source.basis != metadata_digest(data)
+        else:
+            outdated = bool(edited and source.edited and edited > source.edited)
+        (older if outdated else newer).append(source)
+    itself = Source(own, lists_keywords=bool(own.keywords) or any(each.lists_keywords for each in inside))
+    turn = first(_turn(container, source.orientation) for source in newer)
+    return replace(
+        _layered(newer, itself, older), turn=turn or first(each.description.turn for each in newer)
+    )
+
+
+def _layered(newer: list[Source], itself: Source, older: list[Source]) -> Description:
+    """A list of keywords or names replaces those below it, so that an editor can take one away."""
+    layers = [*newer, itself, *older]
+    described = [layer.description for layer in layers]
+    merged = merge(described)
+    listed = merge(
+        described[: next((at for at, layer in enumerate(layers, 1) if layer.lists_keywords), None)]
+    )
+    named = next((at for at, layer in enumerate(layers, 1) if layer.lists_names), None)
+    # An editor that knows no trees leaves its keywords in theirs.
+    kept = tuple(path for path in merged.keyword_paths if path.rpartition("|")[2] in listed.keywords)
     return replace(
         merged,
-        taken=_most_exact([*(_taken([source]) for source in beside), _taken(inside)]),
+        keywords=listed.keywords,
+        keyword_paths=listed.keyword_paths or kept,
+        names=merge(described[:named]).names,
+        taken=_most_exact([_taken([layer]) for layer in layers]),
         # Unlike a camera's, a sidecar's 0 is deliberate: the stars were taken away.
-        rating=first([*(source.description.rating for source in beside), merged.rating]),
+        rating=first([*(source.description.rating for source in newer), merged.rating]),
     )
+
+
+def _turn(container: Container, wanted: int | None) -> int | None:
+    """Many programs write 1 into every sidecar, so that says nothing."""
+    own = container.orientation if container.orientation != 1 else container.exif.orientation
+    for cycle in _CLOCKWISE:
+        if wanted != 1 and own != wanted and own in cycle and wanted in cycle:
+            return 90 * ((cycle.index(wanted) - cycle.index(own)) % 4)
+    return None
 
 
 def _embedded(container: Container) -> list[Source]:

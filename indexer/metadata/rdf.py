@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
@@ -14,6 +15,8 @@ from indexer.metadata.values import clean_all, first
 _RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _LISTS = (f"{_RDF}Bag", f"{_RDF}Seq", f"{_RDF}Alt")
+_ENTITY = re.compile(rb"&(lt;|gt;|amp;|quot;|apos;|(?!#))")
+_CODES = {b"lt;": 60, b"gt;": 62, b"amp;": 38, b"quot;": 34, b"apos;": 39, b"": 38}
 
 # Our own short names: a file may bind any prefix to any of these.
 _PREFIXES = {
@@ -25,6 +28,9 @@ _PREFIXES = {
     "http://ns.adobe.com/tiff/1.0": "tiff",
     "http://ns.adobe.com/lightroom/1.0": "lightroom",
     "http://www.digikam.org/ns/1.0": "digikam",
+    "http://ns.acdsee.com/iptc/1.0": "acdsee",
+    "http://ns.iview-multimedia.com/mediapro/1.0": "mediapro",
+    "urn:people-indexer:1.0": "indexer",
     "http://iptc.org/std/Iptc4xmpExt/2008-02-29": "iptc",
     "http://www.metadataworkinggroup.com/schemas/regions": "mwg",
     "http://ns.microsoft.com/photo/1.0": "windows",
@@ -48,8 +54,11 @@ class Properties:
 
     @classmethod
     def parse(cls, packets: Iterable[bytes]) -> Properties:
-        roots = [root for packet in packets if (root := _parse(packet)) is not None]
+        roots = [root for packet in packets if (root := parse_xml(packet)) is not None]
         return cls(node for root in roots for node in root.iter(f"{_RDF}RDF"))
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._values
 
     def texts(self, name: str) -> tuple[str, ...]:
         return clean_all(
@@ -80,13 +89,13 @@ def _text(element: Element) -> str | None:
     return element.findtext(f".//{_RDF}value") if len(element) else element.text
 
 
-def _parse(packet: bytes) -> Element | None:
+def parse_xml(packet: bytes) -> Element | None:
     """Editors leave padding, control characters and bare ampersands; these must not cost the other fields."""
+    parser = etree.XMLParser(recover=True, resolve_entities=False, remove_comments=True, remove_pis=True)
     with suppress(etree.XMLSyntaxError):
-        root = etree.fromstring(
-            packet,
-            etree.XMLParser(recover=True, resolve_entities=False, remove_comments=True, remove_pis=True),
-        )
+        root = etree.fromstring(packet, parser)
+        if parser.error_log and b"\0" not in packet[:4]:  # After a fault, libxml2 drops every named entity.
+            root = etree.fromstring(_ENTITY.sub(lambda found: b"&#%d;" % _CODES[found[1]], packet), parser)
         if root is not None and not root.getroottree().docinfo.doctype:
             return root
     return None

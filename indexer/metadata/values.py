@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date, time
 from typing import NamedTuple, TypeVar
 
@@ -15,6 +15,7 @@ _TIMESTAMP = re.compile(
     r"(\d{4})(?:[-:/.]?([ \d]?\d)(?:[-:/.]?([ \d]?\d)(?:[T :]+(\d\d?):?(\d\d)(?::?(\d\d))?)?)?)?(?!\d)",
     re.ASCII,
 )
+_TIGHT_COMMA = re.compile(r"(?<!\d),(?=\S)|,(?=[^\s\d])")
 _LEAST_PERCENTS = (1, 13, 38, 63, 88)
 
 
@@ -24,6 +25,14 @@ class Source(NamedTuple):
     description: Description
     created: str | None = None
     """When the file was made, which counts only where no block says when the picture was taken."""
+    lists_keywords: bool = False
+    """It has a list of keywords, though that may be empty."""
+    lists_names: bool = False
+    orientation: int | None = None
+    edited: str | None = None
+    """When the block was last changed."""
+    basis: str | None = None
+    """In a sidecar that we exported: the digest of the file's own metadata at the time."""
 
 
 def first(values: Iterable[T | None]) -> T | None:
@@ -95,6 +104,15 @@ def camera(make: str | None, model: str | None) -> str | None:
     if make and model and make.split()[0].casefold() not in model.casefold():
         return f"{make} {model}"
     return model or make
+
+
+def keywords(values: Sequence[str]) -> tuple[str, ...]:
+    """Some programs write a whole list as one value. `Smith, John` and `1,000 days` are one keyword each."""
+    if len(values) == 1 and ";" in values[0]:
+        return clean_all(values[0].split(";"))
+    if len(values) == 1 and values[0].count(", ") > 1:
+        return clean_all(values[0].split(", "))
+    return clean_all(word for value in values for word in _TIGHT_COMMA.split(value))
 
 
 def keyword_trees(paths: Iterable[str], separator: str) -> Description:

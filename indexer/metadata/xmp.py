@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from db.description import Description, merge
 from indexer.metadata import values
-from indexer.metadata.rdf import Properties
+from indexer.metadata.rdf import Properties, parse_xml
 from indexer.metadata.values import Source, first, keyword_trees, timestamp
 
 _NUMBER = re.compile(r"[-+]?\d+(?:\.\d*)?", re.ASCII)
 _COORDINATE = re.compile(r"([-+\d., ]+)([NSEW]?)", re.IGNORECASE)
+_TREES = ("lightroom:hierarchicalSubject", "acdsee:keywords", "mediapro:CatalogSets")
+_SLASHED_TREES = ("digikam:TagsList", "windows:LastKeywordXMP")
 _NOT_PEOPLE = ("Pet", "Focus", "BarCode")
 
 
@@ -31,7 +34,6 @@ def read(packets: Sequence[bytes]) -> Source:
         title=xmp.text("dc:title"),
         caption=xmp.text("dc:description"),
         headline=xmp.text("photoshop:Headline"),
-        keywords=xmp.texts("dc:subject"),
         creator=xmp.texts("dc:creator"),
         names=tuple(_face_names(xmp)),
         copyright=xmp.text("dc:rights"),
@@ -46,11 +48,38 @@ def read(packets: Sequence[bytes]) -> Source:
         rating=first([values.stars(rating), values.stars_from_percent(percent)]),
         custom={"Person shown": shown} if shown else {},
     )
-    lightroom = keyword_trees(xmp.texts("lightroom:hierarchicalSubject"), "|")
-    # digiKam's separator may also be part of a name, as in AC/DC. Its other spellings then say so.
-    known = {*description.keywords, *(path.replace("|", "/") for path in lightroom.keyword_paths)}
-    digikam = keyword_trees([path for path in xmp.texts("digikam:TagsList") if path not in known], "/")
-    return Source(merge([description, lightroom, digikam]), date("xmp:CreateDate", "exif:DateTimeDigitized"))
+    orientation = xmp.text("tiff:Orientation") or ""
+    return Source(
+        merge([description, _keywords(xmp)]),
+        created=date("xmp:CreateDate", "exif:DateTimeDigitized"),
+        lists_keywords=any(name in xmp for name in ("dc:subject", *_TREES, *_SLASHED_TREES)),
+        lists_names=bool(description.names),
+        orientation=int(orientation) if orientation in list("12345678") else None,
+        edited=date("xmp:MetadataDate"),
+        basis=xmp.text("indexer:Basis"),
+    )
+
+
+def _keywords(xmp: Properties) -> Description:
+    flat = values.keywords(xmp.texts("dc:subject"))
+    paths = [*(path for name in _TREES for path in xmp.texts(name)), *_categories(xmp)]
+    # A slash may also be part of a name, as in AC/DC. digiKam's other spellings then say so.
+    known = {path.replace("|", "/") for path in paths}
+    known.update(path for path in xmp.texts("digikam:TagsList") if path in flat)
+    paths += [
+        path.replace("/", "|") for name in _SLASHED_TREES for path in xmp.texts(name) if path not in known
+    ]
+    # Our exports name `People|2` in full, as `People: 2`, since its leaf alone says nothing.
+    leaves = keyword_trees([path for path in paths if path.replace("|", ": ") not in flat], "|").keywords
+    return replace(keyword_trees(paths, "|"), keywords=(*flat, *leaves))
+
+
+def _categories(xmp: Properties) -> Iterator[str]:
+    """ACDSee's tree is XML within a text."""
+    for text in xmp.texts("acdsee:categories"):
+        root = parse_xml(text.encode())
+        for node in () if root is None else root.iterfind(".//Category[@Assigned='1']"):
+            yield "|".join(each.text or "" for each in reversed([node, *node.iterancestors("Category")]))
 
 
 def _face_names(xmp: Properties) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Finding the RAW file and the JPEG of one shot."""
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime, timedelta
@@ -11,13 +12,14 @@ from detector.decoding import RAW_FORMATS
 from indexer.metadata.sidecars import fold
 
 _CAMERA_MADE = ("JPEG", "HEIC")  # A TIFF or PNG of that name is somebody's edit, and a picture of its own.
+_PIXEL_HALF = re.compile(r"\.raw-\d\d(?:\.\w+)*$")  # As in `.RAW-01.COVER` and `.RAW-02.ORIGINAL`.
 _CLOCK_SLACK = timedelta(seconds=2)  # Phones stamp the two files of a shot separately.
 
 
 def shot(path: str) -> str:
     """What the paths of one shot's files have in common."""
     folder, _, name = path.rpartition("/")
-    return f"{folder}/{fold(posixpath.splitext(name)[0])}"
+    return f"{folder}/{_PIXEL_HALF.sub('', fold(posixpath.splitext(name)[0]))}"
 
 
 def partners(readings: Iterable[Reading]) -> dict[bytes, Reading]:

@@ -16,8 +16,13 @@ def test_a_broken_exif_tag_costs_that_field_alone():
 
 @pytest.mark.parametrize("fault", [b"Tom & Jerry", b"bell\x07", b"&#0;", b"Caf\xe9"])
 def test_a_broken_xmp_text_does_not_cost_the_fields_after_it(fault):
-    packet = xmp(bag("dc:title", "FAULT") + bag("dc:subject", "sea")).replace(b"FAULT", fault)
-    assert describe(jpeg(packet=b"\n" + packet + b"\0\0")).keywords == ("sea",)
+    packet = xmp(bag("dc:title", "FAULT") + bag("dc:subject", "B&amp;B")).replace(b"FAULT", fault)
+    assert describe(jpeg(packet=b"\n" + packet + b"\0\0")).keywords == ("B&B",)
+
+
+def test_a_bare_ampersand_in_xmp_stays():
+    packet = xmp(bag("dc:title", "R&D & more"), 'photoshop:City="Tyne &amp; Wear"')
+    assert describe(JPEG, [packet]) == Description("R&D & more", city="Tyne & Wear")
 
 
 def test_xmp_that_is_cut_off_keeps_what_came_before():

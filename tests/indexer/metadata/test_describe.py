@@ -1,4 +1,5 @@
 import hashlib
+import html
 import struct
 import zlib
 
@@ -7,7 +8,8 @@ import pytest
 from PIL.TiffImagePlugin import IFDRational
 
 from db.description import Description
-from devtools.made_pictures import bag, box, card, dng, exif, save, tiff, with_chunk, with_segment, xmp
+from detector.decoding import metadata_digest
+from devtools.made_pictures import bag, box, card, dng, exif, psd, save, tiff, with_chunk, with_segment, xmp
 from indexer.metadata import describe
 from tests.indexer.metadata.tagging import DIGITISED, JPEG, ORIGINAL, caption, iim, jpeg, windows
 
@@ -64,9 +66,90 @@ def test_keywords_are_the_union_of_every_kind():
         + bag("digiKam:TagsList", "Animals/Dog", kind="Seq")
     )
     data = jpeg(exif({0x9C9E: windows("猫; sea")}), packet, iim((25, b"quay"), (25, b"SEA")))
-    found = describe(data, [xmp(bag("dc:subject", "boat", "Zoe\u0308"))])
-    assert found.keywords == ("boat", "Zoë", "Sea", "St Ives", "Dog", "quay", "猫")
+    found = describe(data)
+    assert found.keywords == ("Sea", "Zoë", "St Ives", "Dog", "quay", "猫")
     assert found.keyword_paths == ("Places|Cornwall|St Ives", "Animals|Dog")
+
+
+@pytest.mark.parametrize(
+    ("sidecar", "keywords", "paths"),
+    [
+        (bag("dc:subject", "orchard"), ("orchard",), ("Places|orchard",)),
+        (bag("dc:subject", "unsorted", "new"), ("unsorted", "new"), ()),
+        (bag("dc:subject"), (), ()),
+        (bag("dc:title", "No list"), ("orchard", "unsorted"), ("Places|orchard",)),
+    ],
+)
+def test_a_sidecars_list_replaces_the_files(sidecar, keywords, paths):
+    packet = xmp(bag("dc:subject", "orchard", "unsorted") + bag("lr:hierarchicalSubject", "Places|orchard"))
+    found = describe(jpeg(packet=packet, iptc=iim((25, b"unsorted"))), [xmp(sidecar)])
+    assert (found.keywords, found.keyword_paths) == (keywords, paths)
+
+
+def test_an_edit_of_the_file_wins_over_an_earlier_export():
+    before, after = (
+        jpeg(packet=xmp(bag("dc:subject", word), f'xmp:Rating="{len(word)}"')) for word in ("sea", "quay")
+    )
+    basis = f'xmlns:indexer="urn:people-indexer:1.0" indexer:Basis="{metadata_digest(before)}"'
+    export = xmp(bag("dc:subject", "sea", "tagged") + bag("dc:title", "Tide"), f'xmp:Rating="1" {basis}')
+    assert describe(before, [export]) == Description("Tide", keywords=("sea", "tagged"), rating=1)
+    assert describe(after, [export]) == Description("Tide", keywords=("quay",), rating=4)
+
+
+@pytest.mark.parametrize(("year", "rating"), [(2019, 1), (2021, 4)])
+def test_where_both_say_when_they_were_edited_the_later_wins(year, rating):
+    data = jpeg(packet=xmp(attributes=f'xmp:Rating="4" xmp:MetadataDate="{year}-01-01"'))
+    assert describe(data, [xmp(attributes='xmp:Rating="1" xmp:MetadataDate="2020-01-01"')]).rating == rating
+
+
+@pytest.mark.parametrize(
+    ("own", "wanted", "turn"), [(1, 6, 90), (1, 8, 270), (6, 3, 90), (6, 6, None), (6, 1, None), (1, 2, None)]
+)
+def test_a_sidecars_orientation_is_a_turn_beyond_the_files(own, wanted, turn):
+    sidecar = xmp(attributes=f'xmlns:tiff="http://ns.adobe.com/tiff/1.0/" tiff:Orientation="{wanted}"')
+    assert describe(jpeg(exif({274: own})), [sidecar]).turn == turn
+
+
+CATEGORIES = (
+    '<Categories><Category Assigned="0">Places<Category Assigned="1">Brest</Category>'
+    '<Category Assigned="0">Paris</Category></Category></Categories>'
+)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f'<a:categories xmlns:a="http://ns.acdsee.com/iptc/1.0/">{html.escape(CATEGORIES)}</a:categories>',
+        bag("MicrosoftPhoto:LastKeywordXMP", "Places/Brest"),
+    ],
+    ids=["ACDSee", "Microsoft"],
+)
+def test_a_tree_in_a_makers_own_field_is_read(body):
+    assert describe(jpeg(packet=xmp(body))) == Description(
+        keywords=("Brest",), keyword_paths=("Places|Brest",)
+    )
+
+
+@pytest.mark.parametrize(
+    ("value", "keywords"),
+    [
+        ("quay,trawler,dusk", ("quay", "trawler", "dusk")),
+        ("quay, trawler, dusk", ("quay", "trawler", "dusk")),
+        ("Smith, John; quay", ("Smith, John", "quay")),
+        ("Smith, John", ("Smith, John",)),
+        ("1,000 days", ("1,000 days",)),
+    ],
+)
+def test_a_list_in_one_value_is_taken_apart(value, keywords):
+    assert describe(jpeg(iptc=iim((25, value.encode())))).keywords == keywords
+    assert describe(jpeg(packet=xmp(bag("dc:subject", value)))).keywords == keywords
+
+
+def test_a_photoshop_file_has_its_metadata_among_its_resources():
+    resources = [(1028, iim((25, b"quay"))), (1058, exif({272: "One"})[6:]), (1060, caption("Low tide"))]
+    assert describe(psd(card(), resources=resources)) == Description(
+        caption="Low tide", keywords=("quay",), camera="One"
+    )
 
 
 def test_a_slash_in_a_keyword_is_not_a_tree():

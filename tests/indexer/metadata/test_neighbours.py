@@ -22,6 +22,40 @@ def test_the_files_of_a_shot_share_their_stem_in_any_case():
     assert shot("IMG_1.CR2") == shot("img_1.jpg") != shot("img_1.edit.jpg")
 
 
+def test_a_pixels_two_files_are_one_shot():
+    assert (
+        shot("PXL_1.RAW-01.COVER.jpg")
+        == shot("PXL_1.RAW-02.ORIGINAL.dng")
+        != shot("PXL_2.RAW-01.MP.COVER.jpg")
+    )
+
+
+LONG = "Screenshot_20200412-093000_Some Long Program Na"
+
+
+@pytest.mark.parametrize(
+    ("picture", "sidecar"),
+    [
+        ("a.jpg", "a.jpg.json"),
+        ("a.jpg", "a.json"),
+        ("a.jpg", "a.jpg.supplemental-metadata.json"),
+        ("PXL_20200412_093000123.MP.jpg", "PXL_20200412_093000123.MP.jpg.supplemental-met.json"),
+        (f"{LONG}.jpg", f"{LONG[:46]}.json"),
+        ("b(1).jpg", "b.jpg.supplemental-metadata(1).json"),
+        ("b(1).jpg", "b.jpg(1).json"),
+        ("b(2).jpg", "b(2).jpg.json"),
+        ("b-edited.jpg", "b.jpg.supplemental-metadata.json"),
+        ("b-bearbeitet(1).jpg", "b.jpg.supplemental-metadata(1).json"),
+        ("c-edited.jpg", "c.HEIC.json"),
+    ],
+)
+def test_takeouts_sidecar_is_found_under_each_of_its_names(picture, sidecar):
+    found = sidecars.match(
+        {picture, sidecar, "b.jpg.supplemental-metadata.json", "b(3).jpg", "metadata.json"}
+    )
+    assert found == {picture: [sidecar]}
+
+
 @pytest.mark.parametrize(
     ("other", "same"),
     [
