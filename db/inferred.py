@@ -8,7 +8,8 @@ from datetime import date, time
 from db.description import Description
 
 _DAY = r"(?P<year>1[89]\d\d|20\d\d)(?P<mark>[-_. ]?)(?P<month>\d\d)(?P=mark)(?P<day>\d\d)"
-_TIME = r"(?:[-_ T]{0,3}| at )(?P<hour>\d\d?)(?P<colon>[-_.:h]?)(?P<minute>\d\d)(?P=colon)(?P<second>\d\d)(?:\d{3})?"
+_CLOCK = r"(?P<hour>\d\d?)(?P<colon>[-_.:h]?)(?P<minute>\d\d)(?P=colon)(?P<second>\d\d)(?:\d{3})?"
+_TIME = rf"(?:[-_ T]{{0,3}}| at ){_CLOCK}"
 _STAMP = re.compile(rf"(?<![^\W_]){_DAY}(?:{_TIME}(?:\s?(?P<half>[AP])M)?)?(?![^\W_])")
 _MAKERS = re.compile(r"\b(IMG|VID|PXL|DSC|PANO|BURST|Screenshot)(?=\d{8})", re.IGNORECASE)
 _DIGITAL = 1990

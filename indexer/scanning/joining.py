@@ -118,7 +118,7 @@ def _join(
     *,
     edited: bool,
 ) -> None:
-    """Make the stored values those of the rows. Rows without a picture are listed if the sheet was `edited`."""
+    """Make the stored values those of the rows. Unmatched rows are listed if the sheet was `edited`."""
     with store.read() as connection:
         stored = catalogue.stored_values(connection, source.path)
         former = catalogue.stored_values(connection, former_name)
