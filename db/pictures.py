@@ -21,6 +21,7 @@ from sqlalchemy import (
 )
 
 from db.description import Description, differs, from_json, merge, tagged, taken_span, to_json
+from db.inferred import completed
 from db.schema import (
     PICTURE_USER_DATA,
     catalogue_values,
@@ -173,10 +174,12 @@ def _refresh(connection: Connection, ids: Sequence[int]) -> None:
         rows = own_files.get(each, [])
         own = [from_json(row.description) for row in rows]
         everything = merge([*catalogued[each], *own])
-        merged = tagged(everything, tags[each], stars.get(each))
+        paths = [row.path for row in rows]
+        merged = completed(tagged(everything, tags[each], stars.get(each)), paths)
         copies: dict[str, tuple[list[int], Description]] = {}
         for row, description in zip(rows[1:], own[1:], strict=True):
             led = tagged(merge([*catalogued[each], description, everything]), tags[each], stars.get(each))
+            led = completed(led, [row.path, *paths])
             if differs(led, merged):
                 copies.setdefault(repr(led), ([], led))[0].append(row.id)
         others = [[file_ids, to_json(led)] for file_ids, led in copies.values()]
@@ -185,7 +188,7 @@ def _refresh(connection: Connection, ids: Sequence[int]) -> None:
             connection.execute(update(pictures).where(pictures.c.id == each).values(versions_id=0))
         described.append({"picture_id": each, "description": to_json(merged), "copies": others or None})
         if rows:
-            entries.append((each, [merged, *(led for _, led in copies.values())], [row.path for row in rows]))
+            entries.append((each, [merged, *(led for _, led in copies.values())], paths))
 
     change(connection, columns)
     connection.execute(insert(descriptions).prefix_with("OR REPLACE"), described)
