@@ -1,128 +1,141 @@
-"""The default engine's accuracy, end to end from the files, against its goals.
+"""Accuracy, end to end from the files, against the values in recorded.csv.
 
-    python -m benchmarks.accuracy DATA [--copies web camera grey sepia] [--work FOLDER] [--margin POINTS]
+    python -m benchmarks.accuracy DATA [--parts PART...] [--work FOLDER] [--record]
 
-Exits with status 1 if a figure misses its goal by more than the margin. FOLDER keeps the copies and the
-indexes; those that benchmarks.speed has timed there are scored as they are.
+Exits with status 1 if a figure is worse than its recorded value by more than its margin. A margin is what
+another processor's rounding may cost, and its sign says which way is worse. --record stores the measured
+values. FOLDER keeps the copies and the indexes; those that benchmarks.speed has timed there are scored as
+they are.
 """
 
 import argparse
-from collections.abc import Mapping, Sequence
+import csv
+import sys
+import tempfile
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.command import run
+from benchmarks import classic, posture
 from devtools import body_figures, datasets, figures
 from devtools.copies import KINDS, make_copies
-from devtools.datasets import Labelled
-from indexer import scan
+from devtools.scans import paired, scanned
 from search import Index, Results
 from search.query.values import quote_always
 
-AT_LEAST = {"found": 93, "cleared": 68, "count right": 74, "AP": 38, "caption recall@1": 71, "action mAP": 91}
-AT_LEAST |= {"PCK": 84, "outline IoU": 89}
-AT_MOST = {"false alarms": 2, "leak": 1.5, "skin error": 2.5}
-MONOCHROME_LOSS = 2
-
-
-def scanned(folder: Path, index: Path) -> Index:
-    scan(folder, index=index)
-    return Index(index)
-
-
-def paired(scenes: Sequence[Labelled], index: Index) -> figures.Pairs:
-    records = {Path(file).stem: picture.record() for picture in index.search() for file in picture.files}
-    return [(scene, records[scene.path.stem]) for scene in scenes]
+RECORDED = Path(__file__).with_name("recorded.csv")
+Figures = dict[str, float]
 
 
 def ranking(index: Index, text: str) -> Results:
     return index.search(f"looks:{quote_always(text)}", loose=True)
 
 
-def scene_figures(folder: Path, index: Index) -> dict[str, float]:
-    pairs = paired(datasets.load(folder), index)
+def scored(data: Path, work: Path, name: str) -> tuple[figures.Pairs, Index]:
+    index = scanned(data / name / "images", work / f"{name}.index")
+    return paired(datasets.load(data / name), index), index
+
+
+def caption_recall(pairs: figures.Pairs, index: Index) -> float:
     captions = {r["id"]: scene.entry["captions"][0] for scene, r in pairs if "captions" in scene.entry}
-    firsts = {
-        own: next(i for i in ranking(index, text).ids if i in captions) for own, text in captions.items()
-    }
-    return {
-        **figures.presence_figures(pairs),
+    firsts = (next(i for i in ranking(index, text).ids if i in captions) for text in captions.values())
+    return figures.percent(own == first for own, first in zip(captions, firsts, strict=True))
+
+
+def scene_figures(data: Path, work: Path, copies: str | None = None, **options: bool) -> Figures:
+    folder = data / "scenes-test"
+    scenes, name = datasets.load(folder), "-".join([copies or folder.name, *options])
+    pictures = make_copies(scenes, copies, work / copies) if copies else folder / "images"
+    index = scanned(pictures, work / f"{name}.index", **options)
+    pairs = paired(scenes, index)
+    measured = {**figures.presence_figures(pairs), "caption recall@1": caption_recall(pairs, index)}
+    if "quick" in options:
+        return measured
+    return measured | {
         "AP": figures.person_ap(pairs),
-        "caption recall@1": figures.percent(own == first for own, first in firsts.items()),
-        "PCK in scenes": body_figures.pck(pairs, datasets.keypoint_names(folder)),
-        "IoU in scenes": body_figures.outline_iou(pairs),
+        "object AP": figures.object_ap(pairs),
+        "PCK": body_figures.pck(pairs, datasets.keypoint_names(folder)),
+        "outline IoU": body_figures.outline_iou(pairs),
     }
 
 
-def pose_figures(folder: Path, index: Index) -> dict[str, float]:
-    return {"PCK": body_figures.pck(paired(datasets.load(folder), index), datasets.keypoint_names(folder))}
+def pose_figures(data: Path, work: Path) -> Figures:
+    pairs, _ = scored(data, work, "poses-test")
+    return {"PCK": body_figures.pck(pairs, datasets.keypoint_names(data / "poses-test"))}
 
 
-def dressed_figures(folder: Path, index: Index) -> dict[str, float]:
-    pairs = paired(datasets.load(folder), index)
+def dressed_figures(data: Path, work: Path) -> Figures:
+    pairs, _ = scored(data, work, "dressed-test")
     return {"outline IoU": body_figures.outline_iou(pairs), "skin error": body_figures.skin_error(pairs)}
 
 
-def action_figures(folder: Path, index: Index) -> dict[str, float]:
-    pairs = paired(datasets.load(folder), index)
+def action_figures(data: Path, work: Path) -> Figures:
+    pairs, index = scored(data, work, "actions")
     action_of = {record["id"]: scene.annotations[0]["category_id"] for scene, record in pairs}
     precisions = [
         figures.average_precision(
             [action_of[i] == action for i in ranking(index, name.replace("_", " ")).ids]
         )
-        for action, name in datasets.categories(folder).items()
+        for action, name in datasets.categories(data / "actions").items()
     ]
     return {"action mAP": float(np.mean(precisions))}
 
 
-SETS = {
+GATED: dict[str, Callable[[Path, Path], Figures]] = {
     "scenes-test": scene_figures,
     "poses-test": pose_figures,
     "dressed-test": dressed_figures,
     "actions": action_figures,
+    "words": posture.word_figures,
+    "portraits": posture.portrait_figures,
+    "outlines": classic.outline_figures,
+    "classic": classic.engine_figures,
+    "quick": partial(scene_figures, quick=True),
+}
+PARTS = {
+    **GATED,
+    "thorough": partial(scene_figures, thorough=True),
+    **{kind: partial(scene_figures, copies=kind) for kind in KINDS},
 }
 
 
-def report(
-    title: str,
-    measured: Mapping[str, float],
-    least: Mapping[str, float],
-    most: Mapping[str, float],
-    margin: float,
-) -> bool:
-    """Print the figures, and say whether each is within `margin` of its goal."""
-    print(title)
-    passed = True
-    for name, value in measured.items():
-        goal, shortfall = "", 0.0
-        if name in least:
-            goal, shortfall = f"at least {least[name]:.1f}", least[name] - value
-        elif name in most:
-            goal, shortfall = f"at most {most[name]:.1f}", value - most[name]
-        remark = "" if shortfall <= 0 else "within the margin" if shortfall <= margin else "FAILED"
-        print(f"  {name:<18}{value:5.1f}  {goal:<15}{remark}".rstrip(), flush=True)
-        passed &= shortfall <= margin
-    return passed
+def report(part: str, measured: Figures, recorded: Mapping[str, tuple[float, float]]) -> bool:
+    """Print the figures, and say whether all that are recorded hold. One that was not measured does not."""
+    print(part)
+    failed = recorded.keys() - measured.keys()
+    for name in {**measured, **recorded}:
+        value, remark = measured.get(name, np.nan), ""
+        if name in recorded:
+            before, margin = recorded[name]
+            remark = f"recorded {before:5.1f}, at {'most' if margin > 0 else 'least'} {before + margin:.1f}"
+            failed |= set() if (value - before) / margin <= 1 else {name}
+        print(f"  {name:<36}{value:5.1f}  {remark}{'  FAILED' * (name in failed)}".rstrip(), flush=True)
+    return not failed
 
 
-def main(data: Path, copies: Sequence[str], work: Path, margin: float) -> bool:
-    passed, measured = True, {}
-    for name, measure in SETS.items():
-        measured[name] = measure(data / name, scanned(data / name / "images", work / f"{name}.index"))
-        passed &= report(name, measured[name], AT_LEAST, AT_MOST, margin)
-    scenes, original = datasets.load(data / "scenes-test"), measured["scenes-test"]
-    for kind in copies:
-        index = scanned(make_copies(scenes, kind, work / kind), work / f"{kind}.index")
-        least, most = AT_LEAST, AT_MOST
-        if kind in ("grey", "sepia"):
-            least = {"found": original["found"] - MONOCHROME_LOSS}
-            most = {"leak": original["leak"] + MONOCHROME_LOSS}
-        passed &= report(f"{kind} copies", scene_figures(data / "scenes-test", index), least, most, margin)
-    return passed
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=GATED)
+    parser.add_argument("--work", type=Path)
+    parser.add_argument("--record", action="store_true")
+    given = parser.parse_args()
+    rows, passed = list(csv.DictReader(RECORDED.read_text().splitlines())), True
+    with tempfile.TemporaryDirectory() as scratch:
+        for part in given.parts:
+            measured = PARTS[part](given.data, given.work or Path(scratch))
+            own = [row for row in rows if row["part"] == part]
+            passed &= report(
+                part, measured, {r["figure"]: (float(r["value"]), float(r["margin"])) for r in own}
+            )
+            for row in own if given.record else ():
+                row["value"] = f"{measured[row['figure']]:.1f}"
+    if given.record:
+        RECORDED.write_text("".join(f"{','.join(row)}\n" for row in [rows[0], *(r.values() for r in rows)]))
+    return 0 if passed or given.record else 1
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--copies", nargs="+", choices=KINDS, default=[])
-    run(main, parser)
+    sys.exit(main())

@@ -1,17 +1,10 @@
-"""The classic engine on cut-out people, on three kinds of control, and on ordinary scenes.
+"""The two papers' methods with no network, for benchmarks.accuracy."""
 
-    python -m benchmarks.classic DATA
-
-Exits with 1 unless found ≥ 75, false alarms ≤ 5 on each kind of control, and leak ≤ 1.5.
-"""
-
-import argparse
-import sys
-import time
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.silhouettes import as_judged, verdict
 from detector import Detector
 from detector.colour.planes import working_planes
 from detector.colour.skin import colour_cells, shipped_filter
@@ -21,8 +14,8 @@ from devtools.cutouts import cut_out, textured
 from devtools.datasets import load
 from devtools.figures import percent, presence_figures
 from devtools.pictures import Rgb, read_rgb
+from devtools.scans import paired, scanned
 
-LEAST_FOUND, MOST_ALARMS, MOST_LEAK = 75, 5, 1.5
 SKIN_LIKE = 0.3
 
 
@@ -31,40 +24,37 @@ def skin_coloured_share(rgb: Rgb) -> float:
     return float(np.mean(shipped_filter().table.take(colour_cells(working_planes(rgb))) > 0))
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    data, rng, detector = parser.parse_args().data, np.random.default_rng(1), Detector("classic")
+def engine_figures(data: Path, work: Path) -> dict[str, float]:
+    """On ordinary scenes, on cut-out people, and on three kinds of control."""
+    rng, detector = np.random.default_rng(1), Detector("classic")
     scenes = load(data / "scenes-test")
-    started = time.process_time()
-    pairs = [(scene, findings_record(detector.detect(scene.path))) for scene in scenes]
-    print(f"CPU time a scene: {1000 * (time.process_time() - started) / len(scenes):.0f} ms")
-    ordinary = presence_figures(pairs)
-    print("ordinary scenes:", ", ".join(f"{name} {value:.1f}" for name, value in ordinary.items()))
-
+    pairs = paired(scenes, scanned(data / "scenes-test/images", work / "classic.index", engine="classic"))
     people = [detector.detect(cut_out(shape, rng)) for shape in masks.dressed(data / "dressed-test")]
-    found = percent(each.presence == "person" for each in people)
-    single = percent(each.count == 1 for each in people)
-    print(f"{len(people)} cut-out people: found {found:.1f}, counted as one {single:.1f}")
-
     empty = [(scene, record) for scene, record in pairs if not scene.people]
-    photos = [scene for scene, _ in empty]
-    shapes = (textured(shape, photos, rng) for shape in masks.other_halves(data)[1])
+    shapes = (textured(shape, [scene for scene, _ in empty], rng) for shape in masks.other_halves(data)[1])
     controls = {
-        "peopleless scenes": [record for _, record in empty],
-        "with 30% skin-like pixels": [r for _, r in empty if r["skin"] and r["skin"]["share"] >= SKIN_LIKE],
-        "with 30% skin-coloured pixels": [
-            r for s, r in empty if skin_coloured_share(read_rgb(s.path)) >= SKIN_LIKE
-        ],
+        "skin-like scenes": [r for _, r in empty if r["skin"] and r["skin"]["share"] >= SKIN_LIKE],
+        "skin-coloured scenes": [r for s, r in empty if skin_coloured_share(read_rgb(s.path)) >= SKIN_LIKE],
         "textured shapes": [findings_record(detector.detect(rgb)) for rgb in shapes],
     }
-    short = found < LEAST_FOUND or ordinary["leak"] > MOST_LEAK
-    for name, records in controls.items():
-        alarms = sum(record["presence"] == "person" for record in records)
-        print(f"{name}: {alarms} false alarms in {len(records)} ({100 * alarms / max(1, len(records)):.1f})")
-        short |= 100 * alarms > MOST_ALARMS * len(records)
-    return int(short)
+    return {
+        **presence_figures(pairs),
+        "cut-out people found": percent(each.presence == "person" for each in people),
+        "cut-out people counted as one": percent(each.count == 1 for each in people),
+        **{
+            f"false alarms on {name}": percent(record["presence"] == "person" for record in records)
+            for name, records in controls.items()
+            if records
+        },
+    }
 
 
-if __name__ == "__main__":
-    sys.exit(main())
+def outline_figures(data: Path, work: Path) -> dict[str, float]:
+    """The share of each kind of shape that the dressed human model calls a person."""
+    sets = {
+        "drawn people": as_judged(masks.silhouettes(data / "silhouettes" / "people")),
+        "dressed people": masks.dressed(data / "dressed-test"),
+        "whole people in scenes": [person for person in masks.people(data / "scenes-test") if person.whole],
+        "other shapes": as_judged(masks.other_halves(data)[1]),
+    }
+    return {name: percent(verdict(each.mask) == "person" for each in shapes) for name, shapes in sets.items()}

@@ -20,6 +20,7 @@ from typing import NamedTuple
 
 import pillow_heif
 import rawpy
+from indexer.scanning.method import Method
 from PIL import Image
 
 from benchmarks.timing import timed
@@ -27,7 +28,6 @@ from devtools import datasets
 from devtools.copies import KINDS
 from devtools.made_pictures import dng, save
 from indexer.scanning.disk import file_stamp
-from indexer.scanning.method import Method
 from indexer.scanning.pool import LocalPool
 from indexer.scanning.tasks import Analysed, AnalyseFiles, ReadFile, Subject
 

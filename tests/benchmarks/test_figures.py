@@ -49,6 +49,16 @@ def test_average_precision_is_the_mean_precision_at_each_hit():
     assert figures.average_precision([True, False, False, True]) == 75
 
 
-@pytest.mark.parametrize(("found", "leak", "passes"), [(92, 2.5, True), (91, 1, False), (95, 3.5, False)])
-def test_a_figure_past_the_margin_fails(found, leak, passes):
-    assert report("", {"found": found, "leak": leak}, {"found": 93}, {"leak": 1.5}, 1.5) == passes
+@pytest.mark.parametrize(
+    ("measured", "passes"),
+    [
+        ({"found": 92, "leak": 1, "AP": 0}, True),
+        ({"found": 99, "leak": 0}, True),
+        ({"found": 91.9, "leak": 0.5}, False),
+        ({"found": 93, "leak": 1.1}, False),
+        ({"found": float("nan"), "leak": 0.5}, False),
+        ({"found": 93}, False),
+    ],
+)
+def test_a_figure_that_is_past_its_margin_or_missing_fails(measured, passes):
+    assert report("", measured, {"found": (93, -1), "leak": (0.5, 0.5)}) == passes

@@ -1,7 +1,7 @@
 import csv
 from pathlib import Path
 
-from benchmarks.posture import outcome, word_figures
+from benchmarks.posture import outcome, precision_and_recall
 from detector.posture.words import POSES, SHOTS, VIEWS
 from devtools.datasets import Labelled
 from devtools.posture_labels import LABELS, SEATED_UNSEEN, Sitter
@@ -20,8 +20,8 @@ def sitter(*box):
 def test_a_missed_person_costs_recall_and_a_wrong_word_precision():
     found, missed = sitter(0, 0, 50, 190), sitter(300, 0, 50, 200)
     people = [(found, {"sitting"}), (found, {"standing"}), (missed, {"sitting"}), (missed, {"sitting"})]
-    figures = word_figures("sitting", [outcome(*person, RECORD) for person in people])
-    assert (figures["precision"], round(figures["recall"])) == (50, 33)
+    figures = precision_and_recall("sitting", [outcome(*person, RECORD) for person in people])
+    assert (figures["sitting precision"], round(figures["sitting recall"])) == (50, 33)
 
 
 def test_a_short_labelled_box_is_distant_whatever_is_in_frame():
