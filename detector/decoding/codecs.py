@@ -13,14 +13,14 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageChops
 
-from detector.decoding.containers import Container
+from detector.decoding.containers import Container, split
 from detector.decoding.containers.jpeg import without_detail
 from detector.decoding.formats import check_size
 from detector.decoding.reduction import bands, eight_bits, reduce, reduce_bands, reduction
 from detector.errors import UnreadablePicture
 
 HUGE_PIXELS = 32_000_000
-"""From here on, PNG and HEIC are decoded in bands, which takes a little longer and far less memory."""
+"""From here on, JPEG, PNG and HEIC are decoded in bands, which takes a little longer and far less memory."""
 
 _MOST_BYTES_PER_PIXEL = 16
 _PLUGINS = {"PNG": "Png", "WEBP": "WebP", "GIF": "Gif", "BMP": "Bmp", "AVIF": "Avif"}
@@ -56,7 +56,7 @@ def _open(data: bytes, container: Container, side: int) -> Image.Image:
         case "PSD":
             return _psd(container, factor)
         case "JXL":
-            return _jxl(data, container)
+            return _jxl(data, container, side)
         case "TIFF" if container.rare_coding:
             return _rare_tiff(data, container)
         case "TIFF":
@@ -90,23 +90,26 @@ def _jpeg(container: Container, side: int) -> Image.Image:
     from PIL.JpegImagePlugin import JpegImageFile
 
     stream = b"".join(container.stream)
-    if reduction(container.size, side) >= 8:
+    factor = reduction(container.size, side)
+    if factor >= 8:
         stream = without_detail(stream)
+    if _is_huge(container):  # Pillow warns from 89 megapixels on, and refuses twice as many.
+        shrink = min(8, 2 ** (factor.bit_length() - 1))
+        return _streamed(stream, factor // shrink, shrink=shrink, fail_on="none", unlimited=True)
     image = JpegImageFile(BytesIO(stream))
     check_size(*image.size)
-    factor = reduction(image.size, side)
     image.draft(None, (max(1, image.width // factor), max(1, image.height // factor)))
     image.decodermaxblock = 2**20
     return image
 
 
-def _streamed(data: bytes, factor: int, **options: Any) -> Image.Image:
+def _streamed(data: bytes, factor: int, fail_on: str = "error", **options: Any) -> Image.Image:
     """Through libvips, which holds a few rows at a time. Scans and panoramas are the largest files."""
     import pyvips
     from pyvips.vimage import FORMAT_TO_TYPESTR
 
     pyvips.cache_set_max(0)  # Or it would keep the last hundred files.
-    image = pyvips.Image.new_from_buffer(data, "", access="sequential", fail_on="error", **options)
+    image = pyvips.Image.new_from_buffer(data, "", access="sequential", fail_on=fail_on, **options)
     check_size(image.width, image.height)
     if image.interpretation in ("labs", "lab"):
         image = image.colourspace("srgb")
@@ -187,14 +190,19 @@ def _psd(container: Container, factor: int) -> Image.Image:
     return Image.merge(copy.mode, channels)
 
 
-def _jxl(data: bytes, container: Container) -> Image.Image:
+def _jxl(data: bytes, container: Container, side: int) -> Image.Image:
+    """Through the package's decoder, since its plug-in fails with Pillow 13."""
     try:
-        from pillow_jxl.JpegXLImagePlugin import JXLImageFile
+        from pillow_jxl import Decoder
     except ImportError:
         raise UnreadablePicture("JPEG XL needs a decoder: pip install pillow-jxl-plugin brotli") from None
 
-    image = JXLImageFile(BytesIO(data))
-    container.profile = image.info.get("icc_profile")
-    container.turned_by_decoder = not image.jpeg  # A recompressed JPEG comes back as it went in.
-    opened: Image.Image = image
-    return opened
+    is_jpeg, header, decoded, profile, *_ = Decoder(num_threads=1)(data)
+    container.turned_by_decoder = not is_jpeg
+    if is_jpeg:  # A recompressed JPEG comes back as it went in.
+        jpeg = split(bytes(decoded))
+        container.profile = jpeg.profile
+        return _jpeg(jpeg, side)
+    container.profile = bytes(profile) or None
+    size = header.width, header.height
+    return Image.frombytes("F" if header.mode == "F;16" else header.mode, size, decoded)

@@ -65,9 +65,3 @@ def strip_metadata(data: bytes) -> bytes:
         raise UnreadablePicture(f"metadata cannot be taken out of a {container.format} file")
     with as_unreadable(container.format):
         return b"".join(_STRIPPERS[container.format](memoryview(data), container))
-
-
-def measure(data: bytes) -> Container:
-    from detector.decoding import identity
-
-    return identity.measure(data)

@@ -15,7 +15,7 @@ from skimage import data
 from detector import UnreadablePicture
 from detector.decoding import decode
 from detector.decoding.containers import split
-from devtools.made_pictures import save
+from devtools.made_pictures import exif, save
 
 
 def in_bands(file, side, ground="red"):
@@ -53,6 +53,17 @@ def test_a_png_has_the_same_pixels_in_bands(width, height, depth, colour_type, s
     file = png(width, height, depth, colour_type, seed)
     banded, whole = (np.asarray(each.image, int) for each in (in_bands(file, side, None), decode(file, side)))
     assert np.abs(banded - whole).max() <= (depth > 8) * 4  # Pillow drops the low byte, where we round.
+
+
+@pytest.mark.parametrize("mode", ["RGB", "L", "CMYK"])
+@pytest.mark.parametrize("progressive", [False, True])
+@pytest.mark.parametrize("kept", [1, 0.7])
+def test_a_jpeg_has_the_same_pixels_in_bands(mode, progressive, kept):
+    file = save(Image.fromarray(data.astronaut()).convert(mode), progressive=progressive, exif=exif({274: 6}))
+    file = file[: int(kept * len(file))]
+    for side in (32, 128):
+        banded, whole = (np.asarray(each.image, int) for each in (in_bands(file, side), decode(file, side)))
+        assert np.abs(banded - whole).mean() < 1
 
 
 def test_a_transparent_colour_stays_so_in_bands():

@@ -41,7 +41,7 @@ def test_jpeg_xl_is_read_with_the_extra(size):
 
 
 def test_jpeg_xl_without_the_extra_says_what_to_install(monkeypatch):
-    monkeypatch.setitem(sys.modules, "pillow_jxl.JpegXLImagePlugin", None)
+    monkeypatch.setitem(sys.modules, "pillow_jxl", None)
     with pytest.raises(UnreadablePicture, match="pip install pillow-jxl-plugin"):
         decode(b"\xff\x0a\x4f\x06" + bytes(20))
 
