@@ -18,28 +18,31 @@ from indexer.metadata import describe, sidecars
 
 TARGET = 99.0
 FORMAT_NAMES = {"Extended WEBP": "WEBP", "HEIF": "HEIC"}
+KEYWORD_LISTS = ("keywords", "xp_keywords", "hierarchical", "digikam_tags")
 
 
 def expected_fields(entry: dict[str, Any]) -> dict[str, Any]:
-    """A sidecar wins single values, lists are united, and GPS 0, 0 is no place."""
+    """A sidecar's values and lists replace the file's, and GPS 0, 0 is no place."""
     sources = [source for source in (entry.get("sidecar"), entry) if source]
 
     def single(name: str) -> Any:
         return next((source[name] for source in sources if source[name] not in (None, [])), None)
 
-    def united(name: str) -> set[str]:
-        return {str(value) for source in sources for value in source[name]}
+    def listed(name: str) -> set[str]:
+        kin = KEYWORD_LISTS if name in KEYWORD_LISTS else (name,)
+        source = next((source for source in sources if any(source[each] for each in kin)), entry)
+        return set(map(str, source[name]))
 
-    trees = united("hierarchical") | {path.replace("/", "|") for path in united("digikam_tags")}
+    trees = listed("hierarchical") | {path.replace("/", "|") for path in listed("digikam_tags")}
     places = [(source["lat"], source["lon"]) for source in sources if source["lat"] or source["lon"]]
     return {
         **{name: single(name) for name in ("title", "caption", "creator", "taken", "rating", "camera")},
         "format": FORMAT_NAMES.get(entry["format"], entry["format"]),
         "size": (entry["width"], entry["height"]),
         "gps": next(iter(places), None),
-        "keywords": united("keywords") | united("xp_keywords") | {tree.split("|")[-1] for tree in trees},
+        "keywords": listed("keywords") | listed("xp_keywords") | {tree.split("|")[-1] for tree in trees},
         "keyword_paths": {tree for tree in trees if "|" in tree},
-        "names": united("people"),
+        "names": listed("people"),
     }
 
 

@@ -14,10 +14,13 @@ _CLOCKWISE = ((1, 6, 3, 8), (2, 7, 4, 5))
 """The EXIF orientations that are a quarter turn apart, plain and mirrored."""
 
 
-def describe(data: bytes, sidecars: Sequence[bytes] = (), name: str = "") -> Description:
+def describe(
+    data: bytes, sidecars: Sequence[bytes] = (), name: str = "", later: Sequence[bytes] = ()
+) -> Description:
     """The metadata of the picture file `name` and of its `sidecars`, the strongest first.
 
-    Never fails: what cannot be read is left out.
+    `later` are the sidecars that were saved after the file. Copying upsets that order, so it decides only
+    where both were edited since an export. Never fails: what cannot be read is left out.
     """
     try:
         container = split(data)
@@ -34,7 +37,8 @@ def describe(data: bytes, sidecars: Sequence[bytes] = (), name: str = "") -> Des
     for content in sidecars:
         source = google.read(content, name, own) or xmp.read([content])
         if source.basis and container.format:
-            outdated = source.basis != metadata_digest(data)
+            edited_last = b"xmptk" in content and content in later  # Editors name their toolkit; we do not.
+            outdated = source.basis != metadata_digest(data) and not edited_last
         else:
             outdated = bool(edited and source.edited and edited > source.edited)
         (older if outdated else newer).append(source)

@@ -49,13 +49,14 @@ def read(packets: Sequence[bytes]) -> Source:
         custom={"Person shown": shown} if shown else {},
     )
     orientation = xmp.text("tiff:Orientation") or ""
+    created, edited = date("xmp:CreateDate", "exif:DateTimeDigitized"), date("xmp:MetadataDate")
     return Source(
         merge([description, _keywords(xmp)]),
-        created=date("xmp:CreateDate", "exif:DateTimeDigitized"),
+        created=created,
         lists_keywords=any(name in xmp for name in ("dc:subject", *_TREES, *_SLASHED_TREES)),
         lists_names=bool(description.names),
         orientation=int(orientation) if orientation in list("12345678") else None,
-        edited=date("xmp:MetadataDate"),
+        edited=edited if edited != created else None,  # Some editors only copy the camera's.
         basis=xmp.text("indexer:Basis"),
     )
 

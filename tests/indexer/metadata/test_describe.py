@@ -94,6 +94,9 @@ def test_an_edit_of_the_file_wins_over_an_earlier_export():
     export = xmp(bag("dc:subject", "sea", "tagged") + bag("dc:title", "Tide"), f'xmp:Rating="1" {basis}')
     assert describe(before, [export]) == Description("Tide", keywords=("sea", "tagged"), rating=1)
     assert describe(after, [export]) == Description("Tide", keywords=("quay",), rating=4)
+    assert describe(after, [export], later=[export]).rating == 4, "it was only laid over the file later"
+    edited = export.replace(b"<x:xmpmeta", b'<x:xmpmeta x:xmptk="An editor"')
+    assert [describe(after, [edited], later=later).rating for later in ([], [edited])] == [4, 1]
 
 
 @pytest.mark.parametrize(("year", "rating"), [(2019, 1), (2021, 4)])
