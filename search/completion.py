@@ -8,8 +8,8 @@ from itertools import islice
 import numpy as np
 
 from db.tokens import fold
-from db.userdata import list_sets
-from search.facets import commonest, term_for
+from search.arrays import mask_of
+from search.facets import commonest
 from search.query.fields import FIELDS, SPELLINGS, catalogue_field
 from search.query.parser import MAX_LENGTH
 from search.scope import Scope
@@ -56,28 +56,20 @@ def _field_names(scope: Scope, typed: str) -> Iterator[tuple[str, str]]:
             yield f"{field.name}:", field.help
 
 
-def _values(scope: Scope, field: str, typed: str, limit: int) -> Iterator[tuple[str, str]]:
-    if field not in FIELDS:
-        return
-    if field == "set":
+def _values(scope: Scope, name: str, typed: str, limit: int) -> Iterator[tuple[str, str]]:
+    field = FIELDS.get(name) or catalogue_field(name)
+    if field.names:
         with scope.store.read() as connection:
-            sizes = list_sets(connection)
-        yield from (
-            (f"{term_for(field, name)} ", _pictures(n)) for name, n in sizes.items() if typed in fold(name)
-        )
-    elif field in scope.caches.tags:
-        tags = scope.caches.tags[field].current()
+            sizes = field.names(connection).items()
+        yield from ((f"{field.term(each)} ", _pictures(n)) for each, n in sizes if typed in fold(each))
+    elif field.tags and (field.whole or field.choices):
+        tags = scope.caches.tags[name].current()
         begins = re.compile(rf"(?<![^\W_]){re.escape(typed)}").search
         numbers = [number for number, key in enumerate(tags.keys) if typed in key and begins(key)]
-        counts = np.zeros(len(tags.keys), np.int64)
-        counts[numbers] = tags.totals[numbers]
-        yield from (
-            (f"{each.term} ", _pictures(each.count)) for each in commonest(field, tags, counts, limit)
-        )
+        counts = tags.totals * mask_of(np.array(numbers, np.int64), len(tags.keys))
+        yield from ((f"{each.term} ", _pictures(each.count)) for each in commonest(name, tags, counts, limit))
     else:
-        yield from (
-            (f"{field}:{choice} ", "") for choice in FIELDS[field].choices if choice.startswith(typed)
-        )
+        yield from ((f"{name}:{choice} ", "") for choice in field.choices if choice.startswith(typed))
 
 
 def _pictures(count: int) -> str:

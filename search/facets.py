@@ -1,6 +1,5 @@
 """Counting results by people, year, keyword and the like. Adding a value's term narrows to its count."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, cast
@@ -8,7 +7,6 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from db.tokens import fold
 from search.arrays import Ids, Mask, mask_of
 from search.caches.columns import YEAR
 from search.caches.people import Trait
@@ -39,26 +37,6 @@ def count_facets(scope: Scope, ids: Ids, people: Mask | None, limit: int, folded
     """
     tally = _Tally(scope, ids, people, folded)
     return [Facet(each.name, each.facet, tally.values(each, limit)) for each in FIELDS.values() if each.facet]
-
-
-def offers(field: Field, scope: Scope, typed: str, limit: int) -> list[FacetValue]:
-    """The values that complete what is typed, folded. Fixed choices have a count of 0."""
-    if field.names:
-        with scope.store.read() as connection:
-            sizes = field.names(connection)
-        return [
-            FacetValue(name, size, field.term(name)) for name, size in sizes.items() if typed in fold(name)
-        ]
-    if not (field.tags and (field.whole or field.choices)):
-        return [
-            FacetValue(each, 0, f"{field.name}:{each}") for each in field.choices if each.startswith(typed)
-        ]
-    tags = scope.caches.tags[field.name].current()
-    begins = re.compile(rf"(?<![^\W_]){re.escape(typed)}").search
-    numbers = [number for number, key in enumerate(tags.keys) if typed in key and begins(key)]
-    return commonest(
-        field.name, tags, tags.totals * mask_of(np.array(numbers, np.int64), len(tags.keys)), limit
-    )
 
 
 def term_for(field: str, label: str) -> str:

@@ -83,17 +83,12 @@ class Index(Editing):
             texts = [each.text for each in read.node.walk() if isinstance(each, About | Looks | Someone)]
             self.networks.encode_ahead(texts)
         found = answer(scope, read, loose)
-        verdict, notes = found.verdict, found.notes
+        verdict = found.verdict
         ids = np.flatnonzero(verdict.matched & scope.visible)
-        if rough := int(np.count_nonzero(scope.rough[ids])):
-            text = f"Of these, {rough:,} had only a first look. A full scan ranks and describes them better."
-            notes = [*notes, Note("remark", text, rough)]
-        order, reasons = (
-            ordered(scope, ids, verdict.scores, sort),
-            only_where(verdict.matched, verdict.reasons),
-        )
+        order = ordered(scope, ids, verdict.scores, sort)
+        reasons = only_where(verdict.matched, verdict.reasons)
         prefer = file_preference(found.query.node, scope)
-        results = Results(Search(scope, order, found.query, reasons, prefer, notes, loose))
+        results = Results(Search(scope, order, found.query, reasons, prefer, found.notes, loose))
         return results.folded() if stacks else results
 
     def least_sure(self, name: str, count: int = 12) -> Results:
@@ -106,11 +101,8 @@ class Index(Editing):
             people = tuple(filter(None, [chosen.get(picture.id)]))
             return [Reason(term_for("taught", name), "content", f"may fit “{name}”", people=people)]
 
-        order, notes = (
-            Order(np.array(list(chosen), np.int64)),
-            [Note("remark", each) for each in scope.remarks],
-        )
-        return Results(Search(scope, order, self._read(""), reasons, notes=notes))
+        notes = [Note("remark", each) for each in scope.remarks]
+        return Results(Search(scope, Order(np.array([*chosen], int)), self._read(""), reasons, notes=notes))
 
     def explain(self, query: str) -> str:
         """The query as understood, in field syntax that gives the same results."""
@@ -163,12 +155,8 @@ class Index(Editing):
             self.caches.vectors.current()
             self.caches.appearances.current()
             self.networks.encode("people")
-        for cache in (
-            self.caches.poses,
-            self.caches.shapes,
-            self.caches.first_letters,
-            self.caches.tags["reads"],
-        ):
+        caches = self.caches
+        for cache in (caches.poses, caches.shapes, caches.first_letters, caches.tags["reads"]):
             cache.current()
 
     def close(self) -> None:

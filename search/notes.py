@@ -9,11 +9,12 @@ import numpy as np
 
 from db.tokens import compose, located_words, words
 from db.words import COLUMNS, Phrase, dictionary
+from detector.steps import Strength, strength
 from search.arrays import Mask
-from search.caches.columns import UNANALYSED, UNSURE
+from search.caches.columns import UNANALYSED, UNREADABLE, UNSURE
 from search.query.bodies import bind
 from search.query.english.words import edits
-from search.query.filters import InFolder
+from search.query.filters import UNSURE_FACES, Count, InFolder
 from search.query.nodes import (
     NOT_KNOWN,
     UNSURE_PEOPLE,
@@ -33,12 +34,14 @@ _MOST_WORDS_RESPELT = 4
 _SMALL_INDEX = 20_000
 """In a larger one, reading the whole dictionary takes too long, and the first letter is trusted."""
 
+Kind = Literal[
+    "unsure", "unanalysed", "unreadable", "engine", "spelling", "relaxed", "empty", "loose", "remark"
+]
+
 
 @dataclass(frozen=True)
 class Note:
-    kind: Literal[
-        "unsure", "unanalysed", "unreadable", "engine", "spelling", "relaxed", "empty", "loose", "remark"
-    ]
+    kind: Kind
     text: str
     count: int = 0
     """The pictures that it speaks of."""
@@ -101,6 +104,8 @@ class _Search:
             yield from self._emptied_by()
         if (doubts & UNSURE_PEOPLE).any():
             yield from self._unsure()
+        if (doubts & UNSURE_FACES).any():
+            yield from self._unsure_faces()
         yield from self._unanalysed(doubts & NOT_KNOWN > 0)
         if scope.ended:
             yield Note("loose", "More pictures follow, less certain, in a loose search.")
@@ -127,28 +132,56 @@ class _Search:
 
     def _unsure(self) -> Iterator[Note]:
         query, unsure = self.query, self.query.unsure
-        within = _count(self.matched & (self._scope.columns["count"] == UNSURE))
+        doubted = self._scope.columns["count"] == UNSURE
+        within = (self.matched & doubted).any()
         if more := _count(self._matches(unsure.node) & ~self.matched):
             link = unsure.edited(all_of([unsure.node, negated(query.node)])) if within else unsure
             yield Note("unsure", f"{_pictures(more, 'more ')} unsure, and left out.", more, link.text)
         if within:
+            yield self._of_these("unsure", doubted, "people:unsure", "unsure.")
+
+    def _unsure_faces(self) -> Iterator[Note]:
+        parts = conjuncts(self.query.node)
+        rest = [part for part in parts if not any(type(each) is Count for each in part.walk())]
+        link = self.query.edited(all_of([*rest, self.query.parse("faces:unsure")]))
+        found = self._matches(link.node)
+        if (more := _count(found)) and not (found & self.matched).any():
             yield Note(
-                "unsure", f"Of these, {_pictures(within)} unsure.", within, query.narrowed("people:unsure")
+                "remark", f"{_pictures(more, 'more ')} left out, where a face may show.", more, link.text
             )
 
     def _unanalysed(self, unknown: Mask) -> Iterator[Note]:
-        scope = self._scope
-        waiting = scope.visible & (scope.columns["count"] == UNANALYSED)
-        more, within = _count(unknown & waiting & ~self.matched), _count(unknown & waiting & self.matched)
+        scope, count = self._scope, self._scope.columns["count"]
+        waiting, unreadable = scope.visible & (count == UNANALYSED), count == UNREADABLE
+        more, within = _count(unknown & waiting & ~self.matched), unknown & self.matched
         if more:
             yield Note("unanalysed", f"{_pictures(more, 'more ')} not yet analysed, and may match.", more)
-        if within:
-            yield Note("unanalysed", f"Of these, {_pictures(within)} not yet analysed.", within)
-        if not (more or within) and (total := _count(waiting)):
-            yield Note("unanalysed", f"In this index, {_pictures(total)} not yet analysed.", total)
-        if (weak := _count(unknown & ~waiting)) and (scope.has_embeddings or not scope.remarks):
-            advice = "Scan with the neural engine to add it."
-            yield Note("engine", f"{_pictures(weak)} without the analysis that this needs. {advice}", weak)
+        if (within & waiting).any():
+            yield self._of_these("unanalysed", waiting, "people:unanalysed", "not yet analysed.")
+        elif not more and (total := _count(waiting)):
+            text = f"In this index, {_pictures(total)} not yet analysed."
+            yield Note("unanalysed", text, total, "people:unanalysed")
+        if (within & unreadable).any():
+            yield self._of_these("unreadable", unreadable, "people:unreadable", "unreadable.")
+        weak = unknown & ~waiting & ~unreadable
+        if (total := _count(weak)) and (scope.has_embeddings or not scope.remarks):
+            text = f"{_pictures(total)} without the analysis that this needs. {self._advice(weak)}"
+            yield Note("engine", text, total)
+        if (self.matched & scope.rough).any():
+            text = "still rough, from a first look. A full scan ranks and describes better."
+            yield self._of_these("remark", scope.rough, "is:rough", text)
+
+    def _of_these(self, kind: Kind, some: Mask, term: str, text: str) -> Note:
+        count = _count(self.matched & some)
+        return Note(kind, f"Of these, {_pictures(count)} {text}", count, self.query.narrowed(term))
+
+    def _advice(self, weak: Mask) -> str:
+        scope = self._scope
+        if (weak & scope.needed.get("texts", False)).any():
+            return "Scan with --text to add it."
+        if (weak & scope.analysed(lambda steps: strength(steps) is Strength.CLASSIC)).any():
+            return "Scan with the neural engine to add it."
+        return "A scan without --quick adds it." if (weak & scope.rough).any() else "The next scan adds it."
 
     def _respelt(self) -> str | None:
         """The query with the collection's own words for those that it does not hold."""

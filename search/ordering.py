@@ -42,7 +42,7 @@ class Order:
 def ordered(scope: Scope, ids: Ids, scores: Scores | None, sort: str) -> Order:
     """Undated pictures come last. Where nothing ranks the matches, the best are the newest."""
     if sort == "path":
-        return Order(ids, [resized(scope.caches.paths.current().ranks, scope.size)[ids]])
+        return Order(ids, [resized(scope.caches.paths.current()["ranks"], scope.size)[ids]])
     taken = scope.columns["taken_from"][ids]
     by_date = np.where(taken, taken, np.iinfo(np.int64).max) if sort == "oldest" else -taken
     return Order(ids, [-scores[ids], by_date] if sort == "best" and scores is not None else [by_date])

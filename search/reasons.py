@@ -16,7 +16,7 @@ class Reason:
     """The part of the query, in field syntax."""
     kind: Literal["filter", "words", "content", "body"]
     text: str
-    """For people to read: `people:2`, `caption: Low tide`, `looks like “beach” (0.12)`."""
+    """For people to read: `2 people`, `caption: Low tide`, `looks like “beach” (0.12)`."""
     spans: tuple[tuple[int, int], ...] = ()
     """The start and end of each matched word in `text`."""
     people: tuple[int, ...] = ()

@@ -10,10 +10,10 @@ import numpy as np
 from db import words
 from db.analyses import Versions, version_sets
 from db.store import Store
-from detector.steps import Strength, given, is_rough, strength
+from detector.steps import given, is_rough
 from search.arrays import NUMBER_BITS, Mask, Vector, ids_from_text, mask_of
+from search.caches import first_letters
 from search.caches.columns import UNCOUNTED
-from search.caches.first_letters import LETTERS
 from search.caches.people import PersonRows
 from search.caches.registry import Caches
 from search.content.cutoff import Cutoff
@@ -46,7 +46,8 @@ class Scope:
         """Whether the node at work stands under a NOT."""
         self.fits: dict[object, Any] = {}
         """The people whom each costly term has found, so that facets need not search again."""
-        self._unexamined: dict[str, Mask] = {}
+        self.needed: dict[str, Mask] = {}
+        """What `unexamined` has answered."""
 
     @cached_property
     def people(self) -> PersonRows:
@@ -59,27 +60,18 @@ class Scope:
 
     @cached_property
     def has_embeddings(self) -> bool:
-        return bool((self._analysed(lambda steps: "embedding" in given(steps)) & self.visible).any())
+        return bool((self.analysed(lambda steps: "embedding" in given(steps)) & self.visible).any())
 
     @cached_property
     def rough(self) -> Mask:
         """The pictures that have had only a first look."""
-        return self._analysed(is_rough)
+        return self.analysed(is_rough)
 
     def unexamined(self, finding: str) -> Mask:
         """The pictures in which no step has looked for this field of the record."""
-        if finding not in self._unexamined:
-            self._unexamined[finding] = self._analysed(lambda steps: finding not in given(steps))
-        return self._unexamined[finding]
-
-    @property
-    def advice(self) -> str:
-        """How to add what the query has needed and not found."""
-        if (self._unexamined.get("texts", False) & self.visible).any():
-            return "Scan with --text to add it."
-        if (self._analysed(lambda steps: strength(steps) is Strength.CLASSIC) & self.visible).any():
-            return "Scan with the neural engine to add it."
-        return "A scan without --quick adds it." if self.rough.any() else "The next scan adds it."
+        if finding not in self.needed:
+            self.needed[finding] = self.analysed(lambda steps: finding not in given(steps))
+        return self.needed[finding]
 
     def can_compare(self) -> bool:
         if not self.has_embeddings:
@@ -127,8 +119,9 @@ class Scope:
     def holding(self, *phrases: words.Phrase, most: int | None = None) -> Mask:
         """The pictures that hold all the phrases, or none if they are more than `most`."""
         first, *others = phrases
-        if first.prefix and " ".join(first.words) in LETTERS and not (others or most or first.custom):
-            return self.caches.first_letters.current().having(first.words[0], first.columns, self.size)
+        letter = " ".join(first.words)
+        if first.prefix and letter in first_letters.LETTERS and not (others or most or first.custom):
+            return first_letters.having(self.caches.first_letters.current(), letter, first.columns, self.size)
         with self.store.read() as connection:
             ids = ids_from_text(words.holding(connection, phrases, most and most + 1))
         return mask_of(ids[:0] if most and len(ids) > most else ids, self.size)
@@ -136,8 +129,8 @@ class Scope:
     def tagged(self, field: str, keys: Sequence[str]) -> Mask:
         return self.caches.tags[field].current().having(keys, self.size)
 
-    def _analysed(self, test: Callable[[Versions], bool]) -> Mask:
-        """A collection has few sets of versions."""
+    def analysed(self, test: Callable[[Versions], bool]) -> Mask:
+        """The pictures whose steps' versions pass a test. A collection has few sets of them."""
         passing = self.nothing()
         for number in (number for number, steps in self._versions.items() if test(steps)):
             passing |= self.columns["versions"] == number

@@ -18,19 +18,9 @@ _COLUMNS = (
     *("id", "path", "files", "offline", "width", "height", "title", "caption", "headline", "keywords"),
     *("keyword_paths", "creator", "names", "copyright", "credit", "usage_terms", "city", "state", "country"),
     *("camera", "taken", "latitude", "longitude", "rating", "presence", "count", "corrected", "candidates"),
-    *(
-        "poses",
-        "shots",
-        "views",
-        "objects",
-        "space",
-        "monochrome",
-        "skin_share",
-        "main_people",
-        "prominences",
-    ),
-    *("top_colours", "bottom_colours", "faces", "texts", "sharpness", "stack", "turned", "checked"),
-    *("sets", "taught"),
+    *("poses", "shots", "views", "objects", "space", "monochrome", "skin_share", "main_people"),
+    *("prominences", "top_colours", "bottom_colours", "faces", "texts", "sharpness", "stack", "turned"),
+    *("checked", "sets", "taught"),
 )
 
 
@@ -38,7 +28,7 @@ class Groups:
     """The user's sets and taught categories, by picture."""
 
     def __init__(self, results: Results) -> None:
-        self._taught: dict[str, Any] = {}
+        self._taught = results.taught()
         self.sets: dict[int, list[str]] = defaultdict(list)
         members = select(set_members.c.picture_id, set_members.c.name).order_by(set_members.c.name)
         with results.store.read() as connection:

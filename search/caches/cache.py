@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,7 @@ from db.store import CACHES, Store
 from detector.steps import STEPS
 from search.arrays import Ids, ids_from_text
 
-_FORMAT = zlib.crc32(f"2 {[step.version for step in STEPS]}".encode())
+_FORMAT = zlib.crc32(f"3 {[step.version for step in STEPS]}".encode())
 """Raise the number when any cache's arrays change their meaning."""
 
 _UNSAVED_SHARE = 0.002
@@ -26,11 +26,8 @@ _UNSAVED_SHARE = 0.002
 Arrays = Mapping[str, NDArray[Any]]
 
 
-class Packable(Protocol):
-    def pack(self) -> Arrays: ...
-
-
-Value = TypeVar("Value", bound=Packable)
+Value = TypeVar("Value")
+"""`Arrays`, or what turns into them by its `pack` and back by `unpack`."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +61,7 @@ class Cache(Generic[Value]):
         store: Store,
         name: str,
         update: Callable[[Value | None, Change], Value],
-        unpack: Callable[[Arrays], Value],
+        unpack: Callable[[Arrays], Any] = dict,
         version: str = "",
     ) -> None:
         """`version` is that of any outside code whose numbers the value holds."""
@@ -112,11 +109,12 @@ class Cache(Generic[Value]):
                 raise
         return None, None
 
-    def _save(self, stamp: Stamp, witness: list[int], value: Value) -> None:
+    def _save(self, stamp: Stamp, witness: list[int], value: Any) -> None:
         from filelock import FileLock
 
         draft = self._path.with_suffix(".draft")
-        arrays: dict[str, Any] = {"stamp": np.array(stamp), "witness": np.array(witness), **value.pack()}
+        own = value if isinstance(value, dict) else value.pack()
+        arrays: dict[str, Any] = {"stamp": np.array(stamp), "witness": np.array(witness), **own}
         # A search goes on without the file if the disk is full or read-only, or another process is at it.
         with suppress(OSError):
             self._path.parent.mkdir(exist_ok=True)

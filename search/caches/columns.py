@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, Text, select, type_coerce
 
 from db.description import Description, from_json, taken_span
 from db.pictures import batches
-from db.schema import descriptions, pictures
+from db.schema import descriptions, files, pictures
 from detector.findings import Presence
 from search.arrays import mask_of, resized
 from search.caches.cache import Arrays, Change
@@ -20,7 +20,8 @@ from search.caches.records import Brief, briefs
 
 UNSURE = -1
 UNANALYSED = -2
-UNCOUNTED = -3
+UNREADABLE = -3
+UNCOUNTED = -4
 """In place of a count. A first look finds that there are people, and not how many."""
 
 SKIN_STEPS = 10_000
@@ -61,6 +62,7 @@ Declared = Mapping[str, Stored | Found | Described]
 SHARED: Declared = {
     "visible": Stored(bool, pictures.c.file_count > 0),
     "versions": Stored(np.int16, pictures.c.versions_id),
+    "unreadable": Stored(bool, pictures.c.file_id.in_(select(files.c.id).where(files.c.error.is_not(None)))),
     "subject": Found(np.float32, Brief.subject),
 }
 """The columns of no field."""
@@ -132,6 +134,7 @@ class Columns:
         for batch in batches(briefs(change)):
             ids, records = zip(*batch, strict=True)
             fill(ids, ((name, list(map(value, records))) for name, value in found.items()))
+        arrays["count"][arrays["unreadable"] & (arrays["count"] == UNANALYSED)] = UNREADABLE
 
         copies = {"id": np.array([n for n, _ in others], np.int64)}
         copies |= described(declared, [each for _, each in others])

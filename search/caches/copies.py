@@ -1,7 +1,6 @@
 """Pictures that are stored more than once: as identical files, or resized or recompressed."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
@@ -21,41 +20,26 @@ _BANDS = _DIFFERING_BITS + 2
 _ROW = np.dtype([("fingerprint", np.int64), ("shape", np.float32), ("stored", np.int32)])
 
 
-@dataclass(frozen=True)
-class Copies:
-    rows: NDArray[np.void]
-    groups: NDArray[np.int32]
-    """For a picture with near copies, the lowest id among them all; otherwise 0."""
+def update(old: Arrays | None, change: Change) -> Arrays:
+    """`groups` has the lowest id among a picture's near copies, or 0.
 
-    @property
-    def stored(self) -> NDArray[np.int32]:
-        """How many files hold the very same image data. A RAW file and its JPEG do not, nor does a link."""
-        return self.rows["stored"]
-
-    def pack(self) -> Arrays:
-        return {"rows": self.rows, "groups": self.groups}
-
-    @classmethod
-    def unpack(cls, arrays: Arrays) -> "Copies":
-        return cls(arrays["rows"], arrays["groups"])
-
-    @classmethod
-    def update(cls, old: "Copies | None", change: Change) -> "Copies":
-        rows = resized(old.rows, change.size).copy() if old else np.zeros(change.size, _ROW)
-        repeats = select(func.count() - func.count(files.c.hash.distinct()) + 1).where(
-            files.c.picture_id == pictures.c.id, files.c.state != "missing", ~files.c.link
-        )
-        query = select(
-            pictures.c.id,
-            case((pictures.c.file_count > 0, func.coalesce(pictures.c.fingerprint, 0)), else_=0),
-            func.coalesce(1.0 * pictures.c.width / pictures.c.height, 0),
-            case((pictures.c.file_count > 1, repeats.scalar_subquery()), else_=pictures.c.file_count),
-        )
-        for batch in change.connection.execute(query.where(change.rows)).partitions(20_000):
-            rows[[row[0] for row in batch]] = np.array([tuple(row[1:]) for row in batch], _ROW)
-        if old and np.array_equal(resized(old.rows["fingerprint"], change.size), rows["fingerprint"]):
-            return cls(rows, resized(old.groups, change.size))
-        return cls(rows, _group(rows["fingerprint"].astype(np.uint64), rows["shape"]))
+    In `rows`, `stored` counts the files with the very same image data. A RAW file or a link is none.
+    """
+    rows = resized(old["rows"], change.size).copy() if old else np.zeros(change.size, _ROW)
+    repeats = select(func.count() - func.count(files.c.hash.distinct()) + 1).where(
+        files.c.picture_id == pictures.c.id, files.c.state != "missing", ~files.c.link
+    )
+    query = select(
+        pictures.c.id,
+        case((pictures.c.file_count > 0, func.coalesce(pictures.c.fingerprint, 0)), else_=0),
+        func.coalesce(1.0 * pictures.c.width / pictures.c.height, 0),
+        case((pictures.c.file_count > 1, repeats.scalar_subquery()), else_=pictures.c.file_count),
+    )
+    for batch in change.connection.execute(query.where(change.rows)).partitions(20_000):
+        rows[[row[0] for row in batch]] = np.array([tuple(row[1:]) for row in batch], _ROW)
+    if old and np.array_equal(resized(old["rows"]["fingerprint"], change.size), rows["fingerprint"]):
+        return {"rows": rows, "groups": resized(old["groups"], change.size)}
+    return {"rows": rows, "groups": _group(rows["fingerprint"].astype(np.uint64), rows["shape"])}
 
 
 def _group(fingerprints: NDArray[np.uint64], shapes: NDArray[np.float32]) -> NDArray[np.int32]:

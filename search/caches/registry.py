@@ -7,12 +7,9 @@ from typing import NamedTuple
 from db.store import Store
 from detector.silhouette.vector import SHAPE_VERSION
 from detector.skeleton import JOINTS
-from search.caches import columns, people, tags, vectors
+from search.caches import columns, copies, first_letters, paths, people, tags, vectors
 from search.caches.cache import Cache
 from search.caches.columns import Columns
-from search.caches.copies import Copies
-from search.caches.first_letters import FirstLetterIndex
-from search.caches.paths import PathOrder
 from search.caches.people import PersonRows
 from search.caches.vectors import Vectors
 
@@ -38,9 +35,9 @@ class Caches:
         self.columns = Cache[Columns](
             store, "columns", partial(Columns.update, declared), Columns.unpack, " ".join(declared)
         )
-        self.paths = Cache(store, "paths", PathOrder.update, PathOrder.unpack)
-        self.copies = Cache(store, "copies", Copies.update, Copies.unpack)
-        self.first_letters = Cache(store, "letters", FirstLetterIndex.update, FirstLetterIndex.unpack)
+        self.paths = Cache(store, "paths", paths.update)
+        self.copies = Cache(store, "copies", copies.update)
+        self.first_letters = Cache(store, "letters", first_letters.update)
         self.vectors = embeddings("vectors", vectors.of_pictures)
         self.appearances = embeddings("appearances", vectors.of_people)
         words = {name: trait.words for name, trait in layout.traits.items()}

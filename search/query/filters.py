@@ -107,7 +107,7 @@ class Between(Filter):
 
 @dataclass(frozen=True)
 class Count(Between):
-    """Of faces: a range of counts, or `UNSURE` or `UNANALYSED` alone."""
+    """Of faces: a range of counts, or one of the numbers that stand for none."""
 
     unsure = UNSURE_FACES
 
@@ -141,6 +141,12 @@ class People(Count):
 class Flag(Filter):
     def matches(self, scope: Scope) -> Mask:
         return scope.columns[self.term]
+
+
+@dataclass(frozen=True)
+class Rough(Filter):
+    def matches(self, scope: Scope) -> Mask:
+        return scope.rough
 
 
 @dataclass(frozen=True)
@@ -282,7 +288,7 @@ def named(typed: str, names: Iterable[str]) -> list[str]:
 class Duplicate(Term):
     def select(self, scope: Scope, options: MatchOptions) -> Verdict:
         copies = scope.caches.copies.current()
-        groups, stored = resized(copies.groups, scope.size), resized(copies.stored, scope.size)
+        groups, stored = resized(copies["groups"], scope.size), resized(copies["rows"]["stored"], scope.size)
 
         def reasons(picture: Picture) -> list[Reason]:
             texts = [f"stored {stored[picture.id]} times"] if stored[picture.id] > 1 else []

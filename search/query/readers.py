@@ -8,7 +8,7 @@ from db.tokens import fold, words
 from db.words import Phrase
 from detector.findings import Third
 from detector.networks.labels import OBJECT_NAMES
-from search.caches.columns import UNANALYSED, UNCOUNTED, UNSURE
+from search.caches.columns import UNANALYSED, UNCOUNTED, UNREADABLE, UNSURE
 from search.query import filters, similarity, text, values
 from search.query.bodies import Bodies, BodySkin, BodyWord
 from search.query.filters import SOMEONE, Span
@@ -24,11 +24,12 @@ COUNTS = {
     "none": Span(0, 0),
     "unsure": Span(UNSURE, UNSURE),
     "unanalysed": Span(UNANALYSED, UNANALYSED),
+    "unreadable": Span(UNREADABLE, UNREADABLE),
     "uncounted": Span(UNCOUNTED, UNCOUNTED),
 }
 THIRDS: tuple[str, ...] = get_args(Third)
 ORIENTATIONS = {"portrait": -1, "landscape": 1, "square": 0}
-STATES = ("duplicate", "corrected", "offline", "blurred", "stacked", "checked")
+STATES = ("duplicate", "corrected", "offline", "blurred", "stacked", "checked", "rough")
 TYPES = ("jpeg", "png", "webp", "tiff", "gif", "bmp", "heic", "avif", "jp2", "jxl", "psd", "raw")
 
 _AMERICAN = {"center": "centre", "gray": "grey"}
@@ -100,7 +101,8 @@ def pose_like(value: Value) -> Node:
         return similarity.PoseLike(value.term(), value.raw, value.place, mirror)
     joints = read_joints(value.text)
     drawn = tuple(joints.items())
-    return similarity.PoseLike(pose_term(joints, mirror), "", value.place, mirror, drawn, wording="drawn pose")
+    term = pose_term(joints, mirror)
+    return similarity.PoseLike(term, "", value.place, mirror, drawn, wording="drawn pose")
 
 
 def shape_like(value: Value) -> Node:
@@ -153,9 +155,8 @@ def orientation(value: Value) -> Node:
 
 def state(value: Value) -> Node:
     term = f"is:{value.choice(STATES, duplicates='duplicate', blurry='blurred')}"
-    if term == "is:duplicate":
-        return filters.Duplicate(term)
-    return filters.Flag(term, needs="sharpness" if term == "is:blurred" else None)
+    kind = {"is:duplicate": filters.Duplicate, "is:rough": filters.Rough}.get(term, filters.Flag)
+    return kind(term, needs="sharpness" if term == "is:blurred" else None)
 
 
 def named_set(value: Value) -> Node:

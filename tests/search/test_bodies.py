@@ -53,7 +53,7 @@ MATCHES = {
     "-pose:sitting": {4, 5, 6, 7, 8, 9},
     "-pose:standing -shot:close-up": {1, 5, 7, 8, 9},
     "-(pose:sitting view:back)": {1, 4, 5, 6, 7, 8, 9},
-    "a person sitting, from behind": {2, 3},
+    "a person sitting, from behind": {2, 3, 6},
     "two people, one sitting and one standing": {2},
     "Sitting Bull": {6},
     "people Sitting Bull": {6},
@@ -85,7 +85,7 @@ def test_the_stored_prompts_are_what_the_text_network_gives():
 
 def test_a_result_names_the_people_who_fit(index):
     first, second = index.search("pose:sitting -view:back")
-    assert [reason.text for reason in first.why] == ["people 1, 2: pose:sitting", "people 1, 2: -view:back"]
+    assert [reason.text for reason in first.why] == ["people 1, 2: sitting", "people 1, 2: not from behind"]
     assert [reason.people for reason in second.why] == [(1,), (1,)]
 
 

@@ -95,12 +95,12 @@ def test_hidden_and_unknown_pictures_cannot_be_fetched(album):
 
 def test_each_result_says_why_by_the_terms_that_it_met(album):
     first, second = album.search(
-        "(has:dog people:2) OR caption:runs OR (title:bull people:1) OR (id:3 has:dog)"
+        "(has:dog people:2) OR caption:runs OR (title:bull people:1) OR (id:3 has:dog)", sort="newest"
     )
-    assert [reason.text for reason in first.why][:2] == ["has:dog", "people:2"]
+    assert [reason.text for reason in first.why][:2] == ["with dog", "2 people"]
     caption = first.why[2]
     assert [caption.text[start:end] for start, end in caption.spans] == ["running"]
-    assert [reason.text for reason in second.why] == ["title: Sitting Bull", "people:1"]
+    assert [reason.text for reason in second.why] == ["title: Sitting Bull", "1 person"]
 
 
 @pytest.mark.parametrize(
