@@ -14,7 +14,7 @@ from search.errors import QueryError
 from search.query import readers
 from search.query.bodies import Bodies
 from search.query.english import sentence
-from search.query.english.phrases import find_phrases
+from search.query.english.phrases import Places, find_phrases
 from search.query.fields import COLUMN, FIELDS, SPELLINGS, Field, catalogue_field
 from search.query.nodes import EVERYTHING, Node, all_of, any_of, negated
 from search.query.values import Misread, Value, closest, quote_always, unquote
@@ -31,11 +31,13 @@ _EXCLUDING = ("without", "except", "excluding")
 _SIGNS = {"|": "_OR", "||": "_OR", "&&": "AND"}
 
 
-def parse(query: str, catalogue_columns: Callable[[], Collection[str]] = tuple) -> Node:
+def parse(
+    query: str, catalogue_columns: Callable[[], Collection[str]] = tuple, places: Places = tuple
+) -> Node:
     """`catalogue_columns` is asked only about a field that is not built in."""
     if len(query) > MAX_LENGTH:
         raise QueryError(f"A query may have {MAX_LENGTH:,} characters at most.", query, MAX_LENGTH)
-    node = _Reader(query, catalogue_columns).read()
+    node = _Reader(query, catalogue_columns, places).read()
     if node.vector_searches > MAX_VECTOR_SEARCHES:
         message = f"A query may ask for {MAX_VECTOR_SEARCHES} different things by their look, at most."
         raise QueryError(f"{message} Use keyword: or text: for a long list of words.", query)
@@ -48,9 +50,10 @@ def _grammar() -> Lark:
 
 
 class _Reader:
-    def __init__(self, query: str, catalogue_columns: Callable[[], Collection[str]]) -> None:
+    def __init__(self, query: str, catalogue_columns: Callable[[], Collection[str]], places: Places) -> None:
         self._query = query
         self._catalogue_columns = catalogue_columns
+        self._places = places
 
     def read(self) -> Node:
         tokens = _mark_operators(list(self._tokens()))
@@ -140,7 +143,9 @@ class _Reader:
         for (kind, run), (following, _) in pairwise([*runs, ("AND", [])]):
             if kind == "WORD" and field is None:
                 words = [self._bare(cast(Token, word)) for word in run]
-                yield sentence.read(words, before_term=following in ("PHRASE", "FIELD", "PREFIX"))
+                yield sentence.read(
+                    words, self._places, before_term=following in ("PHRASE", "FIELD", "PREFIX")
+                )
             elif kind != "AND":
                 yield from (self._node(child, field) for child in run if child not in (",", ";"))
 

@@ -61,8 +61,8 @@ class Query:
 
     def label(self, part: Node) -> str:
         """An inferred filter is still that, once it has been written out with its alternatives."""
-        if isinstance(part, Or) and isinstance(typed := part.parts[-1], Words) and typed.term[0] == '"':
-            for read in self._parts_of(typed.term.strip('"')):
+        if isinstance(part, Or) and isinstance(typed := part.parts[-1], Words):
+            for read in self._parts_of(typed.term.removeprefix("text:").strip('"')):
                 if isinstance(read, Inferred) and read.also[-1:] == (typed,):
                     return part.parts[0].label
         return part.label

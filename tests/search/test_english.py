@@ -2,6 +2,11 @@ import datetime
 
 import pytest
 
+from search.query.bodies import Bodies
+from search.query.nodes import Inferred, conjuncts
+from search.query.parser import parse
+from search.query.text import About
+
 UNDERSTOOD = {
     "pictures with people": ["people:any"],
     "Show me photos of PEOPLE": ["people:any"],
@@ -50,12 +55,12 @@ UNDERSTOOD = {
     "one person sitting and another lying": ["people:>=1", "bodies:(pose:sitting)", "bodies:(pose:lying)"],
     "people standing, no one sitting": ["people:any", "pose:standing", "-bodies:(pose:sitting)"],
     "Sitting with ARMS RAISED": ["pose:sitting", "pose:arms-raised"],
-    "a woman crouching on a roof": ["pose:crouching", "a woman on a roof"],
+    "a woman crouching on a roof": ['someone:"a woman"', "pose:crouching", "on a roof"],
     "nobody or": ["people:none", "or"],
     "no men sitting": ['-about:"men sitting"'],
     "a cat sitting on a sofa": ["a cat sitting on a sofa"],
     "sitting room": ["sitting room"],
-    "a child seen from behind": ["view:back", "a child"],
+    "a child seen from behind": ['someone:"a child"', "view:back"],
     "a child from behind a tree": ["a child from behind a tree"],
     "a car from behind": ["a car from behind"],
     "close-up of one person": ["shot:close-up", "people:1"],
@@ -111,8 +116,8 @@ UNDERSTOOD = {
     "people who don't smile": ["people:any", "-about:smile"],
     "nobody, cars or dogs": ["people:none", "-about:cars", "-about:dogs"],
     "no people, beach": ["people:none", "beach"],
-    "man without a shirt and with a hat": ["-about:shirt", "man hat"],
-    "people not looking at the camera": ["people:any", '-about:"looking at the camera"'],
+    "man without a shirt and with a hat": ['someone:"man with a hat"', '-someone:"a person wearing a shirt"'],
+    "people not looking at the camera": ["people:any", "-view:front"],
     # Counts
     "<3 people": ["people:<3"],
     ">= 3 people": ["people:>=3"],
@@ -133,6 +138,59 @@ UNDERSTOOD = {
     "a couple with a baby": ["people:>=2", "baby"],
     "elderly couple on a bench": ["people:2", "elderly couple on a bench"],
     "human rights protest": ["human rights protest"],
+    "one person in a crowd": ["people:>=10", "one person"],
+    "nobody but one person": ["people:1"],
+    # Slips, and other languages
+    "pictures whitout people": ["people:none"],
+    "witout people": ["people:none"],
+    "thre people": ["people:3"],
+    "not closups": ["-shot:close-up"],
+    "tree people": ["people:any", "tree people"],
+    "sin personas": ["people:none"],
+    "Strasse ohne Menschen": ["people:none", "Strasse"],
+    "mindestens drei Personen": ["people:>=3"],
+    "deux personnes sur la plage": ["people:2", "sur la plage"],
+    "spiaggia senza persone": ["people:none", "spiaggia"],
+    "com pessoas": ["people:any"],
+    "meer dan 4 mensen": ["people:>4"],
+    "海滩上没有人": ["people:none", "海滩上"],
+    "三个人": ["people:3"],
+    "人のいない海": ["people:none", "海"],
+    "2人の写真": ["people:2"],
+    "无人机": ["无人机"],
+    # One person
+    "woman in a red jacket": ['someone:"woman in a red jacket"'],
+    "woman, red jacket": ['someone:"woman wearing red jacket"'],
+    "red jacket": ['someone:"a person wearing red jacket"'],
+    "a person wearing jeans 2019": ["people:any", 'someone:"a person wearing jeans"', "taken:2019"],
+    "man seen from behind": ["someone:man", "view:back"],
+    "back of a woman": ["view:back", 'someone:"a woman"'],
+    "back of a truck with men": ["back of a truck with men"],
+    "smiling woman looking at the camera": ['someone:"smiling woman"', "view:front"],
+    "person on the left with copy space on the right": ["people:any", "at:left", "space:right"],
+    "a man in a blue shirt and a woman in a white dress on a beach": [
+        'bodies:(someone:"a man in a blue shirt")',
+        'bodies:(someone:"a woman in a white dress")',
+        "on a beach",
+    ],
+    "two people, one in red": ["people:2", 'someone:"a person in red"'],
+    "nobody wearing a mask": ['-bodies:(someone:"a person wearing a mask")'],
+    "a dog in a red coat": ["a dog in a red coat"],
+    "a man with a dog in a red coat": ["a man with a dog in a red coat"],
+    "a woman ironing a white shirt": ["a woman ironing a white shirt"],
+    "woman in a red car": ["woman in a red car"],
+    "bib 1984": ["reads:1984"],
+    "runner number 502 on the left": ["reads:502", "at:left"],
+    "man in red with bib #502": ['someone:"man in red"', "reads:502"],
+    # Faces, sharpness and places
+    "without faces": ["faces:none"],
+    "crowd, no recognisable people": ["people:>=10", "faces:none"],
+    "without face masks": ['-about:"face masks"'],
+    "sharp photos of runners": ["-is:blurred", "runners"],
+    "photos in Paris": ["place:Paris"],
+    "cafés, taken in New York in 2019": ['place:"New York"', "taken:2019", "cafés"],
+    "photos in Rome": ["in Rome"],
+    "in Paris Hilton's garden": ["in Paris Hilton's garden"],
     # Dates
     "late 1960s": ["taken:1966..1969"],
     "early 1900s": ["taken:1900..1939"],
@@ -187,10 +245,22 @@ UNDERSTOOD = {
 }
 
 
+def meanings(typed):
+    """Filters in field syntax, without what else they accept, and free text as it is."""
+
+    def written(node):
+        node = node.meaning if isinstance(node, Inferred) else node
+        if isinstance(node, Bodies) and node.span.low > 1:
+            return f"{node.span.low} × {node.each}"
+        return node.text if isinstance(node, About) else str(node)
+
+    return [written(node) for node in conjuncts(parse(typed, places=lambda: {"paris", "new york"}))]
+
+
 @pytest.mark.parametrize("typed", UNDERSTOOD)
 def test_plain_english_is_understood_as(album, typed):
     results = album.search(typed)
-    assert [part.label for part in results.parts] == UNDERSTOOD[typed]
+    assert meanings(typed) == UNDERSTOOD[typed]
     assert list(album.search(results.explanation).ids) == list(results.ids)
 
 
@@ -207,8 +277,8 @@ def test_an_inferred_filter_never_removes_a_picture_whose_metadata_holds_the_wor
 
 def test_dates_can_be_told_from_today(album):
     today = datetime.date.today()
-    assert album.search("last year").parts[0].label == f"taken:{today.year - 1}"
-    assert album.search("since yesterday").parts[0].label == f"taken:>={today - datetime.timedelta(1)}"
+    assert meanings("last year") == [f"taken:{today.year - 1}"]
+    assert meanings("since yesterday") == [f"taken:>={today - datetime.timedelta(1)}"]
 
 
 def test_a_noun_for_people_need_not_be_in_the_metadata(album):
@@ -228,8 +298,8 @@ def test_without_excludes_by_metadata_and_by_objects(album):
 def test_removing_a_part_keeps_the_other_words_as_typed(album):
     parts = album.search("two people on a beach in 2019 has:dog").parts
     assert [part.without for part in parts] == [
-        "in 2019 on a beach has:dog",
+        "on a beach in 2019 has:dog",
         "two people on a beach has:dog",
         "two people in 2019 has:dog",
-        "two people in 2019 on a beach",
+        "two people on a beach in 2019",
     ]

@@ -15,7 +15,7 @@ _N = (
     rf"|(?:a |one )?(?:{'|'.join(_AMOUNTS)})|{'|'.join(NUMBERS)})"
 )
 _PEOPLE = "(?:people|persons?|human beings?|humans|human(?! [a-z]))"  # Not "human rights".
-_ANYONE = f"(?:{_PEOPLE}|any(?:one|body)|some(?:one|body))"
+_ANYONE = f"(?:{_PEOPLE}|(?:any|some|every)(?:one|body))"
 _REGULAR_KINDS = """
     kid boy girl adult teenager teen toddler guy friend mother father parent son daughter sister brother
     sibling grandmother grandfather grandparent bride groom bridesmaid guest student pupil teacher worker
@@ -45,7 +45,8 @@ _BOUNDS = {
 }  # fmt: skip
 _SIZES = {"couple": "2", "pair": "2", "group": "3..9", "crowd": ">=10"}
 _NOBODY_BUT = "(?:no ?body|no[ -]?one|no people)(?: else)?(?: ,)? (?:but|without|only|just) "
-_FACES = "(?:visible |recogni[sz]able |identifiable )?faces?(?: visible| showing| shown| in (?:it|them))?"
+_KNOWABLE = "(?:recogni[sz]able|identifiable)"
+_FACES = f"(?:visible |{_KNOWABLE} )?faces?(?: visible| showing| shown| in (?:it|them))?"
 _SIZED = "(?:with )?(?:an? |the )?(?:small |(?P<large>large |big |huge ))?"
 
 
@@ -110,7 +111,9 @@ RULES: list[Rule] = [
     (rf"(?:with )?(?:(?:an? |one )?(?:person|someone) alone|{_NOBODY_BUT}a person)", means("people", "1")),
     (rf"(?:with )?{_NOBODY_BUT}(?=an? (?:[a-z]+ )?{KINDS} )an?", means("people", "1")),
     (
-        rf"faceless|(?:without|with no|no|not with) (?:any |an? |their )?{_FACES}(?! masks?| paint)",
+        rf"faceless|(?:without|with no|no|not with) (?:any |an? |their )?"
+        rf"(?:{_FACES}(?! masks?| paint)|{_KNOWABLE} {_PEOPLE})|(?:nobody|no[ -]?one) {_KNOWABLE}"
+        r"|(?:with )?(?:the |their |his |her )?faces? (?:hidden|not (?:visible|showing|shown))",
         means("faces", "none"),
     ),
     (

@@ -1,9 +1,10 @@
 """Finding the phrases that name a filter, with the rules for bodies, clothes and the picture itself."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 
+from db.tokens import fold
 from search.query.english import counts, dates, languages
 from search.query.english.words import COLOURS, EXCLUDING, LINKS, PHOTOS, PLACES, Meaning, Rule, means, plain
 
@@ -31,8 +32,9 @@ _VIEWS = {
     "|(?:facing|(?:looking|looks?|staring|gazing) (?:straight |directly )?(?:at|into|to|towards?)) "
     "(?:the )?(?:camera|lens|viewer)",
     "back": "from (?:behind(?! (?:an?|the) )|the (?:back|rear)(?! of ))|(?:back|rear) views?|facing away"
-    rf"(?: from the camera)?|{_ARMS}backs? (?:turned|to the camera)",
+    rf"(?: from the camera)?|{_ARMS}backs? (?:turned|to the camera)|(?:the )?backs?(?= of )",
     "side": "from the side(?! of )|side (?:views?|profile)|in profile",
+    "side|back": "looking away(?: from (?:the )?camera)?",
 }
 _COPY = "(?:an? |the )?(?:headline|title|text|copy|caption|logo)"
 _STARS = "(?P<stars>[1-5]|one|two|three|four|five)"
@@ -50,27 +52,41 @@ TOPS = (
 BOTTOMS = "trousers|pants|jeans|shorts|skirt|leggings|tights|slacks|trunks"
 WHOLE = (
     "dress|gown|suit|wetsuit|swimsuit|uniform|outfit|clothes|clothing|overalls|jumpsuit|robe|kimono|sari"
-    "|tuxedo|costume|pyjamas|pajamas|romper"
+    "|tuxedo|costume|pyjamas|pajamas|romper|tutu|leotard|tracksuit|scrubs|hi-vis"
 )
 _OTHERS = (
     "hat|cap|helmet|beanie|hood|headband|headscarf|scarf|tie|glasses|sunglasses|goggles|mask|glove|shoe|boot"
     "|sandal|sneaker|heel|sock|stocking|belt|apron|bikini|backpack|necklace|beard|mo?ustache|hair|ponytail"
+    "|hijab|turban|veil|beret|bonnet|bandana|shawl|spectacles|earring|headphones|tattoo"
 )
 _COLOUR = f"(?:{'|'.join(sorted(COLOURS))})"
 _ENDS = "|".join(sorted(LINKS | PLACES | EXCLUDING | {"or", "to", "next", "while", "for", "[a-z]+ing"}))
-_WORD = f"(?:(?!(?:{_ENDS}) )[a-z0-9/-]+|matching|wedding|evening|bathing|running|cycling|riding(?! an? ))"
+_CLAUSE_ENDS = rf"(?= (?:$|\d|(?:{_ENDS}) ))"
+_WORD = f"(?:(?!(?:{_ENDS}|[0-9]+s?) )[a-z0-9/-]+|reading|matching|wedding|evening|bathing|running|cycling|riding(?! an? ))"
 _GARMENT = (
     f"(?:(?:an?|the|some|his|her|their) )?(?:{_COLOUR} (?:and|or) )?(?:{_WORD} ){{0,3}}"
     f"(?:{TOPS}|{BOTTOMS}|{WHOLE}|{_OTHERS})(?:e?s)?(?! (?:shops?|stores?|factory|dryer|salon|of) )"
 )
 _WEARING = "(?:who )?(?:is |are )?(?:wearing|wears?|dressed in)"
+_ONE_OF_THEM = "(?:(?:one|another|the other) )?"
 _ATTIRE = (
-    rf"(?:(?:{_WEARING}|in|with) |(?<=without )|(?<=\bno )|(?<=\bor ))"
+    rf"(?:(?:an?|the) )?(?:dark |light |bright )?{_COLOUR} (?:{_WORD} )?(?:{TOPS}|{BOTTOMS}|{WHOLE})(?:e?s)?",
+    rf"(?:{_ONE_OF_THEM}(?:{_WEARING}|in|with) |(?<=without )|(?<=\bno )|(?<=\bor ))"
     rf"{_GARMENT}(?: (?:, )?(?:and |with )?{_GARMENT})*",
-    rf"{_WEARING} (?:an? |the )?{_WORD}(?: {_WORD}){{0,2}}",
-    rf"(?:dressed )?(?:all )?in (?:all |dark |light |bright )?{_COLOUR}(?= (?:$|(?:{_ENDS}) ))",
+    rf"{_WEARING} (?!{_GARMENT} )(?:an? |the )?{_WORD}(?: {_WORD}){{0,2}}",
+    rf"{_ONE_OF_THEM}(?:dressed )?(?:all )?in (?:all |dark |light |bright )?{_COLOUR}(?: (?:and|or) {_COLOUR})?"
+    rf"(?<!black and white){_CLAUSE_ENDS}",
 )
+_WEARER = f"(?:(?:an?|the) )?(?:{counts.KINDS}|person) "
+_BIB = (
+    f"(?:(?:{_WEARER})?(?:with |wearing )?(?:the )?(?:bib|(?:bib|race|start|shirt|jersey) (?:number|no))"
+    f"|{_WEARER}(?:with |wearing )?(?:the )?number)"
+)
+_LONGEST_PLACE = 5
 BODY_FIELDS = ("pose", "shot", "view", "at", "prominence", "someone")
+
+Places = Callable[[], Collection[str]]
+"""Gives the folded names of the collection's cities, states and countries."""
 
 
 @dataclass(frozen=True)
@@ -109,6 +125,18 @@ def find_phrases(words: Sequence[str]) -> Iterator[Found]:
         start = end
 
 
+def find_places(words: Sequence[str], places: Places) -> Iterator[Found]:
+    """As "in Paris", if the collection has such a place. Otherwise it says what a picture should look like."""
+    plains = [plain(word) for word in words]
+    for start in (place for place, word in enumerate(plains) if word in ("in", "from", "at")):
+        first = start + 1 + (plains[start + 1 : start + 2] == ["the"])
+        for end in range(min(first + _LONGEST_PLACE, len(words)), first, -1):
+            name = " ".join(words[first:end]).rstrip(".?!")
+            if re.match(_CLAUSE_ENDS, " ".join(["", *plains[end : end + 1], ""])) and fold(name) in places():
+                yield Found(start, end, "place", name)
+                break
+
+
 def _rated(found: re.Match[str]) -> Meaning:
     at_least = re.search(r"least|more|up|better|\+", found[0])
     return "rating", f"{'>=' if at_least else ''}{counts.number(found['stars'])}"
@@ -130,7 +158,11 @@ _RULES: list[Rule] = [
         means("space", "left|right|top"),
     ),
     (r"(?:in )?(portrait|landscape|square) (?:orientation|format)", means("orientation", r"\1")),
-    (rf"(vertical|horizontal) {PHOTOS}", means("orientation", r"\1")),
+    (rf"(vertical|horizontal)(?: {PHOTOS}|(?= (?:$|, )))", means("orientation", r"\1")),
+    (rf"(?:blurry|blurred|out[ -]of[ -]focus)(?: {PHOTOS}|(?= (?:$|, )))", means("is", "blurred")),
+    (rf"sharp {PHOTOS}|in (?:sharp )?focus(?= (?:$|, ))", means("is", "-blurred")),
+    (rf"{_BIB} #?(?P<n>[a-z]?\d{{1,5}})", means("reads", r"\g<n>")),
+    (r"(?:that|which) (?:says|reads) ((?:[a-z\d]+ ){0,2}[a-z\d]+)(?= (?:$|, ))", means("reads", r"\1")),
     (
         rf"(?:with |rated )?(?:at least )?{_STARS}\+?(?: stars|[ -]star {PHOTOS})"
         r"(?: (?:or|and) (?:more|up|better))?",
@@ -139,10 +171,10 @@ _RULES: list[Rule] = [
     (r"raw files", means("type", "raw")),
     (rf"duplicates|duplicate {PHOTOS}", means("is", "duplicate")),
     *((said, lambda found: ("someone", found[0].strip())) for said in _ATTIRE),
-    *((said + _OF_THE_PICTURE, means("at", place)) for place, said in _PLACES.items()),
+    *((_ONE_OF_THEM + said + _OF_THE_PICTURE, means("at", place)) for place, said in _PLACES.items()),
     ("in the foreground", means("prominence", "main")),
     ("in the background", means("prominence", "bystander")),
-    *((f"(?:(?:one|another|the other) )?(?:{said})", means("pose", pose)) for pose, said in _POSES.items()),
+    *((f"{_ONE_OF_THEM}(?:{said})", means("pose", pose)) for pose, said in _POSES.items()),
     *(
         (
             f"(?:(?:seen|shot|shown|viewed|photographed) )?(?:in |an? )?(?:{said})(?: {PHOTOS}| shot)?",

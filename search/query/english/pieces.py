@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from search.query.english.counts import KINDS, least_of
-from search.query.english.phrases import Found, find_phrases
+from search.query.english.phrases import Found, Places, find_phrases, find_places
 from search.query.english.subjects import attach
 from search.query.english.words import (
     ALTERNATIVES,
@@ -41,10 +41,10 @@ class Piece:
     """Whether "or" joins it to the piece before."""
 
 
-def cut(typed: Sequence[str]) -> list[list[Piece]]:
+def cut(typed: Sequence[str], places: Places) -> list[list[Piece]]:
     """Groups of pieces, each a piece with its alternatives. Filler is in none."""
     groups: list[list[Piece]] = []
-    for piece in _Cutter(typed).pieces():
+    for piece in _Cutter(typed, places).pieces():
         if piece.alternative and groups:
             groups[-1].append(piece)
         else:
@@ -53,9 +53,12 @@ def cut(typed: Sequence[str]) -> list[list[Piece]]:
 
 
 class _Cutter:
-    def __init__(self, typed: Sequence[str]) -> None:
+    def __init__(self, typed: Sequence[str], places: Places) -> None:
         self._words = [plain(word) for word in typed]
         phrases = {found.start: found for found in find_phrases(typed)}
+        taken = {word for each in phrases.values() for word in range(each.start, each.end)}
+        named = (each for each in find_places(typed, places) if taken.isdisjoint(range(each.start, each.end)))
+        phrases = dict(sorted((phrases | {each.start: each for each in named}).items()))
         request = _REQUEST.match(" ".join(self._words) + " ")
         self._first = min([request[0].count(" ") if request else 0, *phrases])
         self._phrases = attach(self._words, self._first, phrases)
@@ -128,9 +131,10 @@ class _Cutter:
         if piece.phrase:
             return piece
         words, start, end = self._words, piece.start, piece.end
-        if re.fullmatch(PHOTOS, words[start]) and (end == start + 1 or start or words[start + 1] in LINKS):
+        linked = end == start + 1 or start or words[start + 1] in LINKS | {"taken", "from"}
+        if linked and re.fullmatch(PHOTOS, words[start]):
             start += 1
-        ties = LINKS | ARTICLES if start else {"and", ","}
+        ties = LINKS | ARTICLES | {"taken"} if start else {"and", ","}
         # "On a beach" finds people on beaches better than "beach" does.
         while start < end and words[start] in ties and words[start] not in ("on", "in", "at"):
             start += 1

@@ -10,9 +10,9 @@ from search.content.prompts import PROMPTS
 from search.query.bodies import Bodies
 from search.query.english.counts import KINDS, least_of
 from search.query.english.languages import set_apart
-from search.query.english.phrases import Found, find_phrases
+from search.query.english.phrases import BODY_FIELDS, Found, Places, find_phrases
 from search.query.english.pieces import Piece, cut
-from search.query.english.subjects import doing
+from search.query.english.subjects import WORN, doing
 from search.query.english.words import (
     ALTERNATIVES,
     ARTICLES,
@@ -25,23 +25,24 @@ from search.query.english.words import (
     split,
 )
 from search.query.fields import term
-from search.query.filters import Span
+from search.query.filters import Span, Term
 from search.query.nodes import EVERYTHING, Inferred, Node, all_of, any_of, conjuncts, negated
 from search.query.readers import phrase as quoted
 from search.query.text import PEOPLE_NOUNS, SMALL_WORDS
 from search.query.values import Value
 
 _OPENERS = EXCLUDING | ALTERNATIVES
-_LEADING = {"taken", "shot", "dated", "in", "on", "from", "during", "with", "a", "an", "the"}
-"""A date or a count means the same with these before it."""
+_LEADING = {"taken", "shot", "dated", "in", "on", "from", "at", "during", "with", "a", "an", "the"}
+"""A date, a place or a count means the same with these before it."""
+_NOT_A_NAME = re.compile(r"^(?:nobody|no[ -]?one|one|another|the other|who|is|are)(?: (?:is|are))? ")
 
 
-def read(typed: Sequence[str], *, before_term: bool = False) -> Node:
+def read(typed: Sequence[str], places: Places = tuple, *, before_term: bool = False) -> Node:
     """A run of bare words as a query. A term may follow it, as in `two people in "New York"`."""
     words = list(split([part for word in typed for part in set_apart(word)]))
     while before_term and words and plain(words[-1]) in LINKS | ARTICLES | PLACES:
         words.pop()
-    return _Sentence(words).node() if words else EVERYTHING
+    return _Sentence(words, places).node() if words else EVERYTHING
 
 
 def read_word(word: str) -> Node:
@@ -68,10 +69,10 @@ def as_term(field: str, operator: str, text: str) -> str | None:
 
 
 class _Sentence:
-    def __init__(self, typed: Sequence[str]) -> None:
+    def __init__(self, typed: Sequence[str], places: Places) -> None:
         self._typed = typed
         self._words = [plain(word) for word in typed]
-        self._groups = cut(typed)
+        self._groups = cut(typed, places)
         self._pieces = [piece for group in self._groups for piece in group]
 
     def node(self) -> Node:
@@ -136,8 +137,8 @@ class _Sentence:
             start = next((place for place in reversed(range(start)) if self._words[place] in _OPENERS), start)
         asked = [piece.phrase for piece in pieces if piece.phrase and not piece.excluded]
         if described:
-            meaning = all_of([term("someone", self._description(described)), *meanings])
-            also = [self._all_words(described)]
+            meaning = all_of([self._someone(described), *meanings])
+            also = self._in_metadata(described)
         else:
             meaning = all_of(meanings)
             also = [node for phrase in asked for node in _also(phrase)] if len(groups) == 1 else []
@@ -156,40 +157,46 @@ class _Sentence:
     def _meaning(self, piece: Piece) -> Node:
         nodes = []
         if piece.phrase and piece.phrase.field == "someone":
-            nodes.append(term("someone", self._description([piece])))
+            nodes.append(self._someone([piece]))
         elif piece.phrase:
             nodes.append(_filter(piece.phrase))
         if not piece.phrase or piece.phrase.kept:
             nodes.append(_about(self._free_words(piece)))
         return negated(all_of(nodes)) if piece.excluded else all_of(nodes)
 
-    def _description(self, pieces: Sequence[Piece]) -> str:
+    def _someone(self, pieces: Sequence[Piece]) -> Node:
         """Who they are, what they wear, and where others might be doing it too, what they do."""
-        words = [word for piece in pieces for word in self._words[piece.start : piece.end]]
         phrase = cast(Found, pieces[0].phrase)
-        if not pieces[0].start <= (phrase.who or 0) < pieces[0].end or words[0] in ("wearing", "dressed"):
-            counts = (p for p in self._pieces if p.start == phrase.who and p.phrase and p.phrase.kept)
-            nouns = [w for p in counts for w in self._words[p.start : p.end] if re.fullmatch(KINDS, w)]
-            link = ["with"] * (self._words[pieces[0].start - 1] in {"without", "no", "or"})
-            words = [*(nouns or ["a person"]), *link, *words]
+        said = [_NOT_A_NAME.sub("", " ".join(self._words[piece.start : piece.end])) for piece in pieces]
+        names = list(filter(_is_name, said))
+        worn = [text if WORN & {*text.split()} else f"wearing {text}" for text in said if text not in names]
+        counts = (p for p in self._pieces if p.start == phrase.who and p.phrase and p.phrase.kept)
+        nouns = [w for p in counts for w in self._words[p.start : p.end] if re.fullmatch(KINDS, w)]
+        words = [*(names or nouns or ["a person"]), *worn]
         own = [piece for piece in self._pieces if piece.phrase and piece.phrase.who == phrase.who]
         placed = any(piece.phrase and piece.phrase.field in ("at", "prominence") for piece in own)
         if (placed or phrase.least == 1) and not pieces[0].excluded:
             ends = {piece.end for piece in own}
             after = (piece for piece in self._pieces if piece.start in ends and not piece.phrase)
             words += [word for piece in after for word in doing(piece.start, self._words, piece.end)]
-        return " ".join(words)
+        return replace(cast(Term, term("someone", text := " ".join(words))), wording=text)
 
-    def _all_words(self, pieces: Sequence[Piece]) -> Node:
-        """A description may stand in the metadata as keywords, in any order."""
+    def _in_metadata(self, pieces: Sequence[Piece]) -> list[Node]:
+        """Words that lie apart may be keywords, or may speak of different people, so they rank last."""
         words = [word for piece in pieces for word in self._typed[piece.start : piece.end]]
-        telling = [word for word in words if plain(word) not in SMALL_WORDS | {"wearing"} and tokens(word)]
-        return all_of(quoted(Value("", word)) for word in telling or [_joined(words)])
+        telling = [word for word in words if plain(word) not in SMALL_WORDS | WORN and tokens(word)]
+        apart = all_of(term("text", word) for word in telling or [_joined(words)])
+        return [apart, quoted(Value("", _joined(words)))] if telling[1:] else [apart]
 
     def _as_typed(self, start: int, end: int, phrase: Found | None) -> list[Node]:
         """The words of a filter as a phrase in the metadata, the same wherever in a sentence they stand."""
         words = self._words
-        while phrase and phrase.field in ("taken", "people") and end > start + 1 and words[start] in _LEADING:
+        while (
+            phrase
+            and phrase.field in ("taken", "place", "people")
+            and end > start + 1
+            and words[start] in _LEADING
+        ):
             start += 1
         if phrase and (phrase.field, phrase.value) == ("people", "any"):
             # Alone it would match the keyword "no people". With its neighbour it may be "Village People".
@@ -198,11 +205,18 @@ class _Sentence:
             if not (near := [at for at in near if not words[at].endswith("ing")]):
                 return []
             start, end = min(start, near[0]), max(end, near[0] + 1)
+        if phrase and phrase.field in BODY_FIELDS and end == start + 1:
+            return [term("text", self._typed[start])]  # It may be a dog that is "sitting", so it ranks last.
         return [quoted(Value("", _joined(self._typed[start:end])))]
 
 
 def _is_description(piece: Piece) -> bool:
     return bool(piece.phrase and piece.phrase.field == "someone" and not piece.excluded)
+
+
+def _is_name(text: str) -> bool:
+    """As "an old woman" is, and "in a red coat" is not."""
+    return bool(re.fullmatch(KINDS, text.rpartition(" ")[2]))
 
 
 def _also(phrase: Found) -> Iterator[Node]:
@@ -211,6 +225,8 @@ def _also(phrase: Found) -> Iterator[Node]:
         yield term("looks", PROMPTS[phrase.value])
     if phrase.field == "people" and re.match(r">=?\d|[1-9]", phrase.value):
         yield term("main-people", phrase.value)
+    if phrase.field == "reads":
+        yield term("text" if phrase.value[-1].isdigit() else "about", phrase.value)
 
 
 def _relaxed(phrases: Sequence[Found]) -> Node | None:
@@ -227,6 +243,8 @@ def _relaxed(phrases: Sequence[Found]) -> Node | None:
 
 
 def _filter(phrase: Found) -> Node:
+    if phrase.field == "is" and phrase.value.startswith("-"):
+        return negated(term("is", phrase.value[1:]))
     return any_of(term(phrase.field, value) for value in phrase.value.split("|"))
 
 

@@ -19,9 +19,9 @@ _AFTER = _BEFORE | {
 _PERSON = re.compile(f"{KINDS}|figures?|another|other")
 _ALSO_NOUNS = {"sat", "stands", "lies"}
 """These are poses only straight after their subject, and not in "men in the stands"."""
-_OTHER = {"one", "another", "the"}
 _ONE_AT_A_TIME = ({"standing", "sitting", "lying", "crouching"}, {"front", "back", "side"})
 _BREAKS = LINKS | PLACES | EXCLUDING | ALTERNATIVES | {"to", "for", "while", "as", "next"}
+WORN = {"wearing", "wears", "wear", "dressed", "in", "with", "without", "no", "or"}
 _QUALITIES = 3
 """So many words before a noun may describe it."""
 _REACH = 4
@@ -83,6 +83,11 @@ def doing(place: int, words: Sequence[str], end: int) -> Sequence[str]:
     return words[place:stop] if stop > place and words[place].endswith("ing") else ()
 
 
+def _is_garment(phrase: Found, words: Sequence[str]) -> bool:
+    """A bare "red jacket", with no word to say that it is worn."""
+    return phrase.field == "someone" and WORN.isdisjoint(words[max(0, phrase.start - 1) : phrase.end])
+
+
 def _runs_on(end: int, words: Sequence[str]) -> bool:
     """Whether the word after a phrase may make a name with it, as "Bull" does."""
     return end < len(words) and words[end] not in _AFTER
@@ -106,7 +111,9 @@ def _subjects(words: Sequence[str], phrases: Mapping[int, Found]) -> Iterator[_S
         phrase = phrases.get(place)
         if phrase and phrase.field == "people":
             yield _Subject(place, phrase.end, phrase.value)
-        elif phrase and phrase.field == "pose" and words[place] in _OTHER:
+        elif phrase and phrase.field == "reads" and any(map(_PERSON.fullmatch, words[place : phrase.end])):
+            yield _Subject(place, phrase.end)
+        elif phrase and re.match("(?:one|another|the other) ", " ".join(words[place : phrase.end])):
             yield _Subject(place, place)
         elif not phrase and _PERSON.fullmatch(words[place]):
             yield _Subject(place, place + 1)
@@ -119,8 +126,9 @@ def _subject_of(
     following = words[phrase.end : phrase.end + 1]
     reach = _REACH if following == ["of"] else 0
     follows = phrase.field in ("someone", "at", "prominence")
-    for subject in () if follows else subjects:
-        if phrase.end <= subject.start <= phrase.end + reach and subject.start < subject.end:
+    for subject in () if follows and not _is_garment(phrase, words) else subjects:
+        near = phrase.end <= subject.start <= phrase.end + reach and subject.start < subject.end
+        if near and _BREAKS.isdisjoint(words[phrase.end + 1 : subject.start + 1]):
             return subject
     if following in (["portrait"], ["portraits"]):
         return _Subject(phrase.end, phrase.end + 1)
@@ -135,6 +143,8 @@ def _subject_of(
     since = max((end for end in ends if end <= phrase.start), default=0)
     if follows and {"with", "and", "near", "beside", "next"} & {*words[since : max(since, phrase.start - 2)]}:
         return None
+    if _is_garment(phrase, words) and not {*words[since : phrase.start]} <= _BEFORE:
+        return None  # "A woman ironing a white shirt"
     return before[-1] if before else None
 
 
@@ -142,10 +152,16 @@ def _stands_apart(
     phrase: Found, words: Sequence[str], first: int, kept: Mapping[int, Found], phrases: Mapping[int, Found]
 ) -> bool:
     """With nobody named, as in "sitting on a bench" or "beach, not close-ups"."""
-    if phrase.field in ("someone", "at", "prominence"):
-        return words[phrase.start] in ("wearing", "dressed") and all(
-            w in _BEFORE for w in words[first : phrase.start]
+    if phrase.field in ("at", "prominence"):  # "Red shirt on the left"
+        return any(each.field == "someone" and each.end == phrase.start for each in kept.values())
+    if phrase.field == "someone":
+        worn = words[phrase.start] in ("wearing", "dressed", "in") and phrase.end > phrase.start + 2
+        alone = _is_garment(phrase, words) and (
+            phrase.end in phrases or words[phrase.end :][:1] in ([], [","])
         )
+        return (worn or alone or words[phrase.start] == "wearing") and {
+            *words[first : phrase.start]
+        } <= _BEFORE
     ends = {first, *(each.end for each in kept.values())}
     start = phrase.start - (words[phrase.start - 1 : phrase.start] == ["and"])
     opens = start in ends or words[start - 1] in _BEFORE

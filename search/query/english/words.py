@@ -23,14 +23,14 @@ LINKS = {
 PLACES = {"near", "under", "behind", "beside", "from", "during"}
 COLOURS = {
     "red", "orange", "yellow", "green", "blue", "purple", "pink", "brown", "black", "white", "grey", "gray",
-    "beige", "navy",
+    "beige", "navy", "cream", "khaki", "maroon", "turquoise", "teal", "tan",
 }  # fmt: skip
 
 _DO_NOT = "(?:i |who )?(?:dont|doesnt|do not|does not)"
 _SYNONYMS = {
     "without": rf"{_DO_NOT} (?:show me|show|have|contain|include|feature|want to see|want)"
     r"|not (?:showing|containing|including)|(?:any|every)thing (?:but|except)|except(?: for)?|other than"
-    r"|apart from|(?:free|empty|devoid) of|exclud(?:e|ing)|leave out|neither|w/o|w/out",
+    r"|apart from|(?:free|empty|devoid) of|exclud(?:e|ing)|leave out|neither|w/o|w/out|wearing no",
     "not": "isnt|arent|who (?:dont|doesnt)",
     "with": "w/",
     "people": "ppl",
