@@ -1,7 +1,8 @@
 """The second pass: the analysis and the thumbnail of each picture that lacks them or has stale ones."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import chain, groupby, islice
 from pathlib import Path
@@ -59,15 +60,15 @@ class Analyser:
         # Asked anew each time, because a picture may lie in two targets.
         while plans := (work := self._find_work(targets)).keys() - done:
             done.add(plan := max(plans, key=lambda each: (each.strength, len(each.optional))))
-            for picture, outcome in self.analyse(
-                executor, plan, work[plan], self._in_turn(work[plan], chosen)
-            ):
-                if isinstance(outcome, Failure):
-                    setbacks.failed = True
-                    self._record_failure(picture, outcome)
-                elif not isinstance(outcome, Analysed):
-                    setbacks.changed = True
-                meter.advance()
+            outcomes = self.analyse(executor, plan, work[plan], self._in_turn(work[plan], chosen))
+            with closing(outcomes):  # An interrupted scan stores what it has in hand.
+                for picture, outcome in outcomes:
+                    if isinstance(outcome, Failure):
+                        setbacks.failed = True
+                        self._record_failure(picture, outcome)
+                    elif not isinstance(outcome, Analysed):
+                        setbacks.changed = True
+                    meter.advance()
         pictures.settle(self.store)
         thumbnails.notice_lost_thumbnails(self.store)  # Now, so that an idle scan has nothing to list.
         meter.finish()
@@ -84,7 +85,7 @@ class Analyser:
 
     def analyse(
         self, executor: Executor, plan: Plan, due: Due, waiting: Iterator[Waiting]
-    ) -> Iterator[tuple[Waiting, Outcome]]:
+    ) -> Generator[tuple[Waiting, Outcome]]:
         """Each picture's outcome. It stores those that are analyses."""
         if (first := next(waiting, None)) is None:
             return

@@ -28,7 +28,7 @@ class Writer:
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        if kind is None or issubclass(kind, KeyboardInterrupt | DetectorError):
+        if kind is None or issubclass(kind, KeyboardInterrupt | GeneratorExit | DetectorError):
             self.write()
 
     def add(self, picture_hash: bytes, outcome: Analysed) -> None:

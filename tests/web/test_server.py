@@ -9,6 +9,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from click.testing import CliRunner
 
+from devtools.made_files import wait_until
 from devtools.made_index import Made, build_index
 from indexer.cli import main
 from web.server import Site
@@ -74,3 +75,20 @@ def test_a_port_in_use_gets_a_clear_message(folder):
     assert result.exit_code == 1
     assert f"Port {port} is in use" in result.stderr
     assert "--port" in result.stderr
+
+
+def test_serve_opens_a_browser_on_a_new_index_and_keeps_the_token_off_its_command_line(tmp_path):
+    note = tmp_path / "opened"
+    browser = f"{sys.executable} -c \"import sys; open(sys.argv[1], 'w').write(sys.argv[2])\" {note} %s"
+    command = [sys.executable, "-m", "indexer", "serve", "--index", tmp_path / "new", "--port", "0"]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, text=True, env=os.environ | {"BROWSER": browser}
+    ) as server:
+        try:
+            link = urlsplit(server.stdout.readline().strip())
+            wait_until(lambda: note.exists() and note.read_text())
+        finally:
+            server.send_signal(signal.SIGINT)
+    opened = urlsplit(note.read_text())
+    assert opened.netloc == link.netloc
+    assert opened.query not in ("", link.query)
