@@ -20,6 +20,10 @@ HOME = Path(__file__).resolve().parent
 VENV = HOME / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 NEEDED = (3, 11)
+BROWSERS = {
+    "chromium": ("chromium", "chromium-browser", "google-chrome"),
+    "firefox-esr": ("firefox-esr", "firefox"),
+}
 
 
 def main(arguments: "list[str]") -> None:
@@ -30,7 +34,7 @@ def main(arguments: "list[str]") -> None:
         install(rest)
     elif mode == ["--test"]:
         install(["dev"])
-        install_browser()
+        install_browsers()
         os.chdir(HOME)
         call(PYTHON, "-c", "from detector import Detector; Detector().prepare(print)")
         become("pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile", *rest)
@@ -73,14 +77,13 @@ def create_environment() -> None:
     call(PYTHON, "-m", "ensurepip", "--default-pip")
 
 
-def install_browser() -> None:
-    """A Chromium on the PATH; or else Debian's, for root; or else Playwright's own."""
-    if any(map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))):
-        return
-    if shutil.which("apt-get") and os.geteuid() == 0:
+def install_browsers() -> None:
+    """Debian's, for root; or else Playwright's own Chromium. Without Firefox, its tests are skipped."""
+    missing = [package for package, names in BROWSERS.items() if not any(map(shutil.which, names))]
+    if missing and shutil.which("apt-get") and os.geteuid() == 0:
         call("apt-get", "update", "-qq")
-        call("apt-get", "install", "-qq", "--no-install-recommends", "chromium")
-    else:
+        call("apt-get", "install", "-qq", "--no-install-recommends", *missing)
+    elif "chromium" in missing:
         call(PYTHON, "-m", "playwright", "install", "chromium")
 
 

@@ -91,7 +91,8 @@ def scrub(store: Store) -> None:
         for table in connection.exec_driver_sql(full_text).scalars().all():
             connection.exec_driver_sql(f"INSERT INTO {table}({table}) VALUES ('optimize')")
     shutil.rmtree(store.folder / CACHES, ignore_errors=True)
-    (store.folder / DRAFT).unlink(missing_ok=True)
+    for draft in store.folder.glob(f"{DRAFT}*"):
+        draft.unlink(missing_ok=True)
     try:
         with closing(store.engine.raw_connection()) as raw:
             raw.execute("VACUUM")

@@ -26,6 +26,7 @@ from indexer.scanning.joining import NOT_JOINED, Catalogue, join_catalogues
 from indexer.scanning.meter import Meter
 from indexer.scanning.pool import LocalPool
 from indexer.scanning.second_pass import Analyser
+from indexer.scanning.stacks import restack
 from indexer.scanning.summary import Summary
 from indexer.scanning.watching import changes
 
@@ -140,6 +141,7 @@ class Scanner:
                 self._read(summary, None)
             elif not setbacks.failed:
                 break
+        restack(self.store)
         with self.store.read() as connection:
             for target in self._targets:
                 summary.unreadable += status.unreadable_files(connection, target.place)
