@@ -3,7 +3,6 @@
 import errno
 import gc
 import logging
-import mimetypes
 import socket
 import threading
 from contextlib import suppress
@@ -25,10 +24,6 @@ from web.scans import Scans
 # A browser keeps six connections busy, and a download holds a thread for as long as it lasts.
 _THREADS = 12
 _POLL_SECONDS = 2
-
-# Windows takes these from its registry, where other programs may have made them text/plain.
-for _extension, _kind in {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}.items():
-    mimetypes.add_type(_kind, _extension)
 
 
 class Site:

@@ -1,7 +1,8 @@
-"""`indexer forget`: purge folders or files from the index."""
+"""`indexer forget`: purge folders, files or a catalogue's values from the index."""
 
 import os
 import sys
+from dataclasses import astuple
 from pathlib import Path
 
 import click
@@ -16,28 +17,34 @@ from indexer.cli.reporting import counted, harmless
 @click.option("--yes", "-y", is_flag=True, help="Do not ask before deleting your own data on the pictures.")
 @index_option
 def command(paths: tuple[str, ...], missing: bool, yes: bool, index: Path | None) -> None:
-    """Delete what the index knows of folders or files. The files themselves are not touched."""
+    """Delete what the index knows of folders, files or catalogues. The files themselves are not touched."""
     from db import progress, purge
+    from db.roots import true_path
     from db.store import Store
+    from indexer.scanning.joining import forget_sheet
 
     if not (paths or missing) or not all(paths):
-        raise click.UsageError("Name a folder or a file to forget, or give --missing.")
+        raise click.UsageError("Name a folder, a file or a catalogue to forget, or give --missing.")
     with Store(index) as store, progress.hold(store, "forgetting"):
         with store.read() as connection:
             found = {path: purge.places_of(connection, path) for path in map(_absolute, paths)}
-            if unknown := [path for path, each in found.items() if not each]:
-                raise click.ClickException(
-                    harmless(f"The index knows nothing of {unknown[0]}. `indexer status` lists its roots.")
-                )
-            places = [place for each in found.values() for place in each] or None
+            places = [place for each in found.values() for place in each] if paths else None
             at_stake = 0 if yes else purge.count_at_stake(connection, places, only_missing=missing)
         if at_stake:
             loss = f"Your edits, tags, sets or catalogue values of {counted(at_stake, 'picture')} would go."
             if not sys.stdin.isatty():
                 raise click.ClickException(f"{loss} Give --yes to go on; `indexer backup` saves them first.")
             click.confirm(f"{loss} Go on?", abort=True, err=True)
-        purged = purge.purge(store, places, only_missing=missing)
-    click.echo(f"Forgot {counted(purged.files, 'file')} and {counted(purged.pictures, 'picture')}.", err=True)
+        for path in (path for path, each in found.items() if not each):
+            if missing or (count := forget_sheet(store, true_path(path))) is None:
+                raise click.ClickException(
+                    harmless(f"The index knows nothing of {path}. `indexer status` lists what it does.")
+                )
+            purge.scrub(store)
+            click.echo(harmless(f"Took the values of {path} from {counted(count, 'picture')}."), err=True)
+        if places != []:
+            files, pictures = astuple(purge.purge(store, places, only_missing=missing))
+            click.echo(f"Forgot {counted(files, 'file')} and {counted(pictures, 'picture')}.", err=True)
 
 
 def _absolute(typed: str) -> str:

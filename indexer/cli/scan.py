@@ -67,7 +67,7 @@ def _optional_steps(function: Callable[..., None]) -> Callable[..., None]:
     "--metadata",
     type=click.Path(dir_okay=False, path_type=Path),
     metavar="SHEET",
-    help="A catalogue, whose rows are joined to pictures by file name or relative path.",
+    help="A catalogue (CSV, .xlsx or .ods), whose rows are joined to pictures by file name or path.",
 )
 @click.option(
     "--reset", is_flag=True, help="Drop the options that earlier scans of these folders were given."

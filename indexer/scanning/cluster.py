@@ -15,7 +15,7 @@ from functools import partial
 from itertools import islice
 from typing import Any, cast
 
-from indexer.scanning.dask_worker import Report, TaskBatch, release, run_errand
+from indexer.scanning.dask_worker import Report, TaskBatch, release, run_batch
 from indexer.scanning.errors import ScanError
 from indexer.scanning.executor import Lost, Preparation, Result, Task, Tell
 
@@ -110,7 +110,7 @@ class Cluster:
             yield
         except ModuleNotFoundError as error:
             raise ScanError(
-                f"A worker lacks the module {error.name}. Install this package on every worker."
+                f"A worker lacks the module {error.name}. Install this release on every worker."
             ) from error
         except Exception as error:
             if isinstance(error, CancelledError) or self._client.status != "running":
@@ -131,7 +131,7 @@ class Cluster:
 
     def _submit(self, tasks: Sequence[Task[Any]]) -> Future[bytes]:
         batch = pickle.dumps(TaskBatch(tasks, self._preparation, self._timeout))
-        call = pickle.dumps(partial(run_errand, release(), batch))
+        call = pickle.dumps(partial(run_batch, release(), batch))
 
         # A local function travels by value, so the scheduler needs nothing but Dask.
         def indexer_scan(call: bytes) -> Any:

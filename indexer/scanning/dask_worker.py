@@ -50,7 +50,7 @@ def release() -> str:
     return f"{version('people-indexer')} ({', '.join(parts)})"
 
 
-def run_errand(scan_release: str, batch: bytes) -> bytes:
+def run_batch(scan_release: str, batch: bytes) -> bytes:
     """A pickled `TaskBatch` in, and a pickled `Report` out. Keep this signature: other releases call it."""
     from distributed import get_worker
 
@@ -68,7 +68,7 @@ def run_errand(scan_release: str, batch: bytes) -> bytes:
         raise ScanError(f"On the worker {worker.address}: {error}") from None
 
 
-class _Station:
+class _DaskWorker:
     """The processes of one Dask worker. They end when it has had nothing to do for a minute."""
 
     def __init__(self, size: int) -> None:
@@ -87,7 +87,9 @@ class _Station:
             prepared = batch.preparation and self._prepare(batch.preparation, pool)
             pool.timeout = batch.timeout
             outcomes, unseen = [], []
-            for _, answer in pool.map(map(_Witnessed, batch.tasks), ahead=len(batch.tasks), ordered=True):
+            for _, answer in pool.map(
+                map(_CheckingAccess, batch.tasks), ahead=len(batch.tasks), ordered=True
+            ):
                 outcome, files = (answer, []) if isinstance(answer, Lost) else answer
                 outcomes.append(outcome)
                 unseen += files
@@ -129,12 +131,12 @@ class _Station:
 
 
 @cache
-def _dask_worker(threads: int) -> _Station:
-    return _Station(min(threads, default_workers(gpu=True)))
+def _dask_worker(threads: int) -> _DaskWorker:
+    return _DaskWorker(min(threads, default_workers(gpu=True)))
 
 
 @dataclass(frozen=True)
-class _Witnessed:
+class _CheckingAccess:
     """A task that also tells which of its files were out of reach."""
 
     task: Task[Any]

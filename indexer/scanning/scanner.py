@@ -127,14 +127,16 @@ class Scanner:
         tell_once = cache(self._tell)
         analyser = Analyser(self.store, summary, self._device, self._models, self._report, tell_once)
         spare, self._spare = self._spare, None
-        head_start = HeadStart(analyser, spare) if spare and self._only is None else None
+        # A first look is counted apart, since the full analysis counts the same pictures.
+        first = replace(analyser, summary=Summary()) if self._first_look else analyser
+        head_start = HeadStart(first, spare) if spare and self._only is None else None
         self._read(summary, changed, head_start)
         if spare and head_start and head_start.taken:
             self._executor.close()
             self._executor = spare  # Its workers have loaded the networks.
         chosen = None if self._only is None else self._chosen(self._only)
         if self._first_look:
-            self._glance(analyser, chosen)
+            self._glance(first, chosen)
         for _ in range(_ROUNDS):
             setbacks = analyser.run(self._executor, self._targets, chosen)
             if setbacks.changed:
@@ -186,21 +188,23 @@ class Scanner:
             if wanted is None or wanted(target.place.path):
                 reading = read_files(self.store, self._executor, target, summary, meter, wanted)
                 if head_start:
-                    head_start.accompany(reading, target)
+                    head_start.accompany(reading, self._at_first(target))
                 else:
                     deque(reading, maxlen=0)
         meter.finish()
         at_hand, self._catalogue = self._catalogue, None
         join_catalogues(self.store, [each.place for each in self._targets], at_hand, summary)
 
+    def _at_first(self, target: options.Target) -> options.Target:
+        is_slow = self._first_look and target.plan.strength >= Strength.NEURAL
+        return options.Target(target.place, Plan(Strength.QUICK)) if is_slow else target
+
     def _glance(self, analyser: Analyser, chosen: list[int] | None) -> None:
         """Take a first look at pictures that would otherwise wait long for any."""
-        slow = [each for each in self._targets if each.plan.strength >= Strength.NEURAL]
-        targets = [options.Target(each.place, Plan(Strength.QUICK)) for each in slow]
+        targets = [first for each in self._targets if (first := self._at_first(each)) != each]
         workers = self._executor.size if isinstance(self._executor, LocalPool) else 1
         if analyser.count(targets, chosen) > LONG_SCAN * workers:
-            # Counted apart, since the full analysis counts the same pictures.
-            replace(analyser, summary=Summary()).run(self._executor, targets, chosen, "glancing")
+            analyser.run(self._executor, targets, chosen, "glancing")
 
     def _warm(self) -> None:
         """Bring the columns' cache up to date, so that the next `status` or search need not."""

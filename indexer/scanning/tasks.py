@@ -56,27 +56,29 @@ class ReadFile:
                 raise UnreadablePicture(f"the {name} format is not supported")
             data, _ = read_whole(self.file, MAX_FILE_BYTES)
             identity = identify(data)
-            sidecars, stamp = self._read_sidecars()
+            sidecars, later, stamp = self._read_sidecars()
             size = identity.width, identity.height
             turn = (
                 _turn_since(self.former, data) if self.former and self.former.hash != identity.hash else None
             )
-            description = describe(data, sidecars)
+            description = describe(data, sidecars, os.path.basename(self.file), later)
             return Reading(
                 self.path, stamp, identity.hash, identity.format, *size, description, self.link, turn
             )
         except Exception as error:
             return _failure(self.file, self.path, self.stamp, error)
 
-    def _read_sidecars(self) -> tuple[list[bytes], str]:
-        """A sidecar that cannot be read costs its fields until it can be, and never the picture."""
-        contents, stamp = [], self.stamp
+    def _read_sidecars(self) -> tuple[list[bytes], list[bytes], str]:
+        """All, and those saved after the file. An unreadable one costs its fields, never the picture."""
+        contents, later, stamp = [], [], self.stamp
         for sidecar in self.sidecars:
             try:
                 contents.append(read_whole(sidecar, MAX_SIDECAR_BYTES)[0])
+                if os.path.getmtime(sidecar) >= os.path.getmtime(self.file):
+                    later.append(contents[-1])
             except (OSError, UnreadablePicture):
                 stamp = RETRY
-        return contents, stamp
+        return contents, later, stamp
 
 
 @dataclass(frozen=True)

@@ -58,3 +58,16 @@ def test_forgetting_a_folder_keeps_its_exclusions(photos):
     forget(photos, photos.root / "x")
     photos.scan()
     assert sorted(photos.shown()) == ["a.jpg", "x/b.jpg"]
+
+
+@pytest.mark.parametrize("deleted", [False, True])
+def test_forgetting_a_catalogue_takes_its_values_back_for_good(photos, tmp_path, deleted):
+    photos.add("a.jpg")
+    (sheet := tmp_path / "list.csv").write_text("file,caption\na.jpg,Zanzibar\n")
+    photos.scan(metadata=sheet)
+    assert traces(photos)
+    if deleted:
+        sheet.unlink()
+    forget(photos, sheet)
+    photos.scan()
+    assert (list(photos.shown()), traces(photos)) == (["a.jpg"], set())

@@ -12,6 +12,7 @@ import pytest
 from PIL import Image
 
 from db.errors import IndexUnavailable
+from detector.decoding import identify
 from devtools.made_files import drawing, jpeg
 from indexer import Scanner
 from indexer.scanning.executor import Lost
@@ -220,10 +221,11 @@ def test_a_full_disk_is_named_and_the_next_scan_resumes(photos):
     photos.add("a.jpg")
     photos.scan()
     photos.add("b.jpg")
-    (photos.index / "thumbnail.new").symlink_to("/dev/full")
+    draft = photos.index / f"thumbnail.new{identify((photos.root / 'b.jpg').read_bytes()).hash.hex()}"
+    draft.symlink_to("/dev/full")
     with pytest.raises(IndexUnavailable, match="the disk is full"):
         photos.scan()
     assert (photos.status().analysed, photos.status().not_analysed) == (1, 1)
-    (photos.index / "thumbnail.new").unlink()
+    draft.unlink()
     summary = photos.scan()
     assert (summary.read, summary.analysed, photos.shown()["b.jpg"].thumbnail.exists()) == (0, 1, True)
