@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from indexer.cli.options import index_option, models_option
-from indexer.cli.querying import loose_option, query_argument, query_text, sort_option
+from indexer.cli.querying import loose_option, query_argument, query_text, sort_option, stacks_option
 from indexer.cli.reporting import counted, harmless
 from search.export import FORMATS, ExportError, Options, export, format_for
 
@@ -40,6 +40,7 @@ class _WithFormats(click.Command):
 @sort_option
 @click.option("--limit", type=click.IntRange(min=0), metavar="N", help="Only the first N results.")
 @loose_option
+@stacks_option
 @index_option
 @models_option
 def command(
@@ -50,6 +51,7 @@ def command(
     sort: str,
     limit: int | None,
     loose: bool,
+    stacks: bool,
     index: Path | None,
     models: Path | None,
     **options: Any,
@@ -70,7 +72,7 @@ def command(
         raise click.UsageError("--to names a file or a folder. `indexer search --format csv` prints.")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that it clears up, as after Ctrl-C.
     with Index(index, models=models) as opened:
-        results = opened.search(query_text(query, opened), sort=sort, loose=loose)[:limit]
+        results = opened.search(query_text(query, opened), sort=sort, loose=loose, stacks=stacks)[:limit]
         total = len(results)
         hidden = not sys.stderr.isatty()
         try:
