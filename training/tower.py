@@ -118,6 +118,11 @@ def _merge(x: Tensor, sizes: Tensor, of_patch: Tensor, keys: Tensor, removed: in
     return summed(x * sizes) / summed(sizes), summed(sizes), places.take_along_dim(of_patch, 1)
 
 
+def is_held_out(picture: Labelled) -> bool:
+    """Nothing learns from a fifth of the pictures, so that they can set thresholds."""
+    return picture.entry["id"] % 5 == 0
+
+
 def read_all(pictures: Sequence[Labelled]) -> list[Rgb]:
     with ThreadPoolExecutor(8) as threads:
         return list(threads.map(read_rgb, [each.path for each in pictures]))
@@ -175,7 +180,9 @@ def fit(model: nn.Module, loss: Callable[[Tensor], Tensor], count: int, epochs: 
     """`loss` takes the rows of a batch among `count` stored examples."""
     steps = [rows for _ in range(epochs) for rows in torch.randperm(count, device=DEVICE).split(1024)]
     optimiser = torch.optim.AdamW(model.parameters(), weight_decay=0.1)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, total_steps=len(steps) + 1, pct_start=0.15)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser, rate, total_steps=len(steps) + 1, pct_start=0.15
+    )
     for rows in steps:
         with fast():
             value = loss(rows)

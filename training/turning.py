@@ -17,10 +17,21 @@ from torch.nn import functional
 from detector.networks import DATA
 from detector.networks.shapes import GATE_BLOCKS, GRID, WIDTH
 from devtools import datasets
-from training.tower import DEVICE, Tower, batches, fast, fit, layers, random_window, read_all, relit, squashed
+from training.tower import (
+    DEVICE,
+    Tower,
+    batches,
+    fast,
+    fit,
+    is_held_out,
+    layers,
+    random_window,
+    read_all,
+    relit,
+    squashed,
+)
 
 SETS = ("scenes-train", "actions-train", "empty-train", "dressed-train", "poses-train")
-HELD_OUT = 5
 
 
 @torch.no_grad()
@@ -34,7 +45,7 @@ def quarters(tower: Tower, pixels: Tensor) -> Tensor:
 def main(data: Path, seconds: float) -> None:
     torch.manual_seed(0)
     pictures = [each for name in SETS for each in datasets.load(data / name)]
-    pixels, is_held = read_all(pictures), np.array([each.entry["id"] % HELD_OUT == 0 for each in pictures])
+    pixels, is_held = read_all(pictures), np.array([is_held_out(each) for each in pictures])
     taught = np.flatnonzero(~is_held)
 
     def examples(rng: np.random.Generator) -> Iterator[tuple[np.ndarray, int]]:
@@ -48,13 +59,21 @@ def main(data: Path, seconds: float) -> None:
     features, labels = map(torch.cat, zip(*seen, strict=True))
     each_quarter = nn.Dropout(0.3), nn.Linear(WIDTH * len(GATE_BLOCKS), 96), nn.ReLU()
     model = nn.Sequential(*each_quarter, nn.Flatten(), nn.Linear(4 * 96, 4)).to(DEVICE)
-    fit(model, lambda rows: functional.cross_entropy(model(features[rows]), labels[rows]), len(labels), 8, 1e-3)
+    fit(
+        model,
+        lambda rows: functional.cross_entropy(model(features[rows]), labels[rows]),
+        len(labels),
+        8,
+        1e-3,
+    )
     np.savez(DATA / "turning.npz", **layers(model))
 
     held = torch.tensor(np.stack([squashed(pixels[row]) for row in np.flatnonzero(is_held)]))
     with torch.no_grad():
         views = (held.rot90(turns, (1, 2)).split(128) for turns in range(4))
-        odds = torch.stack([torch.cat([model(quarters(tower, x).float()) for x in view]) for view in views], 1)
+        odds = torch.stack(
+            [torch.cat([model(quarters(tower, x).float()) for x in view]) for view in views], 1
+        )
     print(f"{len(labels)} examples. Of {len(held)} other pictures:")
     upright, sideways = odds[:, 0] - odds[:, 0, :1], odds[:, 1] - odds[:, 1, :1]
     rows = torch.arange(len(held), device=DEVICE)

@@ -18,12 +18,23 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from detector.networks import DATA
-from detector.networks.appearance import BANDS, FOCUS, SIDE, bands
-from detector.networks.shapes import GATE_BLOCKS, WIDTH
+from detector.networks.appearance import BANDS, SIDE, bands
+from detector.networks.shapes import FOCUS, GATE_BLOCKS, WIDTH
 from devtools import datasets
 from devtools.datasets import Labelled
 from devtools.pictures import Rgb, annotation_mask, read_rgb
-from training.tower import DEVICE, Tower, batches, fast, fit, layers, random_window, relit, squashed
+from training.tower import (
+    DEVICE,
+    Tower,
+    batches,
+    fast,
+    fit,
+    is_held_out,
+    layers,
+    random_window,
+    relit,
+    squashed,
+)
 
 Scene = tuple[Rgb, np.ndarray]
 """Pixels, and the number of the person whom each belongs to, or 0."""
@@ -46,7 +57,9 @@ def around(mask: np.ndarray, narrowest: float) -> tuple[slice, slice]:
 
 def cut_outs(scenes: list[Scene]) -> list[Scene]:
     masks = ((rgb, owners == n) for rgb, owners in scenes for n in np.flatnonzero(sizes(owners) > 3000))
-    return [(rgb[place], mask[place].astype(np.uint8)) for rgb, mask in masks for place in [around(mask, 0.5)]]
+    return [
+        (rgb[place], mask[place].astype(np.uint8)) for rgb, mask in masks for place in [around(mask, 0.5)]
+    ]
 
 
 def sizes(owners: np.ndarray) -> np.ndarray:
@@ -104,16 +117,10 @@ class Head(nn.Module):
         return functional.normalize(pooled + self.rest(torch.cat(inputs, 1)).float() / 25, dim=1)
 
 
-def main(data: Path, seconds: float) -> None:
-    torch.manual_seed(0)
-    masked = [each for each in datasets.load(data / "scenes-train") if "masks" in each.entry["has"]]
-    with ThreadPoolExecutor(8) as threads:
-        scenes = list(threads.map(read_scene, masked))
-        dressed = list(threads.map(read_scene, datasets.load(data / "dressed-train")))
-    make = partial(examples, scenes + dressed[::3], [cut_outs(scenes), cut_outs(dressed)])
-
-    tower, seen = Tower(), []
-    for _, (whole, covers, colours, *views) in batches(make, seconds, workers=4):
+def collect(tower: Tower, scenes: list[Scene], dressed: list[Scene], seconds: float) -> list[Tensor]:
+    """The inputs of `Head`, and last what it should say."""
+    make, seen = partial(examples, scenes + dressed[::3], [cut_outs(scenes), cut_outs(dressed)]), []
+    for _, (whole, covers, colours, *views) in batches(make, seconds, workers=5):
         covers = covers.to(DEVICE)
         with torch.no_grad(), fast():
             embedding, features = tower(whole, merging=True)
@@ -121,18 +128,48 @@ def main(data: Path, seconds: float) -> None:
             pooled = tower.pool(features[..., -WIDTH:], covers.sum(dim=1), FOCUS)
             wanted = functional.normalize(sum(tower(view)[0] for view in views), dim=1)
         seen.append((means, colours.to(DEVICE), pooled, embedding, covers.sum(dim=(1, 2))[:, None], wanted))
-    *inputs, wanted = map(torch.cat, zip(*seen, strict=True))
+    return [torch.cat(each) for each in zip(*seen, strict=True)]
 
-    head, taught = Head().to(DEVICE), len(wanted) * 49 // 50
+
+def learn(taught: list[Tensor], held: list[Tensor], epochs: int = 10, contrast: float = 0.02) -> Head:
+    """`contrast` weighs telling each person's crop from the others of a batch, beside being near it."""
+    head = Head().to(DEVICE)
+
+    def cosines(examples: list[Tensor], rows: Tensor | slice) -> Tensor:
+        *inputs, wanted = (each[rows].float() for each in examples)
+        said = head(*inputs)
+        with torch.autocast(DEVICE, enabled=False):
+            return said @ wanted.T
 
     def loss(rows: Tensor) -> Tensor:
-        return (1 - (head(*(each[rows].float() for each in inputs)) * wanted[rows]).sum(dim=1)).mean()
+        pairs = cosines(taught, rows)
+        return 1 - pairs.diag().mean() - contrast * (50 * pairs).log_softmax(dim=0).diag().mean()
 
-    fit(head, loss, taught, 20, 1.5e-3)
-    np.savez(DATA / "appearance.npz", **layers(head))
-    before = (inputs[2] * wanted).sum(dim=1).mean()
-    after = 1 - loss(torch.arange(taught, len(wanted), device=DEVICE))
-    print(f"{taught} examples. Cosine to the crop: {before:.3f} pooled, {after:.3f} with the head")
+    fit(head, loss, len(taught[0]), epochs, 1.5e-3)
+    for name, examples in (("taught", taught), ("other", held)):
+        pairs = cosines(examples, slice(2000))
+        first = (pairs.diag() >= pairs.amax(dim=0)).float().mean()
+        print(f"{name} people: cosine to their crop {pairs.diag().mean():.3f}, nearest to it {first:.1%}")
+    return head
+
+
+def gather(data: Path, seconds: float) -> tuple[list[Tensor], list[Tensor]]:
+    """Examples to learn from, and some of the pictures that are held out."""
+    masked = [each for each in datasets.load(data / "scenes-train") if "masks" in each.entry["has"]]
+    tower, sets = Tower(), (masked, datasets.load(data / "dressed-train"))
+
+    def part(is_held: bool, seconds: float) -> list[Tensor]:
+        with ThreadPoolExecutor(8) as threads:
+            chosen = ([each for each in pictures if is_held_out(each) == is_held] for pictures in sets)
+            scenes, dressed = (list(threads.map(read_scene, pictures)) for pictures in chosen)
+        return collect(tower, scenes, dressed, seconds)
+
+    return part(False, seconds), part(True, seconds / 60)
+
+
+def main(data: Path, seconds: float) -> None:
+    torch.manual_seed(0)
+    np.savez(DATA / "appearance.npz", **layers(learn(*gather(data, seconds))))
 
 
 if __name__ == "__main__":

@@ -19,12 +19,22 @@ from detector.networks import DATA
 from detector.networks.gate import BEST_PATCHES
 from detector.networks.shapes import GATE_BLOCKS, QUICK_GRID, WIDTH
 from devtools import datasets
-from training.tower import DEVICE, POSITIONS, Tower, batches, fast, layers, random_window, read_all, relit, squashed
+from training.tower import (
+    DEVICE,
+    POSITIONS,
+    Tower,
+    batches,
+    fast,
+    is_held_out,
+    layers,
+    random_window,
+    read_all,
+    relit,
+    squashed,
+)
 
 SETS = {"scenes-train": 6, "actions-train": 4, "empty-train": 3, "dressed-train": 1, "poses-train": 1}
 """With how often each of their pictures is drawn."""
-HELD_OUT = 8
-"""Pictures whose id is a multiple of this are not learned from."""
 RANK = 12
 
 
@@ -34,7 +44,7 @@ def best_patches(odds: Tensor) -> Tensor:
 
 def main(data: Path, seconds: float) -> None:
     torch.manual_seed(0)
-    pictures = [each for name in SETS for each in datasets.load(data / name) if each.entry["id"] % HELD_OUT]
+    pictures = [each for name in SETS for each in datasets.load(data / name) if not is_held_out(each)]
     pixels = read_all(pictures)
     drawn = np.repeat(range(len(pictures)), [SETS[each.path.parents[1].name] for each in pictures])
 
