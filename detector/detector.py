@@ -7,12 +7,13 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
 from importlib.util import find_spec
+from itertools import starmap
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from detector.errors import ModelsUnavailable
-from detector.findings import Findings
-from detector.steps import DEVICES, Device, Engine, Plan, Step
+from detector.findings import Box, Findings, Person
+from detector.steps import DEVICES, Device, Engine, Plan, Step, Strength
 
 if TYPE_CHECKING:
     import numpy as np
@@ -101,27 +102,52 @@ class Detector:
         decoded: Sequence[Decoded],
         steps: Collection[str] | None = None,
         known: Sequence[Findings | None] | None = None,
+        turns: Sequence[int | None] | None = None,
     ) -> list[Findings]:
         """`analyse` for several pictures. A GPU wants `hardware.batch` of them at a time.
 
-        `known` are their earlier findings, which the results keep where no step replaces them.
+        `known` are their earlier findings, which the results keep where no step replaces them. `turns` are
+        the user's, in degrees clockwise. A picture whose turn changes is analysed again from the start.
         """
-        from detector.work import Work
-
-        batch = [
-            Work(picture, earlier, self.plan.strength, lambda: self._networks, self._keep_segments)
-            for picture, earlier in zip(decoded, known or [None] * len(decoded), strict=True)
-        ]
+        nothing = [None] * len(decoded)
+        batch = list(starmap(self._begin, zip(decoded, known or nothing, turns or nothing, strict=True)))
         for name, step in self.plan.steps.items():
-            if batch and (steps is None or name in steps):
-                _run(step, batch)
+            if due := [work for work in batch if steps is None or name in steps or name in work.lost]:
+                _run(step, due)
         return [work.finished() for work in batch]
+
+    def describe(self, source: Source | Decoded, box: Box, others: Sequence[Person] = ()) -> Findings:
+        """Findings with one person, who is said to be in `box`: their body, face and appearance.
+
+        `others` are the picture's other people, against whom this one's prominence is judged.
+        """
+        from detector.core_steps import person_at
+        from detector.decoding import Decoded, decode
+
+        decoded = source if isinstance(source, Decoded) else decode(source, self.side)
+        given = Findings(decoded.width, decoded.height, people=(Person(Box(*box), 1.0), *others))
+        work = self._begin(decoded, given, 0)
+        if self.plan.strength >= Strength.NEURAL:
+            rest = work.found.people[1:]
+            work.found = person_at(work, work.found.people[0].box)
+            work.found = replace(work.found, people=work.found.people + rest)
+        for step in self.plan.steps.values():
+            if "people" in step.needs and not step.optional:
+                _run(step, [work])
+        found = work.finished()
+        appearances = None if found.appearances is None else found.appearances[:1]
+        return replace(found, people=(replace(found.people[0], box=Box(*box)),), appearances=appearances)
 
     def overlay(self, layer: Layer, findings: Findings, pixels: Callable[[], Source]) -> list[Region]:
         """The regions of a layer that no record holds. `pixels` gives the picture, if the layer needs it."""
         from detector.overlays import regions
 
         return regions(layer, findings, pixels)
+
+    def _begin(self, decoded: Decoded, known: Findings | None, turn: int | None) -> Work:
+        from detector.work import Work
+
+        return Work(decoded, known, turn, self.plan.strength, lambda: self._networks, self._keep_segments)
 
     @cached_property
     def _networks(self) -> Networks:

@@ -22,6 +22,7 @@ def find_people(batch: Sequence[Work]) -> list[Findings]:
     for work, seen, look in zip(batch, _detect(batch, thorough), Work.features(batch), strict=True):
         found = shipped_rules(work.colour.monochrome, thorough).apply(seen, work.decoded.image.size)
         sights = sights_of(work.rgb, found.people, work.networks.body, work.decoded.height / found.height)
+        work.sights = sights
         if work.keep_segments:
             found = replace(found, candidate_segments=tuple(candidate_segments([*sights.values()])))
         found = replace(found, people=describe_people(work.rgb, found.people, sights, look.features))

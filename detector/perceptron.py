@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import count, takewhile
+from pathlib import Path
 
 import numpy as np
 
@@ -41,3 +42,8 @@ class Perceptron:
     def from_arrays(cls, arrays: Mapping[str, Floats]) -> "Perceptron":
         names = takewhile(arrays.__contains__, (f"layer{number}" for number in count()))
         return cls(tuple(arrays[name] for name in names))
+
+    @classmethod
+    def load(cls, path: Path) -> "Perceptron":
+        with np.load(path) as arrays:
+            return cls.from_arrays({name: each.astype(np.float32) for name, each in arrays.items()})

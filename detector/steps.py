@@ -49,6 +49,15 @@ class Step:
 
 
 _BODIES = ("presence", "people", "candidates", "space", "candidate_segments")
+_EMBEDDING = Step(
+    "embedding",
+    "siglip2/1",
+    Strength.NEURAL,
+    "detector.core_steps:embedding",
+    gives=("embedding",),
+    networks=True,
+    batched=True,
+)
 _PEOPLE = Step(
     "people",
     "neural/2",
@@ -67,18 +76,35 @@ STEPS = (
         "detector.core_steps:colour",
         gives=("monochrome", "skin", "fingerprint"),
     ),
-    Step(
-        "embedding",
-        "siglip2/1",
-        Strength.NEURAL,
-        "detector.core_steps:embedding",
-        gives=("embedding",),
-        networks=True,
-        batched=True,
+    replace(_EMBEDDING, version="quick/0", strength=Strength.QUICK, function="detector.quick:embedding"),
+    _EMBEDDING,
+    replace(
+        _PEOPLE,
+        version="quick/0",
+        strength=Strength.QUICK,
+        function="detector.quick:presence",
+        gives=("presence",),
     ),
     Step("people", "classic/1", Strength.CLASSIC, "detector.core_steps:classic_people", gives=_BODIES),
     _PEOPLE,
     replace(_PEOPLE, version=_PEOPLE.version.replace("neural", "thorough"), strength=Strength.THOROUGH),
+    Step(
+        "prominence",
+        "prominence/1",
+        Strength.CLASSIC,
+        "detector.prominence:judge_prominence",
+        gives=("people", "prominence", "sharpness"),
+        needs=("people",),
+    ),
+    Step(
+        "appearance",
+        "appearance/0",
+        Strength.NEURAL,
+        "detector.appearance:describe_appearances",
+        gives=("people", "colours", "appearances"),
+        needs=("people",),
+        networks=True,
+    ),
     Step(
         "text",
         "rapidocr/1",
@@ -205,14 +231,4 @@ def _method(version: str | None) -> str:
 
 
 # Until their last users have moved to the names above.
-EMBEDDING_VERSION = "siglip2/1"
 VERSIONS = {engine: Plan.of(engine).versions for engine in ENGINES}
-CURRENT_VERSIONS = {each.name.lower(): Plan(each).versions for each in Strength}
-
-
-def stale_steps(engine: Engine, stored: Versions, thorough: bool = False) -> frozenset[str]:
-    return Plan.of(engine, thorough=thorough and engine == "neural").stale(stored)
-
-
-def step_versions(engine: Engine, thorough: bool = False) -> Versions:
-    return Plan.of(engine, thorough=thorough).versions

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -17,6 +17,7 @@ from detector.steps import Strength
 
 if TYPE_CHECKING:
     from detector.decoding import Decoded
+    from detector.networks.body.sight import BodySight
     from detector.networks.engine import ImageFeatures, Networks
 
 
@@ -27,17 +28,33 @@ class Work:
         self,
         decoded: Decoded,
         known: Findings | None,
+        turn: int | None,
         strength: Strength,
         networks: Callable[[], Networks],
         keep_segments: bool = False,
     ) -> None:
-        self.decoded = decoded
-        self.found = scaled(known, *decoded.image.size) if known else Findings(*decoded.image.size)
+        """`turn` is the user's. With none, an earlier analysis's holds, or else a sidecar's."""
+        self.decoded = decoded.turned(known.turned) if known else decoded
+        self.found = scaled(known, *self.decoded.image.size) if known else Findings(*decoded.image.size)
         """The findings so far, in the pixels of `rgb`."""
+        self.lost: set[str] = set()
+        """The steps whose findings a turn has voided."""
+        self.sights: Mapping[int, BodySight] = {}
+        """What the people step's body network saw, by each person's place in the findings."""
+        self.is_turned_by_user = turn is not None
         self.strength = strength
         self.keep_segments = keep_segments
         self._networks = networks
         self._features: ImageFeatures | None = None
+        if turn is not None or not self.found.versions:
+            self.turn(decoded.suggested_turn if turn is None else turn)
+
+    def turn(self, degrees: int, features: ImageFeatures | None = None) -> None:
+        """Start again, on the file's picture turned clockwise by so much in all."""
+        if more := (degrees - self.found.turned) % 360:
+            self.lost.update(self.found.versions)
+            self.decoded, self._features = self.decoded.turned(more), features
+            self.found = Findings(*self.decoded.image.size, turned=degrees % 360)
 
     @property
     def networks(self) -> Networks:
@@ -55,17 +72,14 @@ class Work:
     def features(batch: Sequence[Work]) -> list[ImageFeatures]:
         """What the picture tower makes of each."""
         if new := [work for work in batch if work._features is None]:
-            looks = new[0].networks.looks([work.decoded.image for work in new])
-            for work, look in zip(new, looks, strict=True):
+            networks = new[0].networks
+            tower = networks.quick_looks if new[0].strength is Strength.QUICK else networks.looks
+            for work, look in zip(new, tower([work.decoded.image for work in new]), strict=True):
                 work._features = look
         return [work._features for work in batch if work._features]
 
     def finished(self) -> Findings:
         """The findings at full size. What was not all examined is never said to be empty."""
         found = scaled(self.found, self.decoded.width, self.decoded.height)
-        doubts = [name for name in ("presence", "face_presence") if getattr(found, name, None) == "clear"]
-        return (
-            replace(found, **dict.fromkeys(doubts, "unsure"))
-            if self.decoded.partial
-            else found
-        )
+        doubts = [name for name in ("presence", "face_presence") if getattr(found, name) == "clear"]
+        return replace(found, **dict.fromkeys(doubts, "unsure")) if self.decoded.partial else found

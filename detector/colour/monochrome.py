@@ -62,5 +62,4 @@ def _quantiles(plane: np.ndarray, shares: np.ndarray) -> Floats:
 
 @cache
 def _shipped() -> Perceptron:
-    with np.load(WEIGHTS) as arrays:
-        return Perceptron.from_arrays(arrays)
+    return Perceptron.load(WEIGHTS)

@@ -1,17 +1,33 @@
 """A person's embedding, from the picture tower's patches under their outline, with no further pass."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from detector.networks.shapes import GRID, PATCH
+from detector.networks.engine import ImageFeatures
+from detector.networks.session import Session
+from detector.networks.shapes import GRID, PATCH, WIDTH
 from detector.perceptron import Floats
 
 BANDS = 3
 """A person is read in this many bands from head to foot, so that a colour stays with its garment."""
-FOCUS = 0.5
-"""Weakens the pooling's own choice of patches, which would look past a dull person to their surroundings."""
 SIDE = GRID * PATCH
+
+
+def embed_people(
+    pixels: NDArray[np.uint8], masks: Sequence[NDArray[np.uint8]], look: ImageFeatures, pooling: Session
+) -> Floats:
+    """A unit row for each mask: the tower's own pooling under it."""
+    covers, _ = map(np.stack, zip(*(bands(pixels, mask) for mask in masks), strict=True))
+    whole = covers.sum(axis=1) + np.float32(1e-6)
+    pooled = pooling(tokens=look.features[None, :, -WIDTH:], covers=whole[None])["embeddings"]
+    return unit(pooled)
+
+
+def unit(rows: Floats) -> Floats:
+    return np.asarray(rows / np.linalg.norm(rows, axis=-1, keepdims=True), np.float32)
 
 
 def bands(pixels: NDArray[np.uint8], mask: NDArray[np.uint8]) -> tuple[Floats, Floats]:

@@ -15,6 +15,7 @@ from detector.networks.detr import Detr
 from detector.networks.hardware import CPU, Hardware
 from detector.networks.inputs import picture_inputs
 from detector.networks.session import Session, run_batched
+from detector.networks.shapes import QUICK_GRID
 
 
 class ImageFeatures(NamedTuple):
@@ -37,6 +38,19 @@ class Networks:
     def looks(self, images: Sequence[Image.Image]) -> list[ImageFeatures]:
         inputs = [picture_inputs(image) for image in images]
         return run_batched(self._picture_tower, inputs, self._hardware.batch, ImageFeatures)
+
+    def quick_looks(self, images: Sequence[Image.Image]) -> list[ImageFeatures]:
+        """At a third of the cost, and with features of its own kind."""
+        inputs = [picture_inputs(image, QUICK_GRID) for image in images]
+        return run_batched(self._quick_tower, inputs, self._hardware.batch, ImageFeatures)
+
+    @cached_property
+    def pooling(self) -> Session:
+        return Session(self._folder / "pooling.onnx", self._threads, self._hardware)
+
+    @cached_property
+    def _quick_tower(self) -> Session:
+        return Session(self._folder / "quick.onnx", self._threads, self._hardware)
 
     @cached_property
     def body(self) -> BodyNetwork:

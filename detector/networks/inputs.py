@@ -9,6 +9,6 @@ from PIL import Image
 from detector.networks.shapes import GRID, PATCH
 
 
-def picture_inputs(image: Image.Image) -> dict[str, NDArray[Any]]:
+def picture_inputs(image: Image.Image, grid: int = GRID) -> dict[str, NDArray[Any]]:
     """Squashed, not cropped, so that nobody at the edge is cut off."""
-    return {"pixels": np.asarray(image.resize((GRID * PATCH,) * 2, Image.Resampling.BILINEAR))}
+    return {"pixels": np.asarray(image.resize((grid * PATCH,) * 2, Image.Resampling.BILINEAR))}

@@ -11,7 +11,7 @@ from detector.errors import ModelsUnavailable
 from detector.networks import DATA as DATA
 from detector.networks import hub
 
-_EDITION = "networks-3"
+_EDITION = "networks-4"
 """Raise this when a change alters the converted files."""
 
 Report = Callable[[str], None]
@@ -59,7 +59,7 @@ def _fill(folder: Path, report: Report, half: bool) -> None:
         for file in hub.FILES:
             file.fetch()
         report(
-            f"Converting the networks into {folder.parent} ({270 if half else 630} MB). This happens once."
+            f"Converting the networks into {folder.parent} ({450 if half else 730} MB). This happens once."
         )
         partial = folder.with_suffix(".partial")
         shutil.rmtree(partial, ignore_errors=True)

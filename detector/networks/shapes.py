@@ -8,6 +8,8 @@ QUICK_GRID = 8
 """Patches along each side, for the first look."""
 MERGES = {7: 32, 8: 24, 9: 20, 10: 12}
 """How many tokens are merged away after the attention of each block of the picture tower."""
+FOCUS = 0.5
+"""Weakens the pooling's own choice of patches, which would look past a dull person to their surroundings."""
 TEXT_LENGTH = 64
 GATE_BLOCKS = (2, 5, 8, 11)
 """The blocks of the picture tower, from 0, whose tokens the gate reads."""

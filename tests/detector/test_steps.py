@@ -29,7 +29,7 @@ def test_each_step_names_a_function_real_fields_and_earlier_steps():
         (NEURAL, CLASSIC.versions, NEURAL.steps.keys() - {"colour"}),
         (NEURAL, NEURAL.versions | {"colour": "colour/0"}, {"colour"}),
         (NEURAL, THOROUGH.versions, set()),
-        (CLASSIC, CLASSIC.versions | {"people": "classic/0"}, {"people"}),
+        (CLASSIC, CLASSIC.versions | {"people": "classic/0"}, {"people", "prominence"}),
         (CLASSIC, NEURAL.versions | {"people": "neural/0"}, set()),
         (Plan.of(quick=True), NEURAL.versions | {"people": "neural/0"}, set()),
     ],

@@ -12,7 +12,7 @@ from detector.networks import DATA, hub
 from detector.networks.convert.detr import detr
 from detector.networks.convert.int8 import Int8Layers
 from detector.networks.convert.layers import HalfLayers, Layers, Weights
-from detector.networks.convert.siglip import picture_tower, text_tower
+from detector.networks.convert.siglip import picture_tower, quick_tower, region_pooling, text_tower
 
 
 class Network(NamedTuple):
@@ -26,6 +26,8 @@ class Network(NamedTuple):
 
 NETWORKS: Mapping[str, Network] = {
     "picture": Network(hub.SIGLIP, picture_tower),
+    "quick": Network(hub.SIGLIP, quick_tower),
+    "pooling": Network(hub.SIGLIP, region_pooling),
     "text": Network(hub.SIGLIP, text_tower),
     "boxes": Network(hub.DETR, detr),
 }
@@ -39,7 +41,7 @@ def write_networks(folder: Path) -> None:
 
 
 def write_half_networks(folder: Path) -> None:
-    for name in ("picture", "boxes"):
+    for name in NETWORKS.keys() - {"text"}:
         write_network(folder, name, HalfLayers())
 
 
