@@ -1,4 +1,4 @@
-"""Precision and recall of the pose words, shots and views on model-labelled people, for benchmarks.accuracy."""
+"""Precision and recall of the pose words, shots and views on model-labelled people."""
 
 from collections.abc import Collection, Sequence
 from pathlib import Path

@@ -59,6 +59,11 @@ class Store:
     """An open index. Threads may share it; readers never wait for the writer."""
 
     def __init__(self, folder: str | os.PathLike[str] | None = None, *, create: bool = False) -> None:
+        if sqlite3.sqlite_version_info < (3, 35):
+            raise IndexUnavailable(
+                f"This Python has SQLite {sqlite3.sqlite_version}, and an index needs 3.35 or later. "
+                "Install a newer Python."
+            )
         self.folder = index_folder(folder)
         self._database = self.folder / DATABASE
         if not self._database.exists():

@@ -11,7 +11,6 @@ from PIL import Image
 from skimage import data
 from sqlalchemy import text
 
-from db import userdata
 from db.store import Store
 from detector.networks.models import prepare
 from indexer import scan
@@ -42,11 +41,10 @@ def home(tmp_path_factory):
     with store.write() as connection:  # So that the pair becomes the manual's picture 41.
         connection.execute(text("INSERT INTO sqlite_sequence VALUES ('pictures', 40)"))
     scan(home / "Pictures", index=store.folder, workers=1)
-    with store.write() as connection:
-        userdata.add_to_set(connection, "shortlist", [41])
     store.close()
     with Index(desk / "photos.index") as index:
         assert index.picture(41).count == 2
+        index.add_to_set("shortlist", [41])
         export(index.search(), "coco", desk / "labels.json")
     return home
 

@@ -29,9 +29,11 @@ class Page(NamedTuple):
 
     @property
     def commands(self):
-        """The lines of the shell blocks."""
-        script = "".join(self.blocks("", "sh", "bash")).replace("\\\n", " ")
-        return [line.strip() for line in script.splitlines() if line.strip()]
+        """The lines of the shell blocks, and those after a prompt in blocks that also show the output."""
+        script = "".join(self.blocks("", "sh", "bash", "console")).replace("\\\n", " ")
+        outputs = {line for block in self.blocks("console") for line in re.findall(r"(?m)^(?!\$ ).*", block)}
+        lines = (line for line in script.splitlines() if line.strip() and line not in outputs)
+        return [line.strip().removeprefix("$ ") for line in lines]
 
 
 PAGES = [

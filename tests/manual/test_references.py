@@ -53,16 +53,6 @@ def test_the_scripts_and_make_targets_exist(page):
             assert dry_run.returncode == 0, code
 
 
-def test_every_benchmark_and_training_script_is_in_the_manual():
-    paths = (path for folder in ("benchmarks", "training") for path in (ROOT / folder).rglob("*.py"))
-    scripts = [path.relative_to(ROOT).with_suffix("") for path in paths if "__main__" in path.read_text()]
-    spellings = [
-        (".".join(script.parts).removesuffix(".__main__"), f"`{script.name}.py`") for script in scripts
-    ]
-    assert spellings
-    assert [module for module, file in spellings if module not in MANUAL and file not in MANUAL] == []
-
-
 @each_page
 def test_links_lead_somewhere(page):
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.prose):

@@ -4,9 +4,7 @@ import random
 from PIL import Image
 from skimage import data
 
-from db.store import Store
 from devtools.bursts import burst
-from indexer.scanning.stacks import restack
 
 
 def saved(image, taken=None):
@@ -23,8 +21,6 @@ def photo(name):
 
 def stacks(photos):
     photos.scan()
-    with Store(photos.index) as store:
-        restack(store)
     shown = photos.shown()
     numbers = {each.stack for each in shown.values()} - {None}
     return sorted(sorted(path for path in shown if shown[path].stack == number) for number in numbers)
