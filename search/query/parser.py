@@ -23,6 +23,7 @@ MAX_LENGTH = 10_000
 MAX_DEPTH = 50
 MAX_VECTOR_SEARCHES = 24
 
+_MOST_FIXES = 6
 _QUOTES = '"“”„«'
 _FIELD = re.compile(r"\+?(.*?)\s*[:：]\s*([<>=≤≥]{0,2})\s*(.*)", re.DOTALL)
 _OPERATORS = {"==": "=", "=>": ">=", "=<": "<=", "≥": ">=", "≤": "<="}
@@ -37,11 +38,27 @@ def parse(
     """`catalogue_columns` is asked only about a field that is not built in."""
     if len(query) > MAX_LENGTH:
         raise QueryError(f"A query may have {MAX_LENGTH:,} characters at most.", query, MAX_LENGTH)
-    node = _Reader(query, catalogue_columns, places).read()
+    try:
+        node = _Reader(query, catalogue_columns, places).read()
+    except QueryError as error:
+        error.suggestion = _mended(error.suggestion, catalogue_columns)
+        raise
     if node.vector_searches > MAX_VECTOR_SEARCHES:
         message = f"A query may ask for {MAX_VECTOR_SEARCHES} different things by their look, at most."
         raise QueryError(f"{message} Use keyword: or text: for a long list of words.", query)
     return node
+
+
+def _mended(query: str | None, catalogue_columns: Callable[[], Collection[str]]) -> str | None:
+    """With its further faults mended too, so that a fix that is offered always parses."""
+    for _ in range(_MOST_FIXES):
+        try:
+            _Reader(query or "", catalogue_columns, tuple).read()
+        except QueryError as error:
+            query = error.suggestion
+        else:
+            return query
+    return None
 
 
 @cache

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from search.errors import QueryError
-from search.query.bodies import Bodies, BodyTerm, bind
+from search.query.bodies import Bodies, BodyTerm, bind, signs
 from search.query.filters import People
 from search.query.nodes import EVERYTHING, And, Inferred, Node, Not, Or, all_of, any_of, as_query, conjuncts
 from search.query.text import About, Words
@@ -73,7 +73,7 @@ class Query:
 
     def toggled(self, term: str, covers_all: bool) -> tuple[bool, str]:
         """Whether the term is on, and the query with it switched. `covers_all`: every result passes it."""
-        for part in conjuncts(self.node):
+        for part in reversed(conjuncts(self.node)):  # A term that was added comes off first.
             if str(part) == term or (covers_all and isinstance(part, Inferred) and str(part.meaning) == term):
                 return True, self.without(part).text
         return False, self.narrowed(term)
@@ -116,7 +116,7 @@ class Query:
                 for read in self._parts_of(part.wording):
                     widened = [*parts[:place], read, *parts[place + 1 :]]
                     same = isinstance(read, Inferred) and read.children == (part.meaning.each, *part.also)
-                    if same and read not in _bound(all_of(widened)):
+                    if same and all(signs(read)) and read not in _bound(all_of(widened)):
                         return widened
         return parts
 
