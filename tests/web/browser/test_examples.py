@@ -1,5 +1,8 @@
 """Searching with a picture."""
 
+import io
+
+from PIL import Image, ImageDraw
 from playwright.sync_api import expect
 
 from tests.web.browser.acting import expect_names, expect_total, follow, press
@@ -20,7 +23,8 @@ def test_a_picture_that_is_dropped_pasted_or_chosen_finds_its_content_pose_and_s
     expect_total(page, "3 pictures")
     page.evaluate(HAND_OVER, ["drop", photograph("chelsea").hex()])
     expect_names(page, ["chelsea"])
-    expect(page.locator(".ways a")).to_have_text(["Content", "Shape"])
+    expect(page.locator(".ways a")).to_have_text(["Content"])
+    expect(page.locator("#example")).to_contain_text("No person was found")
     follow(page, "More, less certain")
     expect_total(page, "3 pictures")
 
@@ -38,6 +42,34 @@ def test_a_picture_that_is_dropped_pasted_or_chosen_finds_its_content_pose_and_s
     expect(page.locator("#toast")).to_contain_text("cannot be read as a picture")
 
 
+def drawing(*corners):
+    picture, file = Image.new("RGB", (200, 200), "white"), io.BytesIO()
+    ImageDraw.Draw(picture).polygon(corners, "black")
+    picture.save(file, "PNG")
+    return file.getvalue()
+
+
+def test_a_drawing_opens_on_its_shape_beside_the_words_and_the_latest_example_wins(visit, real_site):
+    page = visit(real_site, "/?q=people:any")
+    expect_total(page, "2 pictures")
+    held = []
+    page.route("**/api/examples", lambda route: held.append(route), times=1)
+    with page.expect_request("**/api/examples"):
+        page.evaluate(HAND_OVER, ["drop", drawing((20, 20), (180, 20), (100, 180)).hex()])
+    later = drawing((100, 20), (140, 180), (60, 180))
+    page.evaluate(HAND_OVER, ["drop", later.hex()])
+    query = f"people:any shape-like:{real_site.index.add_example(later)}"
+    expect(page.locator("#q")).to_have_value(query)
+    with page.expect_response("**/api/examples"):
+        held[0].continue_()
+    expect(page.locator(".ways [aria-current]")).to_have_text("Shape")
+    expect(page.locator("#q")).to_have_value(query)
+
+    press(page, "Draw a pose")
+    press(page, "Standing")
+    expect(page.locator("#chips li")).to_have_text(["with people", "drawn pose"])
+
+
 def test_any_of_an_examples_people_can_be_chosen_and_their_pose_edited(visit, posed_site):
     page = visit(posed_site, f"/?q=people:1 pose-like:{PAIR}")
     expect_names(page, ["cheers"])
@@ -50,5 +82,5 @@ def test_any_of_an_examples_people_can_be_chosen_and_their_pose_edited(visit, po
         arg=[knee.element_handle(), hip.element_handle()],
     )
     knee.press("ArrowUp")
-    expect(page.locator("#chips li")).to_have_text(["people:1", "drawn pose"])
+    expect(page.locator("#chips li")).to_have_text(["1 person", "drawn pose"])
     expect_names(page, ["sits"])

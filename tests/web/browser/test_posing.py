@@ -1,10 +1,8 @@
 """The pose editor, and the other ways to ask for bodies."""
 
-import re
-
 from playwright.sync_api import expect
 
-from tests.web.browser.acting import expect_names, expect_total, follow, press, swipe
+from tests.web.browser.acting import expect_names, expect_total, follow, press, search, swipe
 
 
 def handle(page, name):
@@ -22,7 +20,9 @@ def on_board(page, x, y):
 
 
 def expect_query(page, pattern):
-    expect(page.locator("#q")).to_have_value(re.compile(pattern))
+    page.wait_for_function(
+        "pattern => new RegExp(pattern).test(new URLSearchParams(location.search).get('q'))", arg=pattern
+    )
 
 
 def test_results_follow_a_drag_and_back_undoes_it_whole(visit, posed_site):
@@ -70,13 +70,32 @@ def test_a_pose_lives_in_the_address_with_its_joints_off_and_its_mirroring(visit
     expect(page.locator("#pose-editor")).to_be_hidden()
 
 
+def test_a_pose_is_a_chip_that_typing_keeps_and_a_preset_switches_every_joint_on(visit, posed_site):
+    page = visit(posed_site, "/?editor=1")
+    press(page, "Arms")
+    expect_query(page, "left_wrist=65,54,0")
+    page.reload()
+    expect(handle(page, "left wrist")).to_have_attribute("style", "left: 65%; top: 54%;")
+    press(page, "Arms raised")
+    expect(page.locator(".handle[aria-pressed=false]")).to_have_count(0)
+    expect_names(page, ["cheers", "pair"])
+    expect(page.locator("#q")).to_have_value("")
+    search(page, "one person")
+    expect(page.locator("#chips li")).to_have_text(["1 person", "drawn pose"])
+    expect(page.locator("#q")).to_have_value("one person")
+    expect_names(page, ["cheers"])
+    page.go_back()
+    expect_names(page, ["cheers", "pair"])
+    expect(page.locator("#chips .figure")).to_be_visible()
+
+
 def test_a_finger_drags_the_nearest_joint_and_a_tap_switches_it_off(visit, posed_site):
     page = visit(posed_site, "/?editor=1", device="phone")
     expect_total(page, "7 pictures")
     swipe(page, on_board(page, 70, 56), on_board(page, 90, 22))
     expect_query(page, "left_wrist=85,20")
     page.touchscreen.tap(*place_of(page, "right ankle"))
-    expect_query(page, r'left_ankle=57,91"$')
+    expect_query(page, "right_ankle=43,91,0")
     press(page, "Standing")
     expect(page.locator(".tile").first).to_be_in_viewport()
     assert page.evaluate("scrollY") == 0
