@@ -50,10 +50,10 @@ def said(index, query, kind):
 
 
 PHRASES = [
-    "two people", "people", "without people", "thre people", "a group", "one woman", "sitting", "not standing",
-    "two people sitting", "from behind", "on the left", "not close-ups", "2022", "in 2019", "in Paris", "beach",
+    "two people", "people", "without people", "thre people", "a group", "one woman", "sitting", "beach",
+    "two people sitting", "from behind", "on the left", "not close-ups", "2022", "in 2019", "in Paris",
     "famly", "no dog", "beach or dog", "keyword:dog", "-view:side", "pose:standing", "folder:cornwal",
-    "(people:1 OR people:3)", "people:2 OR keyword:beach", "without faces",
+    "(people:1 OR people:3)", "people:2 OR keyword:beach", "without faces", "not standing",
 ]  # fmt: skip
 QUERIES = st.builds(
     str.join, st.sampled_from([", ", " "]), st.lists(st.sampled_from(PHRASES), min_size=1, max_size=4)

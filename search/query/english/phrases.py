@@ -62,7 +62,10 @@ _OTHERS = (
 _COLOUR = f"(?:{'|'.join(sorted(COLOURS))})"
 _ENDS = "|".join(sorted(LINKS | PLACES | EXCLUDING | {"or", "to", "next", "while", "for", "[a-z]+ing"}))
 _CLAUSE_ENDS = rf"(?= (?:$|\d|(?:{_ENDS}) ))"
-_WORD = f"(?:(?!(?:{_ENDS}|[0-9]+s?) )[a-z0-9/-]+|reading|matching|wedding|evening|bathing|running|cycling|riding(?! an? ))"
+_WORD = (
+    f"(?:(?!(?:{_ENDS}|[0-9]+s?) )[a-z0-9/-]+"
+    "|(?:reading|matching|wedding|evening|bathing|running|cycling|riding)(?! an? ))"
+)
 _GARMENT = (
     f"(?:(?:an?|the|some|his|her|their) )?(?:{_COLOUR} (?:and|or) )?(?:{_WORD} ){{0,3}}"
     f"(?:{TOPS}|{BOTTOMS}|{WHOLE}|{_OTHERS})(?:e?s)?(?! (?:shops?|stores?|factory|dryer|salon|of) )"
@@ -74,8 +77,8 @@ _ATTIRE = (
     rf"(?:{_ONE_OF_THEM}(?:{_WEARING}|in|with) |(?<=without )|(?<=\bno )|(?<=\bor ))"
     rf"{_GARMENT}(?: (?:, )?(?:and |with )?{_GARMENT})*",
     rf"{_WEARING} (?!{_GARMENT} )(?:an? |the )?{_WORD}(?: {_WORD}){{0,2}}",
-    rf"{_ONE_OF_THEM}(?:dressed )?(?:all )?in (?:all |dark |light |bright )?{_COLOUR}(?: (?:and|or) {_COLOUR})?"
-    rf"(?<!black and white){_CLAUSE_ENDS}",
+    rf"{_ONE_OF_THEM}(?:dressed )?(?:all )?in (?:all |dark |light |bright )?{_COLOUR}"
+    rf"(?: (?:and|or) {_COLOUR})?(?<!black and white){_CLAUSE_ENDS}",
 )
 _WEARER = f"(?:(?:an?|the) )?(?:{counts.KINDS}|person) "
 _BIB = (
@@ -126,7 +129,7 @@ def find_phrases(words: Sequence[str]) -> Iterator[Found]:
 
 
 def find_places(words: Sequence[str], places: Places) -> Iterator[Found]:
-    """As "in Paris", if the collection has such a place. Otherwise it says what a picture should look like."""
+    """As "in Paris", if the collection has such a place. Otherwise those words are free text."""
     plains = [plain(word) for word in words]
     for start in (place for place, word in enumerate(plains) if word in ("in", "from", "at")):
         first = start + 1 + (plains[start + 1 : start + 2] == ["the"])
