@@ -60,7 +60,7 @@ def _groups(job: Job) -> np.ndarray:
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    copies = job.results.scope.caches.copies.current().groups
+    copies = job.results.scope.caches.copies.current()["groups"]
     with job.results.store.read() as connection:
         stacked = connection.execute(
             select(pictures.c.id, pictures.c.stack).where(pictures.c.stack > 0)
