@@ -2,11 +2,10 @@
 
     python -m benchmarks.million DATA WORK
 
-Each picture blends the embeddings of four pictures of scenes-train, and takes the labelled people and objects
-and a caption of the strongest. The people get one of some 30,000 bent copies of real bodies. Keywords follow
-Zipf's law over 50,000 words. The first 100,000 go through the scan's own writes. SQLite copies their rows to
-nine more roots, which is several times quicker, and each copy gets a blend, a hash and a fingerprint of its
-own. It needs about 10 GB in WORK.
+Each picture has the findings and a caption of one in a scan of scenes-test. Its embedding, and each of its
+people's, is that one's blended with three others. Keywords follow Zipf's law over 50,000 words. The first
+100,000 go through the scan's own writes. SQLite copies their rows to nine more roots, which is several times
+quicker, and each copy gets blends, a hash and a fingerprint of its own. It needs about 12 GB in WORK.
 """
 
 import argparse
@@ -15,35 +14,32 @@ import itertools
 import random
 import shutil
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from sqlalchemy import Connection, func, select
 
-from benchmarks.million_bodies import real_bodies, with_body
 from db import analyses, files, pictures, roots, schema
 from db.description import Description
 from db.folders import folder_ids
-from db.outcomes import Analysis, Reading
+from db.outcomes import Reading
 from db.store import Store
 from db.tokens import words
 from db.words import COLUMNS
-from detector.findings import Box, Findings, Person, Skin, Thing
-from detector.record import to_json
-from detector.steps import VERSIONS
-from devtools import datasets, embeddings
-from search.arrays import Ids, Vector
+from detector.findings import Findings
+from devtools import datasets
+from devtools.scans import scanned
+from search.arrays import NUMBER_BITS, Ids, Vector
+from search.caches.vectors import fetch, of_people, of_pictures
 from search.query.text import SMALL_WORDS
+from search.storing import as_analysis
 
 SIZES = (100_000, 1_000_000)
 
 _WRITTEN = SIZES[0]
 _BATCH = 5000
 _VOCABULARY = 50_000
-_VARIANTS = 5
 _IN_A_FOLDER = 200
 _CAMERAS = [f"{maker} {model}" for maker in ("Canon", "Nikon", "Sony", "Apple") for model in range(10, 25)]
 
@@ -54,13 +50,18 @@ def index_folder(work: Path, size: int) -> Path:
 
 class Maker:
     def __init__(self, folder: Path, work: Path) -> None:
-        self._scenes = datasets.load(folder)
-        names = datasets.categories(folder)
-        self._records = made_records(self._scenes, names, work)
-        real = embeddings.of_pictures(folder, work)
-        self._mean = real.mean(axis=0)
-        self._offsets = real - self._mean
-        said = Counter(w for scene in self._scenes for c in scene.entry.get("captions", ()) for w in words(c))
+        captions = {each.path.name: each.entry.get("captions", []) for each in datasets.load(folder)}
+        with scanned(folder / "images", work / f"{folder.name}.index") as index:
+            self._real = list(index.search())
+            keys = [each.id << NUMBER_BITS | person.id for each in self._real for person in each.people]
+            with index.store.read() as connection:
+                ids = np.array([each.id for each in self._real])
+                self._embeddings = fetch(of_pictures, connection, ids << NUMBER_BITS)
+                self._appearances = fetch(of_people, connection, np.array(keys))
+        counts = [len(each.people) for each in self._real]
+        self._people = np.split(np.arange(len(keys)), np.cumsum(counts)[:-1])
+        self._captions = [captions[Path(each.path).name] for each in self._real]
+        said = Counter(word for each in self._captions for caption in each for word in words(caption))
         syllables = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aiou"]
         invented = list(map("".join, itertools.product(syllables, repeat=3)))
         random.Random(0).shuffle(invented)
@@ -71,47 +72,42 @@ class Maker:
     def write(self, store: Store, first: int) -> None:
         """A batch of pictures, the same for the same `first` id."""
         chance, ids = random.Random(first), range(first, first + _BATCH)
-        sources = (np.array(ids) - 1) % _WRITTEN % len(self._scenes)
-        vectors = [vector.tobytes() for vector in self._blends(sources, first).astype("<f2")]
+        sources = (np.array(ids) - 1) % _WRITTEN % len(self._real)
+        people = [self._people[source] for source in sources]
+        appearances = _blends(self._appearances, np.concatenate(people), first)
+        split = np.split(appearances, np.cumsum(list(map(len, people)))[:-1])
+        blended = [
+            as_analysis(id_, Findings(0, 0, embedding=whole, appearances=own))
+            for id_, whole, own in zip(ids, _blends(self._embeddings, sources, first), split, strict=True)
+        ]
         root_id = roots.enter(
             store, f"/photos-{first // _WRITTEN}" if first > _WRITTEN else "/photos"
         ).root_id
         with store.write() as connection:
             connection.exec_driver_sql("PRAGMA cache_size = -200000")
             if first > _WRITTEN:
-                _copy(connection, root_id, ids, vectors)
+                _copy(connection, root_id, ids)
+                for table, name in {"embeddings": "embedding", "appearances": "appearances"}.items():
+                    rows = [(each.picture_id, getattr(each, name)) for each in blended]
+                    connection.exec_driver_sql(f"INSERT INTO {table} VALUES (?, ?)", rows)
                 return
             readings = [self._reading(id_, source, chance) for id_, source in zip(ids, sources, strict=True)]
             files.record_files(connection, root_id, readings)
+            real = (self._real[source] for source in sources)
             done = [
-                Analysis(
-                    id_,
-                    VERSIONS["neural"],
-                    self._records[(id_ - 1) % len(self._records)],
-                    _fingerprint(id_),
-                    vector,
+                replace(
+                    each, versions=own.versions, record=own.found, fingerprint=_fingerprint(each.picture_id)
                 )
-                for id_, vector in zip(ids, vectors, strict=True)
+                for each, own in zip(blended, real, strict=True)
             ]
             analyses.record_analyses(connection, done)
 
-    def _blends(self, strongest: Ids, seed: int) -> Vector:
-        """They lie as far from the mean as real ones do; plain averages would crowd round it."""
-        draw = np.random.default_rng(seed)
-        sources = draw.integers(len(self._scenes), size=(len(strongest), 4))
-        sources[:, 0] = strongest
-        weights = -np.sort(-draw.dirichlet([4] * 4, len(strongest)).astype(np.float32))
-        offsets = (weights[:, None] @ self._offsets[sources])[:, 0]
-        reach = np.linalg.norm(self._offsets[strongest], axis=1) / np.linalg.norm(offsets, axis=1)
-        blends = self._mean + offsets * reach[:, None]
-        return blends / np.linalg.norm(blends, axis=1, keepdims=True)
-
     def _reading(self, id_: int, source: int, chance: random.Random) -> Reading:
-        entry, folder = self._scenes[source].entry, id_ // _IN_A_FOLDER
+        real, folder = self._real[source], id_ // _IN_A_FOLDER
         year = 1995 + folder % 30
         keywords = chance.choices(self._keywords, cum_weights=self._odds, k=chance.randrange(11))
         description = Description(
-            caption=chance.choice(entry.get("captions", [None])),
+            caption=chance.choice(self._captions[source] or [None]),
             keywords=tuple(dict.fromkeys(keywords)),
             camera=_CAMERAS[folder % 59],
             taken=f"{year}-{1 + folder // 30 % 12:02}-{chance.randint(1, 28):02}T12:{id_ % 60:02}:00",
@@ -120,10 +116,23 @@ class Maker:
         )
         path = f"{year}/{self._keywords[-1 - folder]}/IMG_{id_ % 10_000:04}.jpg"
         digest = hashlib.blake2b(path.encode(), digest_size=16).digest()
-        return Reading(path, "made-up", digest, "JPEG", entry["width"], entry["height"], description)
+        return Reading(path, "made-up", digest, "JPEG", real.width, real.height, description)
 
 
-def _copy(connection: Connection, root_id: int, ids: range, vectors: list[bytes]) -> None:
+def _blends(real: Vector, strongest: Ids, seed: int) -> Vector:
+    """They lie as far from the mean as real ones do; plain averages would crowd round it. Zeros stay so."""
+    known, draw = real.any(axis=1), np.random.default_rng(seed)
+    mean = real[known].mean(axis=0)
+    sources = draw.choice(np.flatnonzero(known), (len(strongest), 4))
+    sources[:, 0] = strongest
+    weights = -np.sort(-draw.dirichlet([4] * 4, len(strongest)).astype(np.float32))
+    offsets = (weights[:, None] @ (real - mean)[sources])[:, 0]
+    reach = np.linalg.norm(real[strongest] - mean, axis=1) / np.linalg.norm(offsets, axis=1)
+    blends = mean + offsets * reach[:, None]
+    return blends / np.linalg.norm(blends, axis=1, keepdims=True) * known[strongest, None]
+
+
+def _copy(connection: Connection, root_id: int, ids: range) -> None:
     shift = ids[0] // _WRITTEN * _WRITTEN
     first, last = ids[0] - shift, ids[-1] - shift
     driver = connection.connection.driver_connection
@@ -152,36 +161,6 @@ def _copy(connection: Connection, root_id: int, ids: range, vectors: list[bytes]
             f"INSERT INTO {table}({', '.join(columns)}) SELECT {values} "
             f"FROM {table} WHERE {columns[0]} BETWEEN {first} AND {last}"
         )
-    connection.exec_driver_sql("INSERT INTO embeddings VALUES (?, ?)", list(zip(ids, vectors, strict=True)))
-
-
-def made_records(scenes: Sequence[datasets.Labelled], names: dict[int, str], work: Path) -> list[str]:
-    """Those of all the scenes, several times over and each time with other bodies."""
-    bodies, chance = real_bodies(scenes, work), random.Random(0)
-    return [
-        to_json(
-            replace(each, people=tuple(with_body(person, bodies, chance) for person in each.people))
-        ).decode()
-        for each in [_findings(scene, names) for scene in scenes] * _VARIANTS
-    ]
-
-
-def _findings(scene: datasets.Labelled, names: dict[int, str]) -> Findings:
-    def box(label: dict[str, Any]) -> Box:
-        return Box(*label["bbox"])
-
-    others = (each for each in scene.annotations if each["category_id"] != datasets.PERSON)
-    covered = sum(each["bbox"][2] * each["bbox"][3] for each in scene.noticeable)
-    share = min(1, covered / scene.entry["width"] / scene.entry["height"]) / 4
-    return Findings(
-        scene.entry["width"],
-        scene.entry["height"],
-        presence="person" if scene.noticeable else "unsure" if scene.people else "clear",
-        people=tuple(Person(box(each), 1) for each in scene.noticeable),
-        objects=tuple(Thing(names[each["category_id"]], box(each), 1) for each in others),
-        monochrome=False,
-        skin=Skin(share, 1, share),
-    )
 
 
 def _fingerprint(id_: int) -> int:
@@ -202,7 +181,7 @@ def build(data: Path, work: Path, largest: int = SIZES[-1]) -> None:
             with store.read() as connection:
                 built = connection.scalar(select(func.max(schema.pictures.c.id))) or 0
             for first in range(built + 1, size, _BATCH):
-                maker = maker or Maker(data / "scenes-train", work)
+                maker = maker or Maker(data / "scenes-test", work)
                 maker.write(store, first)
 
 

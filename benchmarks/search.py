@@ -24,8 +24,8 @@ from benchmarks.cutoff import ABSENT
 from benchmarks.timing import timed
 from devtools import embeddings
 from search import Index
-from search.arrays import Vector
-from search.caches.vectors import DIMENSIONS, read_vectors
+from search.arrays import NUMBER_BITS, Vector
+from search.caches.vectors import DIMENSIONS, of_pictures
 from search.content.cutoff import cutoffs
 from search.query.values import quote
 
@@ -50,6 +50,10 @@ QUERIES = {
         "pose:standing", "pose:sitting -shot:close-up", "view:back body-skin:>30%", "close-up of one person",
         "two people sitting",
         "two people sitting on a beach, 2019, not close-ups, room for a headline on the left",
+    ],
+    "one person": [
+        'someone:"red jacket"', "outfit-like:4", "top-colour:red at:left",
+        "a man in a blue shirt", "faces:none",
     ],
     "pose-like": [
         "pose-like:4", "pose-like:4#3 taken:2019",
@@ -80,8 +84,8 @@ def exact_peer(index: Index, size: int) -> faiss.IndexFlatIP:
     peer.codes.resize(size * DIMENSIONS * 4)  # Growing by steps would need twice the memory.
     peer.codes.resize(0)
     with index.store.read() as connection:
-        for ids, vectors in read_vectors(connection, true()):
-            assert ids[0] == peer.ntotal + 1
+        for keys, vectors in of_pictures(connection, true()):
+            assert keys[0] >> NUMBER_BITS == peer.ntotal + 1
             peer.add(vectors)
     return peer
 
@@ -97,7 +101,8 @@ def vector_search(index: Index, peer: faiss.IndexFlatIP, texts: Vector, timer: T
 
     def top(query: Vector, within: np.ndarray) -> np.ndarray:
         with index.store.read() as connection:
-            ids, cosines = vectors.nearest(connection, query, within)
+            keys, cosines, _ = vectors.cosines(connection, query, within, cutoffs()["text"], loose=True)
+        ids = keys >> NUMBER_BITS
         return ids[within[ids]][np.argsort(-cosines[within[ids]])[:TOP]]
 
     figures = {"peer": statistics.median(timer(partial(peer.search, text[None], TOP)) for text in texts[:5])}
@@ -116,7 +121,7 @@ def vector_search(index: Index, peer: faiss.IndexFlatIP, texts: Vector, timer: T
     cutoff, totals = cutoffs()["text"], []
     with index.store.read() as connection:
         for text, row in zip(texts, exact, strict=True):
-            given, end = vectors.cosines(connection, text, filters["all"], cutoff)
+            _, given, end = vectors.cosines(connection, text, filters["all"], cutoff)
             totals.append(
                 (np.count_nonzero(given >= end), np.count_nonzero(row >= cutoff.end(row, peer.ntotal)))
             )
@@ -144,8 +149,8 @@ def measure(folder: Path, size: int, texts: Vector, timer: Timer) -> bool:
                 f"  {kind}: median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms "
                 f"({max(times) / peer:.2f} of the peer): {queries[np.argmax(times)]}"
             )
-        strays = np.percentile([len(index.search(f"looks:{quote(thing)}")) for thing in ABSENT], [50, 90])
-        print(f"  absent things: median {strays[0]:,.0f} results, nine in ten at most {strays[1]:,.0f}")
+        absent = np.percentile([len(index.search(f"looks:{quote(thing)}")) for thing in ABSENT], [50, 90])
+        print(f"  absent things: median {absent[0]:,.0f} results, nine in ten at most {absent[1]:,.0f}")
         print(f"  facets: slowest {max(facets):.0f} ms ({max(facets) / peer:.2f} of the peer)")
     quick = max(figures["all"], figures["1%"]) <= peer / 10 and max(pages) <= peer and max(facets) <= 2 * peer
     return quick and min(figures["recall all"], figures["recall 1%"]) >= 0.98

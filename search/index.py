@@ -172,7 +172,8 @@ class Index(Editing):
         return Query(self._parse(query), self._parse, query)
 
     def _parse(self, query: str) -> Node:
-        return parse(query, lambda: self.caches.tags["column"].current().numbers)
+        tags = self.caches.tags
+        return parse(query, lambda: tags["column"].current().numbers, lambda: tags["place"].current().numbers)
 
     def _scope(self, query: str = "") -> Scope:
         return Scope(self.store, self.caches, self.networks, self.examples, query)

@@ -27,10 +27,13 @@ from search.query.nodes import (
     negated,
 )
 from search.query.parts import Query
+from search.query.text import Words
 from search.scope import Scope
 
 _MOST_PARTS_TRIED = 8
 _MOST_WORDS_RESPELT = 4
+_SAME_MEANING = 0.89
+"""The embeddings of "famly" and "family" have a higher cosine, and those of "horse" and "house" a lower."""
 _SMALL_INDEX = 20_000
 """In a larger one, reading the whole dictionary takes too long, and the first letter is trusted."""
 
@@ -186,8 +189,10 @@ class _Search:
     def _respelt(self) -> str | None:
         """The query with the collection's own words for those that it does not hold."""
         folders = [each for each in self.query.node.walk() if isinstance(each, InFolder)]
+        inferred = (each for each in self.query.node.walk() if isinstance(each, Inferred))
+        unasked = {each.phrase for node in inferred for each in node.walk() if isinstance(each, Words)}
         doubted = [
-            *self._scope.unfound,
+            *(each for each in self._scope.unfound if each not in unasked),
             *(Phrase(tuple(words(f.pattern)), ("folder",)) for f in folders if not self._matches(f).any()),
         ]
         single = [replace(each, words=(word,)) for each in doubted for word in each.words if word.isalpha()]
@@ -203,19 +208,25 @@ class _Search:
         scope, [word] = self._scope, phrase.words
         # A bare word need not be in the metadata: "boat" is no slip for "coat" if pictures show boats.
         may_be_meant = phrase.columns == COLUMNS and self.matched.any()
-        if not (5 if may_be_meant else 3) <= len(word) <= 30 or scope.holding(phrase).any():
+        is_held = phrase.columns != ("folder",) and scope.holding(phrase).any()  # A folder has no stem.
+        if is_held or not (5 if may_be_meant else 3) <= len(word) <= 30:
             return None
         most = 1 if len(word) < 7 or may_be_meant else 2
         with scope.store.read() as connection:
             start = word[0] if may_be_meant or scope.size > _SMALL_INDEX else ""
-            known = dictionary(connection, start, len(word) - most, len(word) + most)
+            known = dictionary(connection, start, max(3, len(word) - most), len(word) + most)
         ranked = [
             (distance, -count, other)
             for other in difflib.get_close_matches(word, known, n=12, cutoff=0.65)
             if (distance := edits(word, other)) <= most
             and (count := _count(scope.holding(replace(phrase, words=(other,)))))
         ]
-        return min(ranked)[2] if ranked else None
+        meant = min(ranked)[2] if ranked else None
+        if meant and may_be_meant and scope.has_embeddings:
+            return (
+                meant if scope.networks.encode(word) @ scope.networks.encode(meant) > _SAME_MEANING else None
+            )
+        return meant
 
 
 def _count(mask: Mask) -> int:

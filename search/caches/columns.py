@@ -79,6 +79,13 @@ def date_number(taken: str | None, end: int) -> int:
     return int(taken_span(taken)[end].translate(_DIGITS)) if taken else 0
 
 
+def hours(dates: NDArray[np.int64]) -> NDArray[np.float64]:
+    """Since 1970. No date is far from any."""
+    months = (dates // YEAR - 1970) * 12 + dates // MONTH % 100 - 1
+    days = months.astype("M8[M]").astype("M8[D]").astype(np.float64) + dates // 10**6 % 100 - 1
+    return np.asarray(24 * days + dates // 10**4 % 100 + dates // 100 % 100 / 60)
+
+
 def described(declared: Declared, rows: Sequence[Metadata | Description]) -> Arrays:
     return {
         name: np.array(list(map(column.value, rows)), column.dtype)

@@ -38,11 +38,19 @@ _MARGIN = 2.5
 """An embedding may be a result if its estimate is within so many standard errors of the end."""
 _SAMPLE = 8192
 _RETRAIN_GROWTH = 4
+_SHRINKAGE = 0.002
 
 Batch = tuple[Ids, Vector]
 """Keys, as `search.arrays` defines them, and an embedding for each."""
 Source = Callable[[Connection, ColumnElement[bool]], Iterable[Batch]]
 """Reads those that may be ranked, of the pictures that meet a condition."""
+
+
+class Spread(NamedTuple):
+    mean: Vector
+    covariance: Vector
+    whitening: Vector
+    """About its inverse, scaled so that a usual offset from the mean has a length of 1."""
 
 
 class Cosines(NamedTuple):
@@ -69,12 +77,14 @@ class Vectors:
         return len(self.keys) + int(np.count_nonzero(self.coded))
 
     @cached_property
-    def spread(self) -> tuple[Vector, Vector]:
-        """The collection's mean and covariance."""
-        if self.codes:
-            return self.codes.mean, (self.codes.axes * self.codes.variances) @ self.codes.axes.T
-        sample = self.matrix[:: 1 + len(self.matrix) // _SAMPLE]
-        return sample.mean(axis=0), np.cov(sample.T, bias=True, dtype=np.float32)
+    def spread(self) -> Spread:
+        if codes := self.codes:
+            mean, covariance = codes.mean, (codes.axes * codes.variances) @ codes.axes.T
+        else:
+            sample = self.matrix[:: 1 + len(self.matrix) // _SAMPLE]
+            mean, covariance = sample.mean(axis=0), np.cov(sample.T, bias=True, dtype=np.float32)
+        inverse = np.linalg.inv(covariance + _SHRINKAGE * np.eye(len(mean), dtype=np.float32))
+        return Spread(mean, covariance, inverse / max(float(np.vdot(inverse, covariance)), 1))
 
     def cosines(
         self, connection: Connection, query: Vector, within: Mask, cutoff: Cutoff, loose: bool = False
@@ -157,11 +167,9 @@ class Vectors:
 
 
 def of_pictures(connection: Connection, rows: ColumnElement[bool]) -> Iterator[Batch]:
-    usable = having_versions(connection, lambda steps: "embedding" in given(steps)) & (
-        pictures.c.file_count > 0
-    )
-    query = select(pictures.c.id, embeddings.c.vector).join_from(pictures, embeddings).where(rows, usable)
-    for found in connection.execute(query).partitions(4096):
+    usable = having_versions(connection, lambda steps: "embedding" in given(steps))
+    query = select(pictures.c.id, embeddings.c.vector).join_from(pictures, embeddings)
+    for found in connection.execute(query.where(rows, usable, pictures.c.file_count > 0)).partitions(4096):
         halves = np.frombuffer(b"".join([row[1] for row in found]), "<f2").reshape(-1, DIMENSIONS)
         yield np.array([row[0] for row in found], np.int64) << NUMBER_BITS, halves.astype(np.float32)
 

@@ -14,7 +14,7 @@ from db.schema import examples, files, pictures
 from db.store import Store
 from db.tokens import printable
 from detector.errors import UnreadablePicture
-from detector.findings import Colours, Person
+from detector.findings import Person
 from detector.silhouette.vector import shape_vector
 from search.arrays import NUMBER_BITS, Vector
 from search.caches.vectors import fetch, of_people, of_pictures
@@ -70,8 +70,8 @@ class Examples:
             image = image.crop((int(x), int(y), int(x + width) + 1, int(y + height) + 1))
         return self._networks.embed(image)
 
-    def of_outfit(self, example: str) -> tuple[Vector, Colours, int | None]:
-        """A person's appearance and colours, and their picture's id if it is in the index."""
+    def of_outfit(self, example: str) -> tuple[Vector, int | None]:
+        """A person's appearance, and their picture's id if it is in the index."""
         picture, number = self._find(example)
         if isinstance(picture, Picture):
             keys = picture.id << NUMBER_BITS | np.arange(1, len(picture.people) + 1)
@@ -80,7 +80,7 @@ class Examples:
         else:
             rows = picture.findings.appearances
         person = _person(picture, number, "outfit", lambda each: rows is not None and rows[each.id - 1].any())
-        return cast(Vector, rows)[person.id - 1], person.colours, getattr(picture, "id", None)
+        return cast(Vector, rows)[person.id - 1], getattr(picture, "id", None)
 
     def of_pose(self, example: str) -> Joints:
         picture, number = self._find(example)

@@ -8,6 +8,7 @@ import numpy as np
 
 from detector.findings import Joint
 from search.arrays import Ids, Mask, Vector, mask_of
+from search.caches.columns import hours
 from search.caches.people import PersonRows
 from search.content import poses, shapes
 from search.content.cutoff import Cutoff, cutoffs, kind_of, reaches
@@ -21,6 +22,9 @@ from search.teaching import Category, category
 
 _SURE = np.float32(0.75)
 """What a look-alike within the cut-off adds to its score, so that no other term lifts a far one above it."""
+_OUTFIT = np.float32(2.9)
+_SAME_EVENT, _EVENT_HOURS = 0.15, 6
+"""What a picture gains by being taken with the example, and after how long that is halved."""
 _NEAREST = 20
 _NEAREST_SHARE = 0.1
 """An unusual example has nobody within reach. It still gets the nearest, up to this number and share."""
@@ -111,9 +115,8 @@ class Taught(BodyTerm):
         if not ((taught := category(scope, self.name)) and taught.of_people):
             return spread(scope, self.select(scope, options))
         rows, sure, scores = self._judged(taught, scope, options)
-        return Fit(
-            rows, lambda _, row: [Reason(self.term, "body", self._text(sure[row]))], scores + sure * SCORE
-        )
+        scores += sure * SCORE
+        return Fit(rows, lambda _, row: [Reason(self.term, "body", self._text(sure[row]))], scores)
 
     def _judged(self, taught: Category, scope: Scope, options: MatchOptions) -> tuple[Mask, Mask, Vector]:
         cosines, right, wrong = taught.judge(scope, options.within, options.loose)
@@ -140,18 +143,22 @@ class _ByExample(BodyTerm):
 class OutfitLike(_ByExample):
     def fit(self, scope: Scope, options: MatchOptions) -> Fit:
         with scope.example_at(self.place):
-            vector, _, _ = scope.examples.of_outfit(self.example)
-        cosines, end = scope.people_like(vector, cutoffs()["picture"], options.within, options.loose)
-        sure = cosines >= end
+            vector, picture_id = scope.examples.of_outfit(self.example)
+        cosines, end = scope.people_like(vector, cutoffs()["outfit"], options.within, options.loose)
+        sure, ranked = cosines >= end, cosines > -np.inf
         scope.ended |= not options.loose
+
+        # The cosine counts several times over, since the same person may be a bystander in the next picture.
+        scores, taken = _OUTFIT * np.maximum(cosines, 0) + sure * SCORE, scope.columns["taken_from"]
+        if picture_id and picture_id < scope.size and taken[picture_id]:
+            apart = np.abs(hours(taken[scope.people.pictures[sure]]) - hours(taken[picture_id]))
+            scores[sure] += _SAME_EVENT / (1 + apart / _EVENT_HOURS)
 
         def reasons(picture: Picture, row: int) -> list[Reason]:
             like = "like" if sure[row] else "less like"
             return [Reason(self.term, "body", f"dressed {like} the example ({cosines[row]:.2f})")]
 
-        return Fit(
-            cosines > -np.inf if options.loose else sure, reasons, np.maximum(cosines, 0) * 2.9 + sure * SCORE
-        )
+        return Fit(ranked if options.loose else sure, reasons, scores)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,11 @@
+import re
+from pathlib import Path
+
 import pytest
 
 from search.query.fields import FIELDS
 
+MANUAL = (Path(__file__).parents[2] / "docs/fields.md").read_text(encoding="utf-8")
 ALL = {1, 2, 3, 4, 5, 6, 7}
 
 MATCHES = {
@@ -168,6 +172,19 @@ def test_every_example_of_a_field_parses_and_explains_to_itself(album):
             explained = album.explain(example)
             assert explained.startswith(f"{field.name}:")
             assert album.explain(explained) == explained
+
+
+def test_the_manuals_table_of_fields_is_the_declaration():
+    rows = (
+        f"| {', '.join(map('`{}`'.format, each.examples))} | {each.help}. |\n" for each in FIELDS.values()
+    )
+    table = f"|---|---|\n{''.join(rows)}\n"
+    assert table in MANUAL, f"docs/fields.md should have:\n{table}"
+
+
+def test_the_manual_names_every_part_of_the_record(album):
+    cells = re.findall(r"^\| (.*?) \|", MANUAL.partition("## The record")[2], re.MULTILINE)
+    assert set(re.findall("`(.+?)`", " ".join(cells))) == set(album.picture(1).record())
 
 
 @pytest.mark.parametrize(

@@ -48,6 +48,11 @@ def _made(n, pick):
     return Made(f"{pick.choice(['a', 'a/b', 'c'])}/{n}.jpg", description, findings)
 
 
+class Records(list):
+    def __repr__(self):
+        return "…"  # Hypothesis would print them all with a failure.
+
+
 @pytest.fixture(scope="module")
 def collection(tmp_path_factory):
     folder = tmp_path_factory.mktemp("random")
@@ -55,7 +60,7 @@ def collection(tmp_path_factory):
     with build_index(folder, [_made(n, pick) for n in range(120)]) as store, store.write() as connection:
         correct(connection, {n: n % 3 for n in range(1, 120, 7)})
     with Index(folder) as index:
-        yield index, [picture.record() for picture in index.search()]
+        yield index, Records(picture.record() for picture in index.search())
 
 
 def _count(record):
@@ -243,6 +248,14 @@ def test_a_facets_term_narrows_any_result_to_its_count(collection, tree):
     for facet in results.facets():
         for value in facet.values:
             assert len(index.search(results.narrowed(value.term))) == value.count
+
+
+@settings(max_examples=100)
+@given(TREES)
+def test_a_notes_count_is_the_total_of_its_link(collection, tree):
+    index, _ = collection
+    for note in index.search(tree[0]).notes:
+        assert not (note.count and note.query) or len(index.search(note.query)) == note.count
 
 
 PIECES = st.sampled_from(

@@ -2,8 +2,12 @@ import json
 
 import numpy as np
 import pytest
+from sqlalchemy import select
 
-from search import PictureNotFound
+from db import files, pictures, schema
+from db.description import Description
+from devtools.made_index import Made, build_index, found
+from search import Index, PictureNotFound
 from search.ordering import Order
 
 
@@ -168,3 +172,47 @@ def test_facets_count_the_results_and_narrow_them(album):
 )
 def test_the_last_term_is_completed_from_the_collection(album, typed, first):
     assert next((each.text for each in album.complete(typed)), None) == first
+
+
+def test_a_result_is_the_copy_that_matched_and_each_copys_values_are_found(tmp_path):
+    entries = [
+        Made("originals/a.jpg", Description(caption="harbour", rating=2, taken="2019"), found(1)),
+        Made("public/b.jpg", Description(caption="quay", rating=5, taken="2020"), same_as="originals/a.jpg"),
+        Made("raw/a.dng", same_as="originals/a.jpg"),
+    ]
+    build_index(tmp_path, entries).close()
+    index = Index(tmp_path)
+    for path, queries in {
+        "originals/a.jpg": ("", "harbour", "rating:2", "type:jpeg"),
+        "public/b.jpg": ("folder:public", "caption:quay", "quay", "rating:5", "taken:2020"),
+        "raw/a.dng": ("type:raw", "folder:raw rating:5"),
+    }.items():
+        for results in map(index.search, queries):
+            assert [results[0].path] == list(results.paths()) == [f"/photos/{path}"], results.query
+
+
+def test_a_folded_stack_is_its_sharpest_frame_among_those_that_match(tmp_path):
+    frames = [(0.2, "jump"), (0.9, "run"), (0.5, "jump"), (0.1, "run")]
+    entries = [Made(f"{s}.jpg", Description(keywords=(word,)), found(1, sharpness=s)) for s, word in frames]
+    with build_index(tmp_path, entries) as store, store.write() as connection:
+        pictures.change(connection, [{"picture": n, "stack": 1} for n in (1, 2, 3)])
+    index = Index(tmp_path)
+    folded = index.search(sort="path", stacks=True)
+    assert [(each.id, folded.frames(each)) for each in folded] == [(4, 1), (2, 3)]
+    assert order(index.search("jump", stacks=True)) == [3]
+    assert sorted(order(index.search("is:stacked"))) == [1, 2, 3]
+    for value in (value for facet in folded.facets() for value in facet.values):
+        assert len(index.search(folded.narrowed(value.term), stacks=True)) == value.count
+
+
+def test_an_unreadable_file_is_not_waiting_for_analysis(tmp_path):
+    with (
+        build_index(tmp_path, [Made("a.jpg", Description(title="sea"))]) as store,
+        store.write() as connection,
+    ):
+        files.record_undecodable(connection, 1, connection.scalar(select(schema.pictures.c.hash)), "cut off")
+    index = Index(tmp_path)
+    assert index.search("people:any").notes == index.search("title:sea").notes == []
+    assert not index.search("people:unanalysed")
+    [note] = index.search("-people:any").notes
+    assert (note.kind, order(index.search(note.query))) == ("unreadable", [1])

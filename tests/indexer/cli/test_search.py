@@ -31,9 +31,16 @@ def search(folder, *arguments):
 def test_only_a_table_has_a_default_limit(folder):
     table = search(folder, "two", "people")
     assert len(table.stdout.splitlines()) == 21
-    assert '1,000 pictures for (people:2 OR "two people")' in table.stderr
+    assert '1,000 pictures for (people:2 OR main-people:2 OR "two people")' in table.stderr
     assert len(search(folder, "people:2", "--format", "paths").stdout.splitlines()) == 1000
     assert len(search(folder, "--format", "jsonl", "--limit", "3").stdout.splitlines()) == 3
+
+
+@pytest.mark.parametrize("form", ["table", "csv", "jsonl"])
+def test_no_code_that_drives_a_terminal_is_printed(folder, form):
+    printed = search(folder, "keyword:odd", "--format", form).stdout_bytes
+    assert b"[2J" in printed
+    assert b"\x1b" not in printed
 
 
 def test_notes_go_to_standard_error_and_no_match_is_no_failure(folder):
@@ -67,8 +74,8 @@ def test_a_query_may_begin_with_a_dash_and_be_explained(folder):
         (["keyword:los angeles", "people:2"], 'keyword:"los angeles" people:2', True),
         (["looks:red umbrella"], 'looks:"red umbrella"', True),
         (["keyword:odd sunset"], "keyword:odd about:sunset", True),
-        (["keyword:odd in 2019"], 'keyword:odd (taken:2019 OR "in 2019")', False),
-        (["looks:dog in 2019"], 'looks:dog (taken:2019 OR "in 2019")', False),
+        (["keyword:odd in 2019"], 'keyword:odd (taken:2019 OR "2019")', False),
+        (["looks:dog in 2019"], 'looks:dog (taken:2019 OR "2019")', False),
         (["people:2 sunset"], "people:2 about:sunset", False),
         (['keyword:"new" york'], "keyword:new about:york", False),
     ],
