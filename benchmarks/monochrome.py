@@ -13,28 +13,12 @@ from pathlib import Path
 import numpy as np
 
 from detector.colour import read_colour
-from detector.colour.planes import working_planes
+from devtools.colours import has_one_hue, is_neutral
 from devtools.datasets import load
-from devtools.pictures import KINDS, Rgb, read_rgb, toned_copy
+from devtools.pictures import KINDS, read_rgb, toned_copy
 
 LEAST_RECOGNISED = 97
 MOST_MISTAKEN = 2
-
-
-def _chroma(rgb: Rgb) -> np.ndarray:
-    planes = working_planes(rgb)
-    return (planes.red + 1j * planes.blue).ravel()
-
-
-def is_neutral(rgb: Rgb) -> bool:
-    return bool(np.quantile(np.abs(_chroma(rgb)), 0.999) < 4)
-
-
-def has_one_hue(rgb: Rgb) -> bool:
-    """Whether nine tenths of the picture's chroma lie within 20 degrees of one hue."""
-    chroma = _chroma(rgb)
-    near = np.abs(np.angle(chroma * chroma.sum().conjugate(), deg=True)) <= 20
-    return bool(np.abs(chroma[near]).sum() >= 0.9 * np.abs(chroma).sum())
 
 
 def main() -> int:

@@ -7,29 +7,17 @@ Exits with 1 when the darkest and the lightest quarter of the people differ by m
 
 import argparse
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from detector.colour import read_colour
 from detector.pixels import resize_mask
+from devtools.colours import quarter_recalls, skin_lightness
 from devtools.datasets import load
-from devtools.pictures import SKIN, Mask, Rgb, category_mask, read_rgb
+from devtools.pictures import SKIN, category_mask, read_rgb
 
 LARGEST_GAP = 5
-
-
-def skin_lightness(rgb: Rgb, skin: Mask) -> float:
-    """The median CIE L* of the labelled skin."""
-    return float(np.median(cv2.cvtColor(rgb, cv2.COLOR_RGB2Lab)[skin][:, 0])) / 2.55
-
-
-def quarter_recalls(lightness: Sequence[float], recalls: Sequence[float]) -> list[float]:
-    """The mean recall of each quarter of the people, darkest first."""
-    ordered = np.asarray(recalls)[np.argsort(lightness, kind="stable")]
-    return [float(quarter.mean()) for quarter in np.array_split(ordered, 4)]
 
 
 def main() -> int:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
 from itertools import count
 from pathlib import Path
@@ -12,7 +13,7 @@ from PIL.Image import Image, fromarray
 
 from db.outcomes import Failure
 from detector import Detector, UnreadablePicture, silhouette
-from detector.decoding import decode
+from detector.decoding import Decoded, decode
 from detector.drawing import draw, draw_segments, side_by_side
 from detector.findings import Findings
 from detector.pixels import resize_to_side
@@ -36,23 +37,26 @@ def inspect_file(file: str, detector: Detector | None) -> Inspection:
     reading = ReadFile(path, os.path.basename(path), "", _sidecars_of(path)).run()
     if isinstance(reading, Failure):
         raise UnreadablePicture(reading.cause)
-    findings, drawing = _analysed(path, detector) if detector else _judged_as_shape(path)
+    findings, drawing = (
+        _analysed(path, reading.description.turn or 0, detector) if detector else _judged_as_shape(path)
+    )
     picture = Picture(0, path, (path,), findings.width, findings.height, reading.description)
     return Inspection(picture.record() | findings_record(findings) | {"id": None}, drawing)
 
 
-def _analysed(path: str, detector: Detector) -> tuple[Findings, Callable[[], Image]]:
-    decoded = decode(path, detector.side)
-    findings = detector.analyse(decoded, {"colour", "people"})
+def _analysed(path: str, suggested_turn: int, detector: Detector) -> tuple[Findings, Callable[[], Image]]:
+    decoded = replace(decode(path, detector.side), suggested_turn=suggested_turn)
+    findings = detector.analyse(decoded)
 
     def drawing() -> Image:
+        upright = decoded.turned(findings.turned)
         if detector.engine == "classic":
             from detector import classic
 
-            segments = classic.draw_segments(np.asarray(decoded.image))
-            image = _at_side(path, max(segments.size))
+            segments = classic.draw_segments(np.asarray(upright.image))
+            image = _at_side(upright, max(segments.size))
         else:
-            image = _at_side(path, _DRAWING_SIDE)
+            image = _at_side(upright, _DRAWING_SIDE)
             shown = scaled(findings, *image.size)
             segments = draw_segments(
                 image, shown.candidate_segments, (each.segments for each in shown.people)
@@ -69,8 +73,8 @@ def _judged_as_shape(path: str) -> tuple[Findings, Callable[[], Image]]:
     return findings, lambda: silhouette.draw_silhouette(rgb)
 
 
-def _at_side(path: str, side: int) -> Image:
-    return fromarray(resize_to_side(np.asarray(decode(path, side).image), side))
+def _at_side(decoded: Decoded, side: int) -> Image:
+    return fromarray(resize_to_side(np.asarray(decoded.at(side).image), side))
 
 
 def _sidecars_of(path: str) -> tuple[str, ...]:

@@ -11,10 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.monochrome import has_one_hue, is_neutral
 from detector.colour.monochrome import WEIGHTS, tone_features
 from detector.colour.planes import working_planes
 from detector.pixels import resize_to_side
+from devtools.colours import has_one_hue, is_neutral
 from devtools.cutouts import cut_out
 from devtools.datasets import load
 from devtools.masks import dressed

@@ -20,7 +20,7 @@ from detector.networks.convert.graph import Array
 from detector.networks.convert.layers import Layers
 from detector.networks.convert.writing import NETWORKS, write_vocabulary
 from detector.networks.detr.inputs import box_inputs
-from detector.networks.inputs import picture_inputs
+from detector.networks.engine import picture_inputs
 from detector.networks.session import Session, run_batched
 from detector.networks.text import Vocabulary
 from devtools import datasets

@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from benchmarks.skin import quarter_recalls
 from detector.colour.skin import TABLE_SHAPE, WEIGHTS, SkinFilter, colour_cells, pixel_features
+from devtools.colours import quarter_recalls
 from training.fitting import fit_perceptron
 from training.skin_examples import Example, dressed_examples, scene_examples
 

@@ -6,10 +6,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from benchmarks.skin import skin_lightness
 from detector.colour.monochrome import is_monochrome
 from detector.colour.planes import Planes, working_planes
 from detector.pixels import resize_mask
+from devtools.colours import skin_lightness
 from devtools.datasets import Labelled, load
 from devtools.pictures import SKIN, Mask, Rgb, category_mask, read_rgb
 

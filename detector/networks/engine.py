@@ -13,9 +13,8 @@ from detector.networks.body.network import BodyNetwork
 from detector.networks.detections import BoxDetector
 from detector.networks.detr import Detr
 from detector.networks.hardware import CPU, Hardware
-from detector.networks.inputs import picture_inputs
-from detector.networks.session import Session, run_batched
-from detector.networks.shapes import QUICK_GRID
+from detector.networks.session import Arrays, Session, run_batched
+from detector.networks.shapes import GRID, PATCH, QUICK_GRID
 
 
 class ImageFeatures(NamedTuple):
@@ -24,6 +23,11 @@ class ImageFeatures(NamedTuple):
     embedding: NDArray[np.float32]
     features: NDArray[np.float32]
     """A row for each patch."""
+
+
+def picture_inputs(image: Image.Image, grid: int = GRID) -> Arrays:
+    """Squashed, not cropped, so that nobody at the edge is cut off."""
+    return {"pixels": np.asarray(image.resize((grid * PATCH,) * 2, Image.Resampling.BILINEAR))}
 
 
 class Networks:

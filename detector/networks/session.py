@@ -25,15 +25,12 @@ _FILE_FAULTS = ("NO_SUCHFILE", "INVALID_PROTOBUF", "INVALID_GRAPH", "does not ha
 
 
 class Session:
-    """On a GPU each shape of the first input gets a session: a change would have its convolutions replanned."""
+    """On a GPU each shape of the first input gets a session, or its convolutions would be replanned."""
 
-    def __init__(
-        self, model: Path, threads: int | None = None, hardware: Hardware = CPU, profile: Path | None = None
-    ) -> None:
-        """With `profile`, the times of all nodes go into a JSON file there when the session is dropped."""
+    def __init__(self, model: Path, threads: int | None = None, hardware: Hardware = CPU) -> None:
         self._is_per_shape = hardware.provider == CUDA.provider
         self._name = name = f"{model.name} on the {'GPU' if self._is_per_shape else 'CPU'}"
-        self._session = lru_cache(_MOST_SHAPES)(lambda shape: _start(name, model, threads, hardware, profile))
+        self._session = lru_cache(_MOST_SHAPES)(lambda shape: _start(name, model, threads, hardware))
 
     def __call__(self, **inputs: NDArray[Any]) -> Arrays:
         """A network takes whatever a picture shows, so a failure is never the picture's."""
@@ -45,7 +42,7 @@ class Session:
         return {output.name: result for output, result in zip(session.get_outputs(), results, strict=True)}
 
 
-def _start(name: str, model: Path, threads: int | None, hardware: Hardware, profile: Path | None) -> Any:
+def _start(name: str, model: Path, threads: int | None, hardware: Hardware) -> Any:
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()  # For a program that loaded the runtime before this package.
@@ -56,8 +53,6 @@ def _start(name: str, model: Path, threads: int | None, hardware: Hardware, prof
     options.enable_mem_pattern = False
     # An idle network's threads must not take the cores from the one that runs next.
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    if profile:
-        options.enable_profiling, options.profile_file_prefix = True, str(profile / model.stem)
     try:
         return onnxruntime.InferenceSession(
             model,

@@ -72,6 +72,8 @@ def command(
 def _table_lines(record: Json) -> list[str]:
     skin = record["skin"]
     facts = [f"{record['width']} × {record['height']}", record["presence"]]
+    facts += [f"turned {record['turned']}°"] * bool(record["turned"])
+    facts += [counted(len(record["faces"]), "face")] if record["faces"] else []
     facts += [counted(len(record["candidates"]), "candidate")] * bool(record["candidates"])
     facts += [f"skin {skin['share']:.0%}"] if skin else ["monochrome"] * bool(record["monochrome"])
     lines = [f"{harmless(record['path'])}: {', '.join(facts)}"]
@@ -89,7 +91,8 @@ def _table_lines(record: Json) -> list[str]:
 def _body_lines(person: Json) -> list[str]:
     """The words are given as the query terms that would find the person."""
     terms = [f"pose:{pose}" for pose in person["poses"]]
-    terms += [f"{field}:{person[field]}" for field in ("shot", "view") if person[field]]
+    terms += [f"{field}:{person[field]}" for field in ("shot", "view", "prominence") if person[field]]
+    terms += [f"{part}-colour:{name}" for part, name in person["colours"].items() if name]
     facts = [counted(len(person[f"{noun}s"]), noun) for noun in ("joint", "segment") if person[f"{noun}s"]]
     if person["skin_share"] is not None:
         facts.append(f"skin {person['skin_share']:.0%}")

@@ -11,7 +11,7 @@ from detector.networks.convert.layers import Layers
 from detector.networks.convert.merging import Tokens, merge, rows_at
 from detector.networks.convert.writing import write_network
 from detector.networks.detr.inputs import box_inputs
-from detector.networks.inputs import picture_inputs
+from detector.networks.engine import picture_inputs
 from detector.networks.models import prepare
 from detector.networks.session import Session, run_batched
 
