@@ -33,7 +33,7 @@ class Decoded:
     height: int
     format: str
     partial: bool = False
-    """The file holds more than `image` shows: other pages or frames, or a picture behind a mere preview."""
+    """There is more than `image` shows: other pages or frames, a lost end, or a picture behind a preview."""
     suggested_turn: int = 0
     """Clockwise degrees that a sidecar adds to the file's own orientation. They have not been applied."""
     _again: Callable[[int], Image.Image] | None = field(default=None, repr=False, compare=False)

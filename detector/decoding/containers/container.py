@@ -38,7 +38,7 @@ class Container:
     """What makes the stored picture upright, as an EXIF orientation from 1 to 8."""
     turned_by_decoder: bool = False
     partial: bool = False
-    """It has pages or frames besides the one that is decoded, or only a preview could be."""
+    """It has pages or frames besides the one that is decoded, or it is cut short, or a mere preview."""
     coded: Iterable[Bytes] = ()
     """The image data without the metadata. May be lazy: iterate once."""
     stream: list[Bytes] = field(default_factory=list)

@@ -14,6 +14,7 @@ _END, _SCAN, _APP0, _APP1, _APP2, _APP13 = 0xD9, 0xDA, 0xE0, 0xE1, 0xE2, 0xED
 _PROGRESSIVE, _PICTURE_LIST, _PREVIEW = 0xC2, 0xB002, 1
 _FRAMES = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _MARKER = re.compile(rb"\xff[^\x00\x01\xd0-\xd8\xff]")
+_END_MARKER = re.compile(rb"\xff\xd9")
 
 _XMP = b"http://ns.adobe.com/xap/1.0/\0"
 _EXTENDED_XMP = b"http://ns.adobe.com/xmp/extension/\0"
@@ -45,6 +46,7 @@ def read(data: memoryview, container: Container) -> None:
         raise UnreadablePicture("the JPEG file ends before its pixels begin")
     _read_blocks(blocks, container)
     container.orientation = container.exif.orientation
+    container.partial |= data[-2:] != b"\xff\xd9" and not _END_MARKER.search(data, start)
     container.coded = chain(tables, _scans(data, start))
     # A second end marker does no harm, and stands in for one that was lost.
     container.stream = [data[:2], *colour_hints, *tables, data[start:], b"\xff\xd9"]

@@ -2,6 +2,7 @@ import random
 import struct
 import subprocess
 import sys
+from contextlib import suppress
 from io import BytesIO
 
 import numpy as np
@@ -153,6 +154,15 @@ def test_a_jpeg_without_its_end_marker_is_the_same_picture(progressive):
 def test_a_file_cut_off_before_its_pixels_is_unreadable(format):
     with pytest.raises(UnreadablePicture):
         decode(FILES[format][:50])
+
+
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("kept", [0.4, 0.9])
+def test_a_file_that_is_cut_short_never_passes_for_the_whole_picture(format, kept):
+    whole = save(Image.frombytes("RGB", (96, 64), random.Random(0).randbytes(96 * 64 * 3)), format)
+    assert not decode(whole + bytes(9)).partial
+    with suppress(UnreadablePicture):
+        assert decode(whole[: int(kept * len(whole))]).partial
 
 
 def test_broken_metadata_does_not_cost_the_picture():
