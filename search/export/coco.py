@@ -3,15 +3,14 @@
 import json
 import math
 import shutil
-import tempfile
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from itertools import count
 from operator import mul
+from tempfile import TemporaryFile
 from typing import Any
 
-import ujson
+import msgspec
 
 from db.description import to_json
 from detector.findings import Candidate, Person, Record
@@ -41,41 +40,25 @@ def export_coco(job: Job, staging: Staging) -> None:
         job.note(f"The two parts are {names['train']} and {names['val']}.")
     else:
         names = {"": target.name}
-    paths = {part: staging.file(name) for part, name in names.items()}
+    info = {"description": job.results.query if job.options.keep_metadata else "People"}
+    head = json.dumps({"info": info, "licenses": [], "categories": [_CATEGORY]}).removesuffix("}")
     with ExitStack() as stack:
-        lists = {
-            (part, kind): stack.enter_context(
-                tempfile.TemporaryFile("w+", encoding="ascii", dir=staging.draft)
-            )
-            for part in names
-            for kind in ("images", "annotations")
-        }
-        lengths = Counter[tuple[str, str]]()
-
-        def append(key: tuple[str, str], value: object) -> None:
-            lists[key].write(
-                "," * bool(lengths[key]) + "\n" + ujson.dumps(value, escape_forward_slashes=False)
-            )
-            lengths[key] += 1
-
+        images = {part: stack.enter_context(staging.file(name).open("wb")) for part, name in names.items()}
+        labels = {part: stack.enter_context(TemporaryFile(dir=staging.draft)) for part in names}
+        for file in images.values():
+            file.write(start := f'{head}, "images": ['.encode())
         for picture, found in job.each(_as_in_the_file):
-            part = part_of(picture)
-            append((part, "images"), _image(job, picture, found))
+            file, later = images[part := part_of(picture)], labels[part]
+            file.write(b"," * (file.tell() > len(start)) + b"\n")
+            file.write(json.dumps(_image(job, picture, found)).encode())
             for annotation in _annotations(picture, found):
-                append((part, "annotations"), {"id": next(numbers), "image_id": picture.id, **annotation})
-
-        info = {"description": job.results.query if job.options.keep_metadata else "People"}
-        for part, path in paths.items():
-            with path.open("w", encoding="ascii") as file:
-                file.write(
-                    f'{{"info": {json.dumps(info)}, "licenses": [], "categories": [{json.dumps(_CATEGORY)}]'
-                )
-                for kind in ("images", "annotations"):
-                    file.write(f', "{kind}": [')
-                    lists[part, kind].seek(0)
-                    shutil.copyfileobj(lists[part, kind], file)
-                    file.write("\n]")
-                file.write("}\n")
+                numbered = {"id": next(numbers), "image_id": picture.id, **annotation}
+                later.write(b"," * (later.tell() > 0) + b"\n" + msgspec.json.encode(numbered))
+        for part, file in images.items():
+            file.write(b'\n], "annotations": [')
+            labels[part].seek(0)
+            shutil.copyfileobj(labels[part], file)
+            file.write(b"\n]}\n")
 
 
 def _as_in_the_file(picture: Picture) -> Record:
