@@ -13,12 +13,10 @@ from web.api.status import is_first_run
 EXAMPLES = (
     "pictures with people",
     "without people",
+    "someone in a red top",
     "two people sitting",
-    "pose:arms-raised",
-    "close-up of one person",
-    "people from behind",
-    "a crowd",
-    "one person space:left",
+    "arms raised",
+    "one person, copy space on the left",
 )
 
 routes = Blueprint("pages", __name__)

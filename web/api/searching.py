@@ -13,6 +13,7 @@ from werkzeug import Response
 
 from db.progress import hurry
 from detector.record import Json
+from detector.steps import is_rough
 from search import Picture, Results
 from search.caches.columns import MONTH
 from search.facets import FacetValue
@@ -59,6 +60,7 @@ def search() -> Response:
         "pictures": [msgspec.Raw(picture.record_text()) for picture in pictures],
         "keys": [cache_key(picture) for picture in pictures],
         "matched": [sorted(picture.matched_people) for picture in pictures],
+        "rough": [is_rough(picture.versions) for picture in pictures],
         "stacks": [_stack(tiles, picture) for picture in pictures],
     }
     return Response(msgspec.json.encode(page), mimetype="application/json")

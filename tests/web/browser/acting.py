@@ -14,6 +14,23 @@ QUIET = [
     "--no-first-run",
     "--disable-gpu",
 ]
+QUIET_FIREFOX = dict.fromkeys(
+    [
+        "app.normandy.enabled",
+        "app.update.auto",
+        "browser.region.update.enabled",
+        "datareporting.healthreport.uploadEnabled",
+        "datareporting.policy.dataSubmissionEnabled",
+        "extensions.systemAddon.update.enabled",
+        "extensions.update.enabled",
+        "media.gmp-manager.updateEnabled",
+        "network.captive-portal-service.enabled",
+        "network.connectivity-service.enabled",
+        "toolkit.telemetry.enabled",
+        "toolkit.telemetry.unified",
+    ],
+    False,
+) | {"app.update.disabledForTesting": True, "services.settings.server": "data:,#remote-settings-dummy/v1"}
 
 in_firefox_too = pytest.mark.parametrize("engine", ["chromium", "firefox"])
 

@@ -8,7 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 from db.description import Description
 from db.errors import InvalidUserData
 from devtools.made_index import Made, build_index, found
-from tests.web.browser.acting import MANY, launch
+from tests.web.browser.acting import MANY, QUIET_FIREFOX, launch
 from tests.web.collection import plugged_in
 from web.server import Site
 
@@ -35,7 +35,9 @@ def browser(_playwright):
 @pytest.fixture(scope="package")
 def _firefox(_playwright):
     path = shutil.which("firefox-esr") or shutil.which("firefox") or pytest.skip("Firefox is not installed")
-    return _playwright.firefox.launch(channel="moz-firefox", executable_path=path)
+    return _playwright.firefox.launch(
+        channel="moz-firefox", executable_path=path, firefox_user_prefs=QUIET_FIREFOX
+    )
 
 
 @pytest.fixture
@@ -84,6 +86,7 @@ def _tabs():
     @cache
     def tab(browser, device):
         page = browser.new_page(reduced_motion="reduce", **DEVICES[device])
+        page.set_default_timeout(PATIENCE_MS)
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         return page

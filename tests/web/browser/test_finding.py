@@ -13,9 +13,9 @@ def test_a_query_lives_in_the_address_and_its_chips_can_be_removed(visit, site):
     expect_total(page, "3 pictures")
 
     search(page, "keyword:beach two people")
-    expect(page.locator("#chips li")).to_have_text(["keyword:beach", "people:2"])
+    expect(page.locator("#chips li")).to_have_text(["keyword beach", "2 people"])
     assert page.url.endswith("/?q=keyword%3Abeach+two+people")
-    follow(page, "Remove people:2")
+    follow(page, "Remove 2 people")
     expect_total(page, "4 pictures")
     page.go_back()
     expect_total(page, "1 picture")

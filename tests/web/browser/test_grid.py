@@ -128,7 +128,8 @@ def test_the_scrubber_goes_to_a_month_and_is_there_only_in_order_of_date(visit, 
 def test_the_person_who_matched_is_marked_and_can_be_shown_alone(visit, posed_site):
     page = visit(posed_site, "/?q=pose:sitting")
     x, y, width, height = posed_site.index.picture(PAIR).people[1].box
-    expect(tile(page, PAIR).locator("rect")).to_have_attribute("x", f"{x:g}")
+    drawn = tile(page, PAIR).locator("g path").evaluate("path => path.getBBox().x")
+    assert drawn == pytest.approx(x)
     page.get_by_label("Show", exact=True).select_option("people")
     view = tile(page, PAIR).locator(".crops svg")
     left, top, across, down = map(float, view.get_attribute("viewBox").split())

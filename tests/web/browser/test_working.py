@@ -187,7 +187,7 @@ def test_a_selection_teaches_a_category_which_then_asks(visit, site):
     page.locator(f".card[data-id='{SWIM}'] .mark").click()
     press(page, "Answer 1 yes, 2 no")
     expect(page.get_by_text("Nothing is left to review")).to_be_visible()
-    follow(page, "Show the category")
+    follow(page, "Show the category 2")
     expect_total(page, "2 pictures")
     expect(tile(page, SWIM)).to_be_visible()
 

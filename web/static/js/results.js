@@ -1,4 +1,4 @@
-// One search's results, fetched a page at a time. An entry is `{picture, key, matched, stack}`.
+// One search's results, fetched a page at a time. An entry is `{picture, key, matched, rough, stack}`.
 
 import { ApiError, get } from "./api.js";
 
@@ -38,6 +38,11 @@ export class Results {
 
   async at(position) {
     return (await this.page(Math.floor(position / this.pageSize)))[position % this.pageSize];
+  }
+
+  /** The entry, if its page is at hand. */
+  known(position) {
+    return this.pages.get(Math.floor(position / this.pageSize))?.[position % this.pageSize];
   }
 
   /** Names these results to the API, which then knows the files and people that matched. */
@@ -90,10 +95,10 @@ export class Results {
     return answer;
   }
 
-  #keep(number, { pictures, keys, matched, stacks }) {
+  #keep(number, { pictures, keys, matched, rough, stacks }) {
     // A picture that has left the index would shift the rest of its page.
     if (pictures.length < Math.min(this.pageSize, this.total - number * this.pageSize)) throw outdated();
-    const entries = pictures.map((picture, place) => ({ picture, key: keys[place], matched: matched[place], stack: stacks[place] }));
+    const entries = pictures.map((picture, place) => ({ picture, key: keys[place], matched: matched[place], rough: rough[place], stack: stacks[place] }));
     this.pages.set(number, entries);
     if (this.pages.size > KEPT_PAGES) {
       const byDistance = [...this.pages.keys()].sort((a, b) => Math.abs(b - number) - Math.abs(a - number));

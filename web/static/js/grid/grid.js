@@ -34,7 +34,7 @@ export class Grid {
 
   /**
    * Shows `results` (or nothing) from the top, or from a `place` that `place()` gave. The `look` has the `layer` to draw
-   * on the people who matched, whether to show only `crops` of them, and whether tiles are `large`.
+   * on the people who matched, whether to show only `crops` of them, whether tiles are `large`, and whether it is `comparing` frames.
    */
   show(results, place, look) {
     this.#look = look;
@@ -94,22 +94,34 @@ export class Grid {
     this.#draw({ position, offset: header + 4 });
   }
 
-  /** Shows the pictures as they are after a change. Nothing moves. */
+  /** Whether a scan has yet to analyse any of the pictures near the screen. */
+  get isWaiting() {
+    return [...this.#tiles.values()].some(({ entry: { picture, rough } }) => rough || !(picture.presence || picture.unreadable));
+  }
+
+  /** Shows the pictures as they are now. Nothing moves, and a tile that has not changed stays. */
   async reload() {
     const results = this.#results;
     await results?.reload([...new Set([...this.#tiles.keys()].map((position) => Math.floor(position / results.pageSize)))]);
     if (!results || results !== this.#results) return;
     const hadFocus = this.#node.contains(document.activeElement);
-    this.#clear();
+    this.#clear(({ entry }, position) => JSON.stringify(entry) !== JSON.stringify(results.known(position)));
     this.#draw();
     if (hadFocus) this.#tiles.get(this.#current)?.firstChild.focus({ preventScroll: true });
   }
 
   /** A picture that stays on screen keeps its image, or results that follow a drag would flicker. */
-  #clear() {
+  #clear(isOutdated = () => true) {
     this.#lastImages = new Map([...this.#tiles.values()].map((tile) => [Number(tile.dataset.id), tile.querySelector("img")]));
-    this.#tiles.clear();
-    this.#node.replaceChildren();
+    this.#remove(isOutdated);
+  }
+
+  #remove(isUnwanted) {
+    for (const [position, tile] of this.#tiles) {
+      if (!isUnwanted(tile, position)) continue;
+      tile.remove();
+      this.#tiles.delete(position);
+    }
   }
 
   #screenTop() {
@@ -153,17 +165,14 @@ export class Grid {
 
   #arrange(wanted) {
     const positions = new Set(wanted.map(({ position }) => position));
-    for (const [position, tile] of this.#tiles) {
-      if (positions.has(position)) continue;
-      tile.remove();
-      this.#tiles.delete(position);
-    }
+    this.#remove((_, position) => !positions.has(position));
     let previous = null;
     for (const { position, entry, box } of wanted) {
       let tile = this.#tiles.get(position);
       if (!tile) {
         const [href, image] = [this.#options.href(entry), this.#lastImages.get(entry.picture.id)];
         tile = tileElement(entry, position, href, image, this.#look);
+        tile.entry = structuredClone(entry); // The viewer keeps the entry itself up to date.
         tile.setAttribute("aria-setsize", this.#results.total);
         markSelected(tile, this.#options.isSelected(entry.picture.id));
         this.#tiles.set(position, tile);

@@ -2,13 +2,22 @@
 
 import { previewUrl, thumbnailUrl } from "../api.js";
 import { around, crop } from "../crop.js";
-import { button, el, icon, setStyle } from "../dom.js";
-import { bones, boxShape, drawing, polygons } from "../figure.js";
-import { counted, number, pictureLabel, presenceText, ratingText } from "../format.js";
+import { button, el, icon, setStyle, svg } from "../dom.js";
+import { bones, drawing, polygons } from "../figure.js";
+import { counted, number, percent, pictureLabel, presenceText, ratingText } from "../format.js";
 
 const MOST_CROPS = 4;
+
+/** The corners of a box, which hide less of the picture than its sides would. */
+function corners([x, y, across, down]) {
+  const arm = Math.min(across, down) / 4;
+  const corner = (left, top, right, below) => `M${left + right * arm} ${top}H${left}v${below * arm}`;
+  const d = corner(x, y, 1, 1) + corner(x + across, y, -1, 1) + corner(x, y + down, 1, -1) + corner(x + across, y + down, -1, -1);
+  return svg("path", { d });
+}
+
 const SHAPES = {
-  people: ({ box }) => boxShape(box),
+  people: ({ box }) => corners(box),
   skeleton: ({ joints }) => bones(joints),
   outline: ({ outline }) => polygons(outline),
 };
@@ -71,11 +80,12 @@ function crops(entry) {
   return parts.length > 0 && el("span", { class: "crops" }, parts);
 }
 
-function badges({ picture, stack }, { large }) {
+function badges({ picture, rough, stack }, { comparing }) {
   const badge = (kind, label, ...content) => el("span", { class: `badge ${kind}`, role: "img", "aria-label": label }, ...content);
-  const sharpness = large && picture.sharpness !== null && `sharpness ${picture.sharpness.toFixed(2)}`;
+  const sharpness = comparing && picture.sharpness !== null && `${percent(picture.sharpness)} sharp`;
   return [
     sharpness && badge("plain", sharpness, sharpness),
+    rough && badge("plain", "Only a first look so far", "rough"),
     picture.unreadable && badge("unsure", "Unreadable", icon("warning")),
     picture.offline && badge("offline", "Offline", icon("offline"), "offline"),
     picture.rating < 0 && badge("rejected", ratingText(picture), icon("close")),

@@ -1,8 +1,9 @@
 // The review page: a batch of pictures, judged together or one key each.
 
-import { url } from "../api.js";
+import { get, url } from "../api.js";
 import { canUndo, change, isUndoKey, onChange, undo } from "../changes.js";
 import { byId, el, fill, isShortcut, isTyping } from "../dom.js";
+import { number } from "../format.js";
 import { emptyState, problem } from "../messages.js";
 import { Results } from "../results.js";
 import { startShell } from "../shell.js";
@@ -78,6 +79,13 @@ async function load(focus = Math.max(focused(), 0)) {
   for (const { node } of cards) sightings.observe(node);
   cards[Math.min(focus, cards.length - 1)]?.button.focus();
   showButtons();
+  if (!failed && task.parameters.least_sure) showTally();
+}
+
+/** How large the category is after the latest answers. */
+async function showTally() {
+  const { total } = await get("/api/search", { q: new URL(byId("back").href).searchParams.get("q"), limit: 0 });
+  byId("tally").textContent = number(total);
 }
 
 function showButtons() {

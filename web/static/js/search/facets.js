@@ -7,7 +7,17 @@ import { addressWith } from "./address.js";
 
 const SHORT_LIST = 6;
 
-export const sidebarSection = (heading, ...content) => el("section", {}, el("h2", {}, heading), ...content);
+const FOLDED = "folded sections";
+const folded = new Set(JSON.parse(localStorage.getItem(FOLDED)));
+
+/** It stays folded once the user has folded it. */
+export function sidebarSection(heading, ...content) {
+  const ontoggle = ({ target }) => {
+    folded[target.open ? "delete" : "add"](heading);
+    localStorage.setItem(FOLDED, JSON.stringify([...folded]));
+  };
+  return el("details", { open: !folded.has(heading) || null, ontoggle }, el("summary", {}, heading), ...content);
+}
 
 export function sidebarLink({ label, count, query, active, term, title = label }) {
   return el(
@@ -37,8 +47,15 @@ export const showFacets = latestWins(async (isLatest, results, pause) => {
 
 function facetSection({ field, heading, values }) {
   if (field === "folder") return sidebarSection(heading, list(values.map(byItsEnd), SHORT_LIST));
+  if (field.endsWith("-colour")) return sidebarSection(heading, el("div", { class: "swatches" }, values.map(swatch)));
   if (field !== "taken") return sidebarSection(heading, list(values, SHORT_LIST));
   return sidebarSection(heading, values.length > 1 && histogram(values), list(values.toReversed(), 3));
+}
+
+function swatch(value) {
+  const link = sidebarLink({ ...value, title: `${value.label}: ${counted(value.count, "picture")}` });
+  link.dataset.colour = value.term.split(":")[1];
+  return link;
 }
 
 const byItsEnd = (value) => ({ ...value, title: value.label, label: pathEnd(value.label) });

@@ -103,10 +103,13 @@ function showOutcome(outcome, posing) {
   byId("begin-selection").disabled = !results?.total;
   selection.moveTo(results);
   shownRevision = results?.summary.revision;
+  const { view } = readAddress().search;
+  const comparing = results?.summary.parts.some(({ term }) => term.startsWith("stack:"));
   grid.show(results, history.state?.place, {
     layer: LAYERS[/\b(pose|shape)-like:/.exec(results?.summary.explanation)?.[1]] ?? "people",
-    crops: readAddress().search.view === "people",
-    large: results?.summary.parts.some(({ term }) => term.startsWith("stack:")),
+    crops: view === "people",
+    large: comparing || view === "large",
+    comparing,
   });
   scrubber.show(posing ? null : results);
   showFacets(results, posing && DRAG_PAUSE_MS);
@@ -142,6 +145,11 @@ function go(to, state = {}, editor = readAddress().editor) {
 function refresh() {
   rememberPlace();
   render({ again: true });
+}
+
+function reloadGrid(revision) {
+  shownRevision = revision;
+  return grid.reload().catch(() => (byId("refresh").hidden = false));
 }
 
 function openSidebar(open) {
@@ -210,8 +218,7 @@ onChange(async ({ name, undone, revision }) => {
   if (name || undone) showLibrary();
   if (!results || isBusy()) return;
   if ((name || undone) && !viewer.isOpen && /\b(set|taught):/.test(results.summary.explanation)) return refresh();
-  shownRevision = revision;
-  await grid.reload().catch(() => (byId("refresh").hidden = false));
+  await reloadGrid(revision);
 });
 
 let timer;
@@ -234,10 +241,12 @@ startShell(
 );
 render();
 
-// A scan's pictures flow in while the screen has room for them. After that, nothing moves unasked.
-watchProgress(({ revision }) => {
+// A scan's pictures flow in while the screen has room for them. After that, nothing moves unasked: tiles are
+// only brought up to date, which also asks the scan to take them next.
+watchProgress(async ({ revision }) => {
   if (!results || isBusy() || revision <= shownRevision || viewer.isOpen) return;
   const hasRoom = byId("grid").getBoundingClientRect().bottom < innerHeight && scrollY === 0;
-  if (hasRoom && !byId("grid").contains(document.activeElement)) refresh();
-  else byId("refresh").hidden = false;
+  if (hasRoom && !byId("grid").contains(document.activeElement)) return refresh();
+  byId("refresh").hidden = false;
+  if (grid.isWaiting) await reloadGrid(revision);
 });

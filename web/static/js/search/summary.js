@@ -47,6 +47,6 @@ function note({ kind, text, count, query }) {
 function nothing(query, cause, loosen) {
   const without = cause?.query && el("a", { class: "button", href: addressWith({ q: cause.query }) }, "Search without it");
   if (query) return emptyState("search", "Nothing matches", el("p", {}, cause?.text ?? "Try other words."), without, loosen);
-  const advice = el("p", {}, "Run ", el("code", {}, "indexer scan FOLDER"), ". Pictures appear here while it works.");
-  return emptyState("picture", "No pictures yet", advice);
+  const add = el("a", { class: "button", href: "/add" }, "Add a folder");
+  return emptyState("picture", "No pictures yet", el("p", {}, "Pictures appear here while a scan works."), add);
 }
