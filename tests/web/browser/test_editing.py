@@ -90,21 +90,25 @@ def test_a_turned_picture_is_upright_in_the_viewer_and_on_its_tile(visit, tmp_pa
 
 def test_a_stack_is_one_tile_that_selects_and_opens_all_its_frames_that_match(visit, tmp_path):
     frames = [Made(f"{n}.jpg", findings=found(1 + n // 4, sharpness=n % 3 / 4)) for n in range(1, 6)]
-    with (
-        build_index(
-            tmp_path, frames, root=plugged_in(tmp_path / "photos", "1.jpg"), thumbnails=True
-        ) as store,
-        store.write() as connection,
-    ):
+    folder, photos = tmp_path / "index", plugged_in(tmp_path / "photos", "1.jpg")
+    with build_index(folder, frames, root=photos, thumbnails=True) as store, store.write() as connection:
         connection.execute(update(pictures).where(pictures.c.id < 5).values(stack=1))
         touch(connection, [1, 2, 3, 4])
-    with Site(tmp_path, port=0) as site:
+    with Site(folder, port=0) as site:
         page = visit(site, "/?q=people:1")
         expect_total(page, "3 pictures")
         expect(page.locator(".tile")).to_have_count(1)
         expect(tile(page, 2).get_by_label("Stack of 3 frames")).to_be_visible()
         tile(page, 2).click()
         expect(page.locator(".tile")).to_have_count(3)
+        expect(tile(page, 2).get_by_label("50% sharp")).to_be_visible()
+        tile(page, 2).click()
+        page.locator(".frame").click(position={"x": 30, "y": 30})
+        page.keyboard.press("Shift+ArrowRight")
+        expect(page.locator("#viewer-place")).to_have_text("2 of 3")
+        expect(page.locator("#viewer-zoom")).to_have_attribute("aria-pressed", "true")
+        expect(page.locator("#stage")).to_have_js_property("scrollTop", 0)
+        page.go_back()
         page.go_back()
         expect(page.locator(".tile")).to_have_count(1)
         tile(page, 2).get_by_role("checkbox").click()

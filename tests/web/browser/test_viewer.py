@@ -143,12 +143,13 @@ def test_a_double_click_opens_a_picture_whole(visit, site):
 def test_a_failed_request_leaves_nothing_of_the_picture_before(visit, site):
     page = visit(site, f"/?q=keyword:beach&sort=newest&picture={TIDE}")
     expect(page.locator("#details")).to_contain_text("Nikon D750")
-    page.route(f"**/api/pictures/{FOG}?*", lambda route: route.abort(), times=1)
+    page.context.set_offline(True)
     page.keyboard.press("ArrowRight")
     expect(page.locator("#details").get_by_role("alert")).to_contain_text("does not answer")
     expect(page.locator("#details")).not_to_contain_text("Nikon D750")
     expect(page.locator("#presence")).to_contain_text("Unsure")
     expect(page.locator("#viewer-like")).to_have_attribute("href", f"/?q=like%3A{FOG}")
+    page.context.set_offline(False)
     press(page, "Try again")
     expect(page.locator("#details")).to_contain_text("2016")
 

@@ -1,4 +1,3 @@
-
 from playwright.sync_api import expect
 
 from db import progress
@@ -21,7 +20,7 @@ def test_without_people_offers_the_unsure_ones_within_the_query(visit, site):
     page = visit(site, "/?q=keyword:beach without people")
     expect(page.locator("#notes")).to_contain_text("1 more picture is unsure")
     follow(page, "Review it")
-    expect_total(page, "1 unsure picture within “keyword:beach without people”")
+    expect_total(page, "1 unsure picture within “keyword:beach people:unsure”")
     spot = page.locator(".spots").bounding_box()
     assert page.locator(".spots rect").bounding_box()["height"] > spot["height"] / 2
     page.keyboard.press("n")
@@ -202,7 +201,7 @@ def test_results_appear_while_the_first_scan_runs(visit, tmp_path):
         expect_total(page, "2 pictures")
         expect(page.locator("#notes")).to_contain_text("1 picture is not yet analysed")
         page.get_by_role("link", name="Analysing pictures · 1 of 2 pictures").click()
-        expect(page.locator("#scan")).to_contain_text("1 of 2 pictures · 2.5 a second · about 2.0 hours left")
+        expect(page.locator("#scan")).to_contain_text("1 of 2 pictures · about 2.0 hours left")
         publish(progress.Progress("watching"))
         expect(page.locator("#scan")).to_contain_text("Watching for changes")
 

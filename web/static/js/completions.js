@@ -1,10 +1,18 @@
-// The search box's list of completions, as an ARIA combobox.
+// Completions: the search box's, as an ARIA combobox, and those of keywords.
 
 import { get } from "./api.js";
-import { el, fill } from "./dom.js";
+import { byId, el, fill } from "./dom.js";
 import { latestWins } from "./tasks.js";
 
 const PAUSE_MS = 80;
+
+/** Offers the collection's keywords for the last of those that are being typed, so that tags stay alike. */
+export const offerKeywords = latestWins(async (isLatest, typed) => {
+  const [, before, last] = /^(.*[,;]\s*|\s*)(.*)$/.exec(typed);
+  const found = await get("/api/complete", { q: `keyword:"${last}` }).catch(() => null);
+  const keywords = (found?.completions ?? []).map(({ label }) => label.replace(/^keyword:=?"?|"$/g, ""));
+  if (isLatest()) fill(byId("keywords"), keywords.map((each) => el("option", { value: before + each })));
+});
 
 export function attachCompletions(input, list) {
   let options = [];

@@ -1,7 +1,7 @@
 // What every page has: the search box, help, the theme, and a sign of a running scan.
 
 import { ApiError, searchUrl } from "./api.js";
-import { attachCompletions } from "./completions.js";
+import { attachCompletions, offerKeywords } from "./completions.js";
 import { byId, isShortcut } from "./dom.js";
 import { toast } from "./messages.js";
 import { describeScan, showProgress, watchProgress } from "./progress.js";
@@ -21,6 +21,7 @@ export function startShell(search, searchWith = ({ drawing, like, shape_like }) 
     search("", true);
   });
   attachCompletions(input, byId("completions"));
+  addEventListener("input", ({ target }) => target.list?.id === "keywords" && offerKeywords(target.value));
   attachUpload(searchWith);
 
   byId("theme").addEventListener("click", switchTheme);

@@ -91,7 +91,7 @@ export class Grid {
 
   jump(position) {
     const header = document.querySelector("header").offsetHeight;
-    this.#draw({ position, offset: header + 4 });
+    this.#draw({ position, offset: header + 4, jumped: true });
   }
 
   /** Whether a scan has yet to analyse any of the pictures near the screen. */
@@ -142,7 +142,8 @@ export class Grid {
     if (Math.abs(top - this.#screenTop()) >= 1) scrollBy(0, top - this.#screenTop());
     this.#held = place && { place, scrollY };
     this.#arrange(tiles);
-    this.#options.onScroll(top > 0 && tiles.find(({ box }) => box.top >= top));
+    const reached = place?.jumped && { position: place.position, entry: this.#results.known(place.position) };
+    this.#options.onScroll(reached || (top > 0 && tiles.find(({ box }) => box.top >= top)));
 
     // Dragging the scroll bar passes many pages that nobody waits for.
     clearTimeout(this.#timer);

@@ -15,14 +15,9 @@ export class Scrubber {
   #total = 0;
   #current = 0;
 
-  /** `jump(position)` scrolls to a result. */
+  /** `jump(position)` scrolls to a result, of which `follow` then hears. */
   constructor(jump) {
-    const go = (index) => {
-      const found = this.#months[index];
-      if (!found) return;
-      jump(found.position);
-      this.follow(found.position);
-    };
+    const go = (index) => index in this.#months && jump(this.#months[index].position);
     const point = (event) => {
       const { top, height } = this.#node.getBoundingClientRect();
       const index = this.#monthAt(((event.clientY - top) / height) * this.#total);

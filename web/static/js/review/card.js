@@ -2,7 +2,7 @@
 
 import { thumbnailUrl } from "../api.js";
 import { around, crop } from "../crop.js";
-import { button, el, fill, svg } from "../dom.js";
+import { button, el, fill, icon, svg } from "../dom.js";
 import { boxShape } from "../figure.js";
 import { fileName } from "../format.js";
 
@@ -22,7 +22,7 @@ export class Card {
     const content = views.length ? views : crop(entry, [0, 0, width, height], layer && drawn(people));
     const whole = button(
       { class: "whole", "aria-label": `View ${name}`, title: "View the whole picture", tabindex: -1, onclick: onView },
-      el("img", { src: thumbnailUrl(entry), alt: "", draggable: false }),
+      views.length === 0 ? icon(layer ? "edit" : "zoom") : el("img", { src: thumbnailUrl(entry), alt: "", draggable: false }),
     );
     this.id = id;
     this.entry = entry;

@@ -35,6 +35,7 @@ export class Controls {
   show(picture) {
     const isOther = picture.id !== this.#picture?.id;
     this.#picture = picture;
+    if (isOther) byId("add-keyword").reset();
     // A number that is being typed, or is on its way to the server, is newer than this one.
     if (isOther || !(this.#saving > 1 || byId("count").matches(":focus"))) {
       byId("count").value = picture.presence === "unsure" ? "" : (picture.count ?? "");

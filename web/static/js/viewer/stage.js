@@ -37,9 +37,10 @@ export class Stage {
     return this.#node.classList.contains("zoomed");
   }
 
-  /** The thumbnail stands in until the sharp picture lies over it. `next` is fetched ahead. */
+  /** The thumbnail stands in until the sharp picture lies over it. `next` is fetched ahead. A stack's frames share a zoom. */
   show(entry, next) {
     const { picture } = entry;
+    const spot = this.zoomed && picture.stack && picture.stack === this.#entry.picture.stack && [this.#node.scrollLeft, this.#node.scrollTop];
     this.#entry = entry;
     this.#frame = el(
       "div",
@@ -57,7 +58,8 @@ export class Stage {
     );
     fill(this.#node, this.#frame);
     byId("viewer-download").hidden = picture.offline;
-    this.zoom(false);
+    this.zoom(Boolean(spot));
+    if (spot) this.#node.scrollTo(...spot);
     this.showFindings(picture);
 
     // A held arrow key would otherwise have the server decode every picture that it passes.
@@ -77,6 +79,10 @@ export class Stage {
   showFindings(picture) {
     for (const { node } of this.#layers) node.remove();
     this.#layers = overlays(picture);
+    const { matched } = this.#entry;
+    for (const node of this.#layers.find(({ name }) => name === "people")?.node.querySelectorAll("[data-person]") ?? []) {
+      node.classList.toggle("unmatched", matched.length > 0 && !matched.includes(Number(node.dataset.person)));
+    }
     fill(byId("switches"), this.#layers.map((layer) => this.#switch(layer)));
     this.#drawLayers();
   }

@@ -91,14 +91,15 @@ export class Viewer {
 
   /** For a picture that has no tile: one that did not match, or is folded into another. */
   async openAlone(id, source) {
-    const { picture, key } = await get(`/api/pictures/${id}`, source);
+    const { picture, key, matched } = await get(`/api/pictures/${id}`, source);
     this.position = this.#wanted = null;
     this.#results = { total: 0, source };
-    await this.#show({ picture, key });
+    await this.#show({ picture, key, matched });
   }
 
   close() {
     if (this.#isEditing) this.#edit(false);
+    if (this.#stage.zoomed) this.#stage.zoom(false);
     this.#results = this.#entry = null;
     this.#wasClicked = false;
     this.#dialog.close();
@@ -133,7 +134,7 @@ export class Viewer {
     if (details instanceof Error) return;
 
     const { picture, key, matched } = details;
-    const [isTurned, isChanged] = [key !== entry.key, JSON.stringify(picture) !== JSON.stringify(entry.picture)];
+    const [isTurned, isChanged] = [key !== entry.key, JSON.stringify([picture, matched]) !== JSON.stringify([entry.picture, entry.matched])];
     Object.assign(entry, { picture, key, matched });
     if (isTurned) this.#stage.show(entry);
     else if (isChanged) this.#stage.showFindings(picture);
@@ -174,7 +175,7 @@ export class Viewer {
         ...(key in RATING_KEYS && { [key]: () => this.#controls.rate(RATING_KEYS[key]) }),
         ...(key in LAYER_KEYS && { [key]: () => this.#stage.toggle(LAYER_KEYS[key]) }),
         ...(event.target === byId("stage") && { " ": actions.select }),
-        ...(!this.#stage.zoomed && { arrowleft: actions.previous, arrowright: actions.next }),
+        ...((!this.#stage.zoomed || event.shiftKey) && { arrowleft: actions.previous, arrowright: actions.next }),
       }[key]
     );
   }
@@ -208,9 +209,8 @@ export class Viewer {
 
   #showPerson(number) {
     this.#showPanel(true);
-    const row = byId("details").querySelector(`[data-person="${number}"]`);
-    if (row?.hidden) row.parentNode.querySelector("button").click();
-    row?.focus();
+    byId("details").querySelector(`[data-choice="${number}"]`)?.click();
+    byId("details").querySelector(`[data-person="${number}"]`)?.focus();
   }
 
   #toggleSelected() {
