@@ -1,5 +1,7 @@
 """The `indexer` command: a thin layer on the Python interface, one module a command."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -69,5 +71,8 @@ class _Commands(click.Group):
 @click.pass_context
 def main(ctx: click.Context) -> None:
     """Find pictures of people: scan a folder, then search it."""
+    # Collecting among the libraries' objects, as they load and at the exit, is a third of a short command.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     if os.environ.get("NO_COLOR"):
         ctx.color = False

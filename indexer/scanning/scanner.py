@@ -92,7 +92,7 @@ class Scanner:
         self._catalogue = None if metadata is None else Catalogue.read(resolve(metadata))
         self._models = None if models is None else Path(resolve(models))
         self._only, self._device, self._progress = only, device, progress
-        self._first_look = first_look
+        self._quick, self._first_look = quick, first_look
         patterns = [exclude] if isinstance(exclude, str) else list(exclude)
         catalogues = self._catalogue and {self._catalogue.path: NOT_JOINED}
         given = {name: each for name, each in (("exclude", patterns), ("catalogues", catalogues)) if each}
@@ -143,7 +143,8 @@ class Scanner:
                 self._read(summary, None)
             elif not setbacks.failed:
                 break
-        restack(self.store)
+        if summary.vanished or not self._quick:  # A first look cannot tell which frame is the sharpest.
+            restack(self.store)
         with self.store.read() as connection:
             for target in self._targets:
                 summary.unreadable += status.unreadable_files(connection, target.place)

@@ -170,7 +170,8 @@ class AnalyseFiles:
                 for each in pictures
             ]
             if steps:
-                found = _detector(self.method).analyse_many(decoded, steps, found)
+                turns = [each.turned for each in pictures]
+                found = _detector(self.method).analyse_many(decoded, steps, found, turns)
             return [
                 _finish(*each, analysed=bool(steps)) for each in zip(pictures, decoded, found, strict=True)
             ]

@@ -43,6 +43,8 @@ class Writer:
         if self._analyses:
             with self._store.write() as connection:
                 analyses.record_analyses(connection, self._analyses)
+                # The user may have turned one meanwhile.
+                analyses.redo_analysis(connection, [each.picture_id for each in self._analyses])
                 thumbnails.doubt_thumbnails(connection, self._drawn)
         self._summary.analysed += sum(bool(each.versions.keys() - {"thumbnail"}) for each in self._analyses)
         self._summary.thumbnails += len(self._drawn)

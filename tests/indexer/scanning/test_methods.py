@@ -1,4 +1,4 @@
-"""Thorough scans, scans of a query's results, batches, devices, and analysis during the first pass."""
+"""Quick and thorough scans, optional steps, turns, batches, devices, and a slow disk."""
 
 import io
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from detector import Detector
 from detector.errors import DeviceUnavailable
 from detector.findings import Findings
 from detector.thumbnail import thumbnail
-from devtools.made_files import jpeg
+from devtools.made_files import jpeg, xmp
 from devtools.slow_disk import slow_down
 from indexer.cli import main
 from indexer.scanning.tasks import Analysed, AnalyseFiles
@@ -101,6 +101,71 @@ def test_a_querys_results_alone_can_be_analysed_thoroughly_and_that_is_not_remem
     assert photos.scan(engine=None, thorough=True, only="keyword:none").analysed == 0
     assert photos.scan(engine=None).analysed == 1
     assert methods(photos) == {"a.jpg": "thorough", "b.jpg": "classic", "c.jpg": "classic"}
+
+
+def test_a_first_look_is_upgraded_by_the_next_scan_and_replaces_nothing(photos):
+    photos.add("a.jpg")
+    photos.scan(engine=None, quick=True)
+    assert (photos.status().rough, photos.shown()["a.jpg"].thumbnail.exists()) == (1, True)
+    assert (photos.scan(engine=None, quick=True).analysed, photos.scan(engine=None).analysed) == (0, 1)
+    photos.add("b.jpg")
+    assert photos.scan(engine=None, quick=True).analysed == 1
+    assert (methods(photos), photos.status().stale) == ({"a.jpg": "neural", "b.jpg": "quick"}, 0)
+
+
+@pytest.mark.parametrize(("long", "phases"), [(2, ["glancing", "analysing"]), (3, ["analysing"])])
+def test_a_long_analysis_waits_for_a_first_look_at_every_picture(photos, monkeypatch, long, phases):
+    monkeypatch.setattr("indexer.scanning.scanner.LONG_SCAN", long)
+    photos.add("a.jpg", "b.jpg", "c.jpg")
+    rough = {}
+
+    def note(progress):
+        if progress.total and progress.phase != "reading":
+            rough.setdefault(progress.phase, photos.status().rough)
+
+    summary = photos.scan(engine=None, first_look=True, executor=Blind(photos.executor), progress=note)
+    assert (list(rough), rough["analysing"]) == (phases, 3 * ("glancing" in phases))
+    assert (summary.analysed, set(methods(photos).values())) == (3, {"neural"})
+
+
+def test_text_is_remembered_unless_it_was_for_a_querys_results(photos):
+    def read():
+        return sorted(path for path, each in photos.shown().items() if "text" in each.steps)
+
+    photos.executor = Blind(photos.executor)
+    photos.put("a.jpg", jpeg(1, "race"))
+    photos.add("b.jpg")
+    photos.scan(text=True, only="keyword:race")
+    photos.scan()
+    assert read() == ["a.jpg"]
+    photos.scan(text=True)
+    photos.add("c.jpg")
+    photos.scan()
+    photos.add("d.jpg")
+    photos.scan(text=False)
+    assert read() == ["a.jpg", "b.jpg", "c.jpg"]
+
+
+@pytest.mark.parametrize("by", ["sidecar", "user"])
+def test_a_turn_reaches_the_findings_and_the_thumbnail_and_outlives_a_new_analysis(photos, by):
+    def sizes():
+        [record] = records(photos)
+        return (record["width"], record["height"]), Image.open(photos.shown()["a.jpg"].thumbnail).size
+
+    photos.put("a.jpg", jpeg(1, size=(30, 20)))
+    photos.scan()
+    if by == "sidecar":
+        tag = b'<rdf:Description xmlns:tiff="http://ns.adobe.com/tiff/1.0/" tiff:Orientation="6"'
+        photos.put("a.xmp", xmp().replace(b"<rdf:Description", tag))
+    else:
+        with Index(photos.index) as index:
+            index.turn(1, 90)
+    photos.scan()
+    assert sizes() == ((20, 30), (20, 30))
+    photos.shown()["a.jpg"].thumbnail.unlink()
+    with Store(photos.index) as store, store.write() as connection:
+        set_versions(connection, {1: {"people": "classic/0"}})
+    assert (photos.scan().analysed, sizes()) == (1, ((20, 30), (20, 30)))
 
 
 def test_a_query_that_cannot_be_read_is_a_wrong_call_and_scans_nothing(photos):

@@ -60,6 +60,18 @@ def test_a_scan_that_is_asked_to_stop_keeps_its_work(photos):
     assert (photos.status().analysed, photos.scan().analysed) == (1, 2)
 
 
+def test_a_picture_for_which_memory_was_short_is_tried_again(photos, monkeypatch):
+    def refuse(*arguments):
+        raise MemoryError
+
+    photos.add("a.jpg")
+    with monkeypatch.context() as patch:
+        patch.setattr("detector.decoding.decode", refuse)
+        [problem] = photos.scan(executor=InProcess()).unreadable
+    assert "not enough memory" in problem.cause
+    assert (photos.scan().analysed, photos.status().unreadable) == (1, [])
+
+
 @pytest.mark.parametrize(
     ("failing", "status", "unreadable"), [("every picture", 1, 0), ("one picture", 0, 1)]
 )
