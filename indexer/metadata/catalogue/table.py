@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator
+from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
@@ -59,12 +60,14 @@ def _csv(path: Path, data: bytes) -> Iterator[Line]:
     import clevercsv
 
     eras = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
-    encoding = chardet.detect(
-        data, encoding_era=eras, max_bytes=len(data) or 1, exclude_encodings=["mac-turkish", "mac-iceland"]
-    )["encoding"]
+    # Rows of plain English would outvote the few that tell code pages apart. UTF-16 has no such rows.
+    rows = data.splitlines(keepends=True)
+    telling = data if b"\0" in data[:4] else b"".join([*rows[:2], *filterfalse(bytes.isascii, rows[2:])])
+    unlikely = ["mac-turkish", "mac-iceland"]
+    encoding = chardet.detect(telling, encoding_era=eras, exclude_encodings=unlikely)["encoding"]
     if encoding is None:
         raise CatalogueError(f'{path} is not a CSV file. Save it as "CSV UTF-8".')
-    text = data.decode(encoding, "replace")
+    text = data.decode(encoding, "replace").replace("\0", "")
 
     # Only the delimiter is open: a spreadsheet's quotes are double, and its backslashes are in paths.
     dialect = clevercsv.Detector().detect(text[:_SAMPLE], delimiters=[",", ";", "\t", "|"])

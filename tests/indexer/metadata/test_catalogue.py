@@ -68,8 +68,13 @@ def test_each_way_that_excel_saves_reads_the_same(read, encoding, delimiter):
     ],
 )
 def test_a_sheet_saved_in_the_code_page_of_its_language_reads_right(read, caption, encoding):
-    [(_, _, description)] = read([["File", "Caption"], ["a.jpg", caption]], encoding)
-    assert description.caption == caption
+    for english in ([], [["b.jpg", "Boats in the harbour"]] * 300):
+        assert read([["File", "Caption"], *english, ["a.jpg", caption]], encoding)[-1][2].caption == caption
+
+
+def test_a_stray_zero_byte_is_dropped(read):
+    rows = read([["File", "Caption"], *[["b.jpg", "Boats in the harbour"]] * 9, ["a.jpg", "Low\0 tide"]])
+    assert rows[-1].description.caption == "Low tide"
 
 
 def test_numbers_may_be_typed_in_full_width(read):
