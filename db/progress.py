@@ -69,16 +69,17 @@ def hold(store: Store, phase: Phase) -> Iterator[Callable[[Progress], None]]:
         ) from None
     started = datetime.now().isoformat(timespec="seconds")
     draft = store.folder / f"{_NOTICE}.new"
-
-    last: tuple[Phase, int] | None = None
+    last: Progress | None = None
+    written = 0.0
 
     def publish(progress: Progress) -> None:
-        nonlocal last
+        nonlocal last, written
         if (store.folder / _STOP).exists():
             raise Stopped
-        if last == (now := (progress.phase, int(time.monotonic()))):
-            return  # Replacing a file makes the disk work, so once a second will do.
-        last = now
+        # Replacing a file makes the disk work, so once a second will do.
+        if last and (last == progress or (last.phase == progress.phase and time.monotonic() - written < 1)):
+            return
+        last, written = progress, time.monotonic()
         with suppress(OSError):  # A full disk is reported by the write that matters.
             notice = RunningScan(os.getpid(), socket.gethostname(), started, progress)
             draft.write_text(json.dumps(asdict(notice)))

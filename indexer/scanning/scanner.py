@@ -169,6 +169,7 @@ class Scanner:
                 busy = time.monotonic()
             elif time.monotonic() - busy > _IDLE_SECONDS:
                 self._executor.close()  # The networks' memory is better given back.
+            self._publish(Progress("watching"))  # This is where it hears a request to stop.
 
     def close(self) -> None:
         self._stack.close()

@@ -1,5 +1,6 @@
 """Which pictures are analysed when, and what ends a scan."""
 
+from contextlib import closing
 from dataclasses import dataclass, field
 
 import pytest
@@ -9,6 +10,7 @@ from db import progress
 from db.store import Store
 from detector import Detector
 from devtools.made_files import jpeg
+from indexer import Scanner
 from indexer.cli import main
 from indexer.scanning.pool import LocalPool
 from indexer.scanning.tasks import AnalyseFiles
@@ -58,6 +60,14 @@ def test_a_scan_that_is_asked_to_stop_keeps_its_work(photos):
     with pytest.raises(KeyboardInterrupt):
         photos.scan(executor=InProcess(stop))
     assert (photos.status().analysed, photos.scan().analysed) == (1, 2)
+
+
+def test_a_watch_can_be_stopped_while_nothing_changes(photos):
+    with Scanner(photos.root, photos.index, engine="classic") as scanner, closing(scanner.watch()) as rounds:
+        next(rounds)
+        progress.stop(scanner.store)
+        with pytest.raises(progress.Stopped):
+            next(rounds)
 
 
 def test_a_picture_for_which_memory_was_short_is_tried_again(photos, monkeypatch):

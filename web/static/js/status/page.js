@@ -68,20 +68,21 @@ async function forget({ id, path }) {
 function showFigures(status) {
   const figure = (count, label, href) =>
     el("li", {}, el(href ? "a" : "div", { href }, el("strong", {}, number(count)), label));
+  const s = (count) => (count === 1 ? "" : "s");
   const ifAny = (count, label, query) => count > 0 && figure(count, label, query && searchUrl(query));
   fill(
     byId("figures"),
-    figure(status.pictures, "pictures", "/"),
+    figure(status.pictures, `picture${s(status.pictures)}`, "/"),
     figure(status.presence.person, "with people", searchUrl("people:any")),
     figure(status.presence.clear, "without people", searchUrl("people:none")),
     figure(status.presence.unsure, "unsure", "/review"),
     ifAny(status.not_analysed, "not yet analysed", "people:unanalysed"),
-    ifAny(status.rough, "with a first look only"),
+    ifAny(status.rough, "with a first look only", "is:rough"),
     ifAny(status.stale, "stale"),
     ifAny(status.corrected, "corrected", "is:corrected"),
     ifAny(status.offline, "offline", "is:offline"),
-    ifAny(status.missing, "vanished files"),
-    ifAny(status.videos, "videos, not indexed"),
+    ifAny(status.missing, `vanished file${s(status.missing)}`),
+    ifAny(status.videos, `video${s(status.videos)}, not indexed`),
     ifAny(status.placeholders, "in the cloud only, not opened"),
   );
 }
@@ -115,7 +116,7 @@ function showFiles(id, title, files, count = files.length) {
 startShell((q) => location.assign(searchUrl(q)));
 watchProgress(({ scan, last, revision }) => {
   showScan(scan, last);
-  const state = JSON.stringify([revision, scan?.phase, scan?.done]);
+  const state = JSON.stringify([revision, scan?.phase, scan?.done, last]);
   if (state === countedAt || performance.now() < restsUntil) return;
   countedAt = state;
   showStatus();
