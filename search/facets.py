@@ -62,10 +62,9 @@ class _Tally:
         if field.tags:
             tags = self._scope.caches.tags[field.name].current()
             counts = tags.counts(self._chosen)
-            return commonest(
-                field.name, tags, counts - self._repeats(tags.pictures, tags.tags, len(counts)), limit
-            )
-        found = self._words(field.name, field.trait) if field.trait else self._bins(field) or self._years()
+            counts -= self._repeats(tags.pictures, tags.tags, len(counts))
+            return commonest(field.name, tags, counts, limit)
+        found = self._words(field, field.trait) if field.trait else self._bins(field) or self._years()
         return [value for value in found if value.count]
 
     def _count(self, ids: Ids) -> int:
@@ -79,11 +78,9 @@ class _Tally:
 
     def _bins(self, field: Field) -> list[FacetValue]:
         filters = {label: cast(Filter, term(field.name, value)) for label, value in field.bins.items()}
+        found = {label: each.matches(self._scope) & self._chosen for label, each in filters.items()}
         return [
-            FacetValue(
-                label, self._count(np.flatnonzero(each.matches(self._scope) & self._chosen)), each.term
-            )
-            for label, each in filters.items()
+            FacetValue(name, self._count(np.flatnonzero(found[name])), filters[name].term) for name in found
         ]
 
     @cached_property
@@ -95,13 +92,14 @@ class _Tally:
         firsts = np.flatnonzero(np.diff(people.pictures[rows], prepend=-1))
         return rows, firsts, people.pictures[rows[firsts]]
 
-    def _words(self, name: str, trait: Trait) -> list[FacetValue]:
+    def _words(self, field: Field, trait: Trait) -> list[FacetValue]:
         rows, firsts, pictures = self._rows
-        seen = np.bitwise_or.reduceat(self._scope.people[name][rows], firsts)
-        form = "bodies:({}:{})" if self._people is None else "{}:{}"
+        seen = np.bitwise_or.reduceat(self._scope.people[field.name][rows], firsts)
+        form, label = "bodies:({})" if self._people is None else "{}", field.label or field.wording
+        counts = (self._count(pictures.compress(seen & (1 << n) > 0)) for n in range(len(trait.words)))
         return [
-            FacetValue(word, self._count(pictures.compress(seen & (1 << place) > 0)), form.format(name, word))
-            for place, word in enumerate(trait.words)
+            FacetValue(label(word), count, form.format(field.term(word)))
+            for word, count in zip(trait.words, counts, strict=True)
         ]
 
     def _years(self) -> list[FacetValue]:

@@ -16,6 +16,7 @@ from db.tokens import printable
 from detector.errors import UnreadablePicture
 from detector.findings import Person
 from detector.silhouette.vector import shape_vector
+from detector.steps import given
 from search.arrays import NUMBER_BITS, Vector
 from search.caches.vectors import fetch, of_people, of_pictures
 from search.content.external import UPLOAD, ExternalImage, ExternalImages, drawn_outline
@@ -74,6 +75,10 @@ class Examples:
         """A person's appearance, and their picture's id if it is in the index."""
         picture, number = self._find(example)
         if isinstance(picture, Picture):
+            if picture.people and "appearances" not in given(picture.versions):
+                raise UnusableExample(
+                    f"{_name(picture)} needs a scan with the neural engine, to see its outfits."
+                )
             keys = picture.id << NUMBER_BITS | np.arange(1, len(picture.people) + 1)
             with self._store.read() as connection:
                 rows: Vector | None = fetch(of_people, connection, keys)

@@ -67,9 +67,11 @@ class Field:
     whole: bool = False
     """Whether it takes `=` to ask for one of its tags as a whole."""
     bins: Mapping[str, str] = field(default_factory=dict)
-    """Values that exclude each other, by their labels."""
+    """The values of its facet, by their labels."""
     names: Callable[[Connection], Mapping[str, int]] | None = None
     """The names that the user has made for it."""
+    label: Wording | None = None
+    """For a trait's words in its facet, where the heading says the rest of the `wording`."""
 
     @property
     def examples(self) -> tuple[str, ...]:
@@ -167,10 +169,10 @@ _DECLARED = (
     Field("someone", readers.someone, says("someone: {}"), "One person who looks so", ('"red jacket"',),
           mistaken_as=("wearing", "who"), needs="appearances"),
     _trait("top-colour", _clothes("top"), says("{} top"), "Someone's clothes above the waist", "red",
-           facet="Top colour", mistaken_as=("top", "shirt"), needs="colours"),
+           facet="Top colour", label=str, mistaken_as=("top", "shirt"), needs="colours"),
     _trait("bottom-colour", _clothes("bottom"), says("{} below the waist"),
            "Below it. Neither matches a monochrome picture", "blue",
-           facet="Bottom colour", mistaken_as=("bottom", "trousers"), needs="colours"),
+           facet="Bottom colour", label=str, mistaken_as=("bottom", "trousers"), needs="colours"),
     _trait("at", Trait(("left", "centre", "right"), _place_in_frame),
            says("on the {}", centre="in the centre"),
            "Someone's middle lies in the left two fifths, the right two, or between",
@@ -266,7 +268,8 @@ _DECLARED = (
           ("jpeg", "raw", "dng"), readers.TYPES, mistaken_as=("format", "ext"), tags=FORMATS),
     Field("rating", readers.rating, compares("{} stars", "{} star", none="unrated", rejected="rejected"),
           "Stars. A comparison never matches an unrated picture", (">=4", "none", "rejected"),
-          ("5", ">=4", ">=3", "none", "rejected"), mistaken_as=("stars",),
+          ("5", ">=4", ">=3", "none", "rejected"), "Stars", ("stars",),
+          bins={"★★★★★": "5", "★★★★ or more": ">=4", "★ or more": ">=1", "Rejected": "rejected"},
           columns={"rating": Described(np.float32, lambda said: said.rating)}),
     Field("width", readers.number, compares("{} px wide"), "In pixels, upright", (">3000",),
           columns={"width": Found(np.float32, lambda picture: picture.width)}),
@@ -280,7 +283,7 @@ _DECLARED = (
                    "is:blurred": Found(bool, _is_blurred),
                    "is:stacked": Stored(bool, pictures.c.stack.is_not(None)),
                    "is:checked": Stored(bool, pictures.c.id.in_(select(schema.checked.c.picture_id)))}),
-    Field("stack", readers.number, compares("stack {}"), "The frames of one stack", ("17",),
+    Field("stack", readers.number, lambda _: "frames of one stack", "The frames of one stack", ("17",),
           columns={"stack": Stored(np.int32, func.coalesce(pictures.c.stack, 0)),
                    "sharpness": Found(np.float32, lambda picture: picture.sharpness or 0)}),
     Field("set", readers.named_set, says("set {}"), "A set that you have made", ("shortlist",),
