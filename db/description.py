@@ -35,6 +35,8 @@ class Description:
     """Degrees clockwise that a sidecar adds to the file's own orientation."""
 
 
+NOTHING = Description()
+
 _LISTS = ("keywords", "keyword_paths", "creator", "names")
 _UNITED = ("keywords", "keyword_paths", "names")
 _FIRST_SECOND = "0000-01-01T00:00:00"
@@ -74,14 +76,14 @@ def merge(descriptions: Sequence[Description]) -> Description:
     if len(descriptions) == 1:
         return descriptions[0]
     merged: dict[str, Any] = {}
-    for description in reversed(descriptions):
-        given = to_json(description)
-        if given.get("rating") == 0 and "rating" in merged:
-            del given["rating"]  # Cameras write "unrated" into every file.
-        merged |= given
-    for name in _UNITED:
-        merged[name] = _distinct(word for each in descriptions for word in getattr(each, name))
-    merged["custom"] = {name: text for each in reversed(descriptions) for name, text in each.custom.items()}
+    for description in descriptions:
+        for name, value in () if description is NOTHING else to_json(description).items():
+            if name in _UNITED:
+                merged[name] = distinct(merged.get(name, ()) + value)
+            elif name == "custom":
+                merged[name] = value | merged.get(name, {})
+            elif not merged.get(name):  # Not even a rating of 0, which cameras write into every file.
+                merged[name] = value
     return Description(**merged)
 
 
@@ -101,8 +103,8 @@ def tagged(description: Description, keywords: Mapping[str, bool], rating: int |
     pruned = ("|".join(each for each in path.split("|") if each.casefold() not in removed) for path in paths)
     return replace(
         description,
-        keywords=_distinct(word for word in words if word.casefold() not in removed),
-        keyword_paths=_distinct(path for path in pruned if "|" in path),
+        keywords=distinct(word for word in words if word.casefold() not in removed),
+        keyword_paths=distinct(path for path in pruned if "|" in path),
         rating=description.rating if rating is None else rating,
     )
 
@@ -120,7 +122,7 @@ def taken_span(taken: str) -> tuple[str, str]:
     return first + _FIRST_SECOND[len(first) :], last + last_second[len(last) :]
 
 
-def _distinct(words: Iterable[str]) -> tuple[str, ...]:
+def distinct(words: Iterable[str]) -> tuple[str, ...]:
     """Without repeats that differ only in case; the first spelling stays."""
     spellings: dict[str, str] = {}
     for word in words:

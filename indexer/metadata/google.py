@@ -27,7 +27,7 @@ def read(content: bytes, name: str, own: Description) -> Source | None:
     # Any program's JSON may lie beside a picture.
     with suppress(ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError):
         return Source(_takeout(json.loads(content), own) if start == b"{" else _picasa(content, name, own))
-    return Source(Description())
+    return Source()
 
 
 def _takeout(told: dict[str, Any], own: Description) -> Description:

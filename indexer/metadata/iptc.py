@@ -33,7 +33,8 @@ def unwrap(bare: bytes, photoshop: bytes) -> tuple[bytes, bool]:
 
 def read(block: bytes, xmp: Description) -> Source:
     """Without the texts that are only the beginning of one in `xmp`."""
-    datasets = _datasets(block)
+    if not (datasets := _datasets(block)):
+        return Source()
 
     def texts(number: int) -> tuple[str, ...]:
         return clean_all(legacy_text(raw) for raw in datasets[number] if not _is_cut(raw, xmp))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from db.description import Description, merge
+from db.description import Description, distinct, merge
 from detector.decoding import metadata_digest
 from detector.decoding.containers import Container, split
 from detector.errors import UnreadablePicture
@@ -28,7 +28,8 @@ def describe(
         container = Container("")
     inside = _embedded(container)
     own = merge([source.description for source in inside])
-    own = replace(own, taken=_taken(inside))
+    if (taken := _taken(inside)) != own.taken:
+        own = replace(own, taken=taken)
     if not sidecars:
         return own
     edited = first(source.edited for source in inside)
@@ -43,35 +44,34 @@ def describe(
             outdated = bool(edited and source.edited and edited > source.edited)
         (older if outdated else newer).append(source)
     itself = Source(own, lists_keywords=bool(own.keywords) or any(each.lists_keywords for each in inside))
-    turn = first(_turn(container, source.orientation) for source in newer)
-    return replace(
-        _layered(newer, itself, older), turn=turn or first(each.description.turn for each in newer)
-    )
+    turn = first(_turn(container, source.orientation) for source in newer if source.orientation)
+    return _layered(newer, itself, older, turn)
 
 
-def _layered(newer: list[Source], itself: Source, older: list[Source]) -> Description:
+def _layered(newer: list[Source], itself: Source, older: list[Source], turn: int | None) -> Description:
     """A list of keywords or names replaces those below it, so that an editor can take one away."""
     layers = [*newer, itself, *older]
     described = [layer.description for layer in layers]
     merged = merge(described)
-    listed = merge(
-        described[: next((at for at, layer in enumerate(layers, 1) if layer.lists_keywords), None)]
-    )
-    named = next((at for at, layer in enumerate(layers, 1) if layer.lists_names), None)
+    listing = described[: first(at for at, layer in enumerate(layers, 1) if layer.lists_keywords)]
+    naming = described[: first(at for at, layer in enumerate(layers, 1) if layer.lists_names)]
+    keywords = distinct(word for each in listing for word in each.keywords)
+    paths = distinct(path for each in listing for path in each.keyword_paths)
     # An editor that knows no trees leaves its keywords in theirs.
-    kept = tuple(path for path in merged.keyword_paths if path.rpartition("|")[2] in listed.keywords)
+    kept = tuple(path for path in merged.keyword_paths if path.rpartition("|")[2] in keywords)
     return replace(
         merged,
-        keywords=listed.keywords,
-        keyword_paths=listed.keyword_paths or kept,
-        names=merge(described[:named]).names,
-        taken=_most_exact([_taken([layer]) for layer in layers]),
+        keywords=keywords,
+        keyword_paths=paths or kept,
+        names=distinct(name for each in naming for name in each.names),
+        taken=_most_exact([layer.description.taken or layer.created for layer in layers]),
         # Unlike a camera's, a sidecar's 0 is deliberate: the stars were taken away.
         rating=first([*(source.description.rating for source in newer), merged.rating]),
+        turn=turn or merged.turn,
     )
 
 
-def _turn(container: Container, wanted: int | None) -> int | None:
+def _turn(container: Container, wanted: int) -> int | None:
     """Many programs write 1 into every sidecar, so that says nothing."""
     own = container.orientation if container.orientation != 1 else container.exif.orientation
     for cycle in _CLOCKWISE:
@@ -90,6 +90,8 @@ def _embedded(container: Container) -> list[Source]:
 
 
 def _png_texts(raw: dict[str, bytes]) -> Source:
+    if not raw:
+        return Source()
     texts = {keyword: legacy_text(text) for keyword, text in raw.items()}
     description = Description(
         title=texts.get("Title"),

@@ -61,12 +61,10 @@ class Properties:
         return name in self._values
 
     def texts(self, name: str) -> tuple[str, ...]:
-        return clean_all(
-            value if isinstance(value, str) else _text(value) for value in self._values.get(name, ())
-        )
+        return clean_all(map(_text, self._values[name])) if name in self._values else ()
 
     def text(self, name: str) -> str | None:
-        return first(self.texts(name))
+        return first(self.texts(name)) if name in self._values else None
 
     def structures(self, name: str) -> list[Properties]:
         return [Properties([value]) for value in self._values.get(name, ()) if not isinstance(value, str)]
@@ -85,8 +83,10 @@ def _items(element: Element) -> list[Element]:
     return [element]
 
 
-def _text(element: Element) -> str | None:
-    return element.findtext(f".//{_RDF}value") if len(element) else element.text
+def _text(value: Element | str) -> str | None:
+    if isinstance(value, str):
+        return value
+    return value.findtext(f".//{_RDF}value") if len(value) else value.text
 
 
 def parse_xml(packet: bytes) -> Element | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date, time
 from typing import NamedTuple, TypeVar
 
-from db.description import Description
+from db.description import NOTHING, Description
 
 T = TypeVar("T")
 
@@ -22,7 +22,7 @@ _LEAST_PERCENTS = (1, 13, 38, 63, 88)
 class Source(NamedTuple):
     """What one block of metadata says."""
 
-    description: Description
+    description: Description = NOTHING
     created: str | None = None
     """When the file was made, which counts only where no block says when the picture was taken."""
     lists_keywords: bool = False
@@ -36,11 +36,16 @@ class Source(NamedTuple):
 
 
 def first(values: Iterable[T | None]) -> T | None:
-    return next((value for value in values if value is not None), None)
+    for value in values:
+        if value is not None:
+            return value
+    return None
 
 
 def clean(text: str | None) -> str | None:
-    lines = _CONTROLS.sub("", text or "").replace("\r\n", "\n").replace("\r", "\n")
+    if not text:
+        return None
+    lines = _CONTROLS.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
     return unicodedata.normalize("NFC", lines).strip() or None
 
 
@@ -118,6 +123,8 @@ def keywords(values: Sequence[str]) -> tuple[str, ...]:
 def keyword_trees(paths: Iterable[str], separator: str) -> Description:
     """The leaves as keywords, and the paths that have more than a leaf."""
     trees = [tree for path in paths if (tree := clean_all(path.split(separator)))]
+    if not trees:
+        return NOTHING
     return Description(
         keywords=tuple(tree[-1] for tree in trees),
         keyword_paths=tuple("|".join(tree) for tree in trees if len(tree) > 1),

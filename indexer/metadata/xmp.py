@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
-from db.description import Description, merge
+from db.description import Description, distinct
 from indexer.metadata import values
 from indexer.metadata.rdf import Properties, parse_xml
 from indexer.metadata.values import Source, first, keyword_trees, timestamp
@@ -18,7 +17,7 @@ _NOT_PEOPLE = ("Pet", "Focus", "BarCode")
 
 def read(packets: Sequence[bytes]) -> Source:
     if not packets:
-        return Source(Description())
+        return Source()
     xmp = Properties.parse(packets)
     places = xmp.structures("iptc:LocationShown") + xmp.structures("iptc:LocationCreated")
 
@@ -30,12 +29,13 @@ def read(packets: Sequence[bytes]) -> Source:
 
     rating, percent = _number(xmp.text("xmp:Rating")), _number(xmp.text("windows:Rating"))
     shown = "; ".join(xmp.texts("iptc:PersonInImage"))
+    keywords, keyword_paths = _keywords(xmp)
     description = Description(
         title=xmp.text("dc:title"),
         caption=xmp.text("dc:description"),
         headline=xmp.text("photoshop:Headline"),
         creator=xmp.texts("dc:creator"),
-        names=tuple(_face_names(xmp)),
+        names=distinct(_face_names(xmp)),
         copyright=xmp.text("dc:rights"),
         credit=xmp.text("photoshop:Credit"),
         usage_terms=xmp.text("rights:UsageTerms"),
@@ -47,11 +47,13 @@ def read(packets: Sequence[bytes]) -> Source:
         gps=values.place(_coordinate(xmp, "exif:GPSLatitude"), _coordinate(xmp, "exif:GPSLongitude")),
         rating=first([values.stars(rating), values.stars_from_percent(percent)]),
         custom={"Person shown": shown} if shown else {},
+        keywords=keywords,
+        keyword_paths=keyword_paths,
     )
     orientation = xmp.text("tiff:Orientation") or ""
     created, edited = date("xmp:CreateDate", "exif:DateTimeDigitized"), date("xmp:MetadataDate")
     return Source(
-        merge([description, _keywords(xmp)]),
+        description,
         created=created,
         lists_keywords=any(name in xmp for name in ("dc:subject", *_TREES, *_SLASHED_TREES)),
         lists_names=bool(description.names),
@@ -61,7 +63,8 @@ def read(packets: Sequence[bytes]) -> Source:
     )
 
 
-def _keywords(xmp: Properties) -> Description:
+def _keywords(xmp: Properties) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The flat ones with the trees' leaves, and the trees."""
     flat = values.keywords(xmp.texts("dc:subject"))
     paths = [*(path for name in _TREES for path in xmp.texts(name)), *_categories(xmp)]
     # A slash may also be part of a name, as in AC/DC. digiKam's other spellings then say so.
@@ -72,7 +75,7 @@ def _keywords(xmp: Properties) -> Description:
     ]
     # Our exports name `People|2` in full, as `People: 2`, since its leaf alone says nothing.
     leaves = keyword_trees([path for path in paths if path.replace("|", ": ") not in flat], "|").keywords
-    return replace(keyword_trees(paths, "|"), keywords=(*flat, *leaves))
+    return distinct((*flat, *leaves)), distinct(keyword_trees(paths, "|").keyword_paths)
 
 
 def _categories(xmp: Properties) -> Iterator[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 _ORIENTATION, _EXIF, _GPS = 0x0112, 0x8769, 0x8825
 _COLOUR_SPACE, _INTEROPERABILITY, _UNCALIBRATED = 0xA001, 0xA005, 0xFFFF
@@ -87,7 +87,7 @@ class Directory:
         return next(iter(self.integers(tag)), default)
 
     def child(self, tag: int) -> Directory:
-        return Directory(self.file, self.integer(tag))
+        return Directory(self.file, self.integer(tag)) if tag in self else _EMPTY
 
     def chain(self) -> Iterator[Directory]:
         """This directory and those after it, up to the end or a loop."""
@@ -101,6 +101,9 @@ class Directory:
     def _read_pointer(self, at: int) -> int:
         fits = at + self._pointer.size <= len(self.file)
         return self._pointer.unpack_from(self.file, at)[0] if fits else 0
+
+
+_EMPTY = Directory()
 
 
 def write_directory(file: bytearray, entries: Mapping[int, Entry]) -> int:
@@ -121,9 +124,9 @@ def write_directory(file: bytearray, entries: Mapping[int, Entry]) -> int:
 
 @dataclass(frozen=True)
 class Exif:
-    main: Directory = field(default_factory=Directory)
-    photo: Directory = field(default_factory=Directory)
-    gps: Directory = field(default_factory=Directory)
+    main: Directory = _EMPTY
+    photo: Directory = _EMPTY
+    gps: Directory = _EMPTY
 
     @classmethod
     def of(cls, main: Directory) -> Exif:
