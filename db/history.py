@@ -1,7 +1,9 @@
 """Changes to the user's own data, kept as the rows that went and came, so that any can be undone."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Table, delete, insert, select
@@ -68,24 +70,28 @@ def undo(connection: Connection, number: int | None = None) -> Change:
 
 
 def _apply(connection: Connection, diffs: Sequence[Diff]) -> tuple[int, ...]:
-    changed: dict[Table, set[int]] = {}
+    lost: defaultdict[Table, set[int]] = defaultdict(set)
+    gained: defaultdict[Table, set[int]] = defaultdict(set)
     for name, removed, added in diffs:
         table = schema.tables.tables[name]
         columns = table.c.keys()
-        statements = (
-            (f"DELETE FROM {name} WHERE {' AND '.join(f'{each} = ?' for each in columns)}", removed),
-            (f"INSERT OR IGNORE INTO {name} VALUES ({', '.join('?' * len(columns))})", added),
-        )
-        for statement, rows in statements:
+        for statement, rows, ids in (
+            (f"DELETE FROM {name} WHERE {' AND '.join(f'{each} = ?' for each in columns)}", removed, lost),
+            (f"INSERT OR IGNORE INTO {name} VALUES ({', '.join('?' * len(columns))})", added, gained),
+        ):
             if rows and connection.exec_driver_sql(statement, list(map(tuple, rows))).rowcount != len(rows):
                 raise InvalidUserData("A later change builds on that one. Undo the later one first.")
-        if "picture_id" in columns:
-            changed[table] = {row[columns.index("picture_id")] for row in (*removed, *added)}
+            if "picture_id" in columns:
+                ids[table].update(map(itemgetter(columns.index("picture_id")), rows))
 
-    pictures.refresh(connection, changed.get(schema.keywords, set()) | changed.get(schema.ratings, set()))
+    uncovered = lost[schema.keywords] | (lost[schema.ratings] - gained[schema.ratings])
+    pictures.refresh(connection, uncovered)
+    if tagged := (gained[schema.keywords] | gained[schema.ratings]) - uncovered:
+        pictures.retag(connection, tagged, words=bool(gained[schema.keywords]))
+    changed = [*lost.items(), *gained.items()]
     # The caches hold nothing of sets and answers.
     if touched := [
-        ids for table, ids in changed.items() if table not in (schema.set_members, schema.answers)
+        ids for table, ids in changed if ids and table not in (schema.set_members, schema.answers)
     ]:
         pictures.touch(connection, set().union(*touched))
-    return tuple(sorted(set().union(*changed.values())))
+    return tuple(sorted(set().union(*(ids for _, ids in changed))))

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -35,7 +35,7 @@ from db.schema import (
     unsettled,
 )
 from db.store import Store
-from db.words import index_words, remove_words
+from db.words import index_keywords, index_words, remove_words
 
 T = TypeVar("T")
 
@@ -156,15 +156,38 @@ def settle(store: Store) -> None:
             connection.execute(delete(unsettled).where(unsettled.c.picture_id == each))
 
 
+def retag(connection: Connection, ids: Collection[int], words: bool) -> None:
+    """`refresh` for pictures that have only gained tags, which go on top of what they show already."""
+    for batch in batches(sorted(ids)):
+        tag = _tagger(connection, batch)
+        shown = select(descriptions).where(among(descriptions.c.picture_id, batch))
+        rows = connection.execute(shown.where(descriptions.c.copies.is_(None))).all()
+        new = {each: tag(each, from_json(description)) for each, description, _ in rows}
+        if new:
+            connection.exec_driver_sql(
+                "UPDATE descriptions SET description = ? WHERE picture_id = ?",
+                [(json.dumps(to_json(description)), each) for each, description in new.items()],
+            )
+            index_keywords(connection, new if words else {})
+        refresh(connection, {*batch} - new.keys())
+    stars = select(ratings.c.rating).where(ratings.c.picture_id == pictures.c.id)
+    rated = update(pictures).where(among(pictures.c.id, ids), stars.exists())
+    connection.execute(rated.values(rating=stars.scalar_subquery()))
+
+
+def _tagger(connection: Connection, ids: Sequence[int]) -> Callable[[int, Description], Description]:
+    """Gives a description of one of these pictures the user's keywords and rating."""
+    stars: dict[int, int] = dict(connection.execute(select(ratings).where(among(ratings.c[0], ids))).all())
+    tags: defaultdict[int, dict[str, bool]] = defaultdict(dict)
+    for each, keyword, added in connection.execute(select(keywords).where(among(keywords.c[0], ids))).all():
+        tags[each][keyword] = added
+    return lambda each, description: tagged(description, tags[each], stars.get(each))
+
+
 def _refresh(connection: Connection, ids: Sequence[int]) -> None:
     own_files = _visible_files(connection, ids)
     catalogued = _catalogue_rows(connection, ids)
-    stars: dict[int, int] = dict(
-        connection.execute(select(ratings).where(ratings.c.picture_id.in_(ids))).all()
-    )
-    tags: defaultdict[int, dict[str, bool]] = defaultdict(dict)
-    for each, keyword, added in connection.execute(select(keywords).where(keywords.c.picture_id.in_(ids))):
-        tags[each][keyword] = added
+    tag = _tagger(connection, ids)
 
     hinted = select(descriptions.c.picture_id, func.json_extract(descriptions.c.description, "$.turn"))
     hints = dict(connection.execute(hinted.where(descriptions.c.picture_id.in_(ids))).all())
@@ -175,11 +198,12 @@ def _refresh(connection: Connection, ids: Sequence[int]) -> None:
         own = [from_json(row.description) for row in rows]
         everything = merge([*catalogued[each], *own])
         paths = [row.path for row in rows]
-        merged = completed(tagged(everything, tags[each], stars.get(each)), paths)
+        merged = completed(tag(each, everything), paths)
         copies: dict[str, tuple[list[int], Description]] = {}
         for row, description in zip(rows[1:], own[1:], strict=True):
-            led = tagged(merge([*catalogued[each], description, everything]), tags[each], stars.get(each))
-            led = completed(led, [row.path, *paths])
+            led = completed(
+                tag(each, merge([*catalogued[each], description, everything])), [row.path, *paths]
+            )
             if differs(led, merged):
                 copies.setdefault(repr(led), ([], led))[0].append(row.id)
         others = [[file_ids, to_json(led)] for file_ids, led in copies.values()]

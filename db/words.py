@@ -4,7 +4,7 @@ Stems answer words and phrases. Spellings answer prefixes, and are the collectio
 Only the tokens of `db.tokens`, which hold no quote, ever stand in a MATCH expression.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -44,7 +44,7 @@ class Phrase:
 def searchable_texts(description: Description, paths: Sequence[str]) -> dict[str, list[str]]:
     """A picture's values under each of `COLUMNS`. `paths` are its files, relative to their roots."""
     values: dict[str, Iterable[str | None]] = {
-        "keyword": [*description.keywords, *description.keyword_paths],
+        "keyword": _keywords(description),
         "title": [description.title],
         "caption": [description.caption],
         "headline": [description.headline],
@@ -74,6 +74,14 @@ def index_words(
         )
 
 
+def index_keywords(connection: Connection, descriptions: Mapping[int, Description]) -> None:
+    """`index_words` where nothing else has changed."""
+    cells = {n: _cell(map(_forms, _keywords(each))) for n, each in sorted(descriptions.items())}
+    for place, table in enumerate(_TABLES if cells else ()):
+        rows = [(cell[place], id_) for id_, cell in cells.items()]
+        connection.exec_driver_sql(f"UPDATE {table} SET keyword = ? WHERE rowid = ?", rows)
+
+
 def remove_words(connection: Connection, ids: Iterable[int]) -> None:
     if rows := [(id_,) for id_ in sorted(ids)]:
         for table in _TABLES:
@@ -99,6 +107,10 @@ def dictionary(connection: Connection, start: str, shortest: int, longest: int) 
     query = "SELECT term FROM vocabulary WHERE term >= ? AND term < ? AND length(term) BETWEEN ? AND ?"
     terms = connection.exec_driver_sql(query, (start, start + "\U0010ffff", shortest, longest)).scalars()
     return [term for term in terms if _OF not in term]
+
+
+def _keywords(description: Description) -> tuple[str, ...]:
+    return description.keywords + description.keyword_paths
 
 
 def _expression(phrase: Phrase, spelt: bool) -> str:

@@ -1,16 +1,23 @@
+from contextlib import suppress
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sqlalchemy import select
 
 from db import history, userdata
-from db.schema import corrections, pictures
+from db.description import Description
+from db.pictures import refresh
+from db.schema import corrections, descriptions, pictures
 from devtools.made_index import Made, build_index, found
 
 
 @pytest.fixture(scope="module")
 def store(tmp_path_factory):
-    entries = [Made(f"{n}.jpg", findings=found(presence="unsure")) for n in range(1, 6)]
+    tagged = Description(keywords=("SEA", "Brest"), keyword_paths=("Places|Brest",), rating=2)
+    entries = [
+        Made(f"{n}.jpg", tagged if n % 2 else Description(), found(presence="unsure")) for n in range(1, 6)
+    ]
     with build_index(
         tmp_path_factory.mktemp("index"), [*entries, Made("gone.jpg", state="missing")]
     ) as store:
@@ -88,3 +95,29 @@ def test_a_saved_search_is_replaced_only_on_request(connection):
 def test_an_unusable_name_is_refused(connection, name):
     with pytest.raises(userdata.InvalidUserData, match="A name"):
         userdata.add_to_set(connection, name, [1])
+
+
+_words = st.lists(
+    st.sampled_from(["sea", "Sea", "Places", "Brest", "Places|Brest", "Places|Oslo"]), max_size=2
+)
+
+
+@given(steps=st.lists(st.tuples(st.sets(st.integers(1, 5)), _words, _words, st.none() | st.integers(-1, 5))))
+def test_tags_one_after_another_give_what_a_rescan_would(store, steps):
+    def shown():
+        described = connection.scalars(select(descriptions.c.description))
+        stems = connection.exec_driver_sql("SELECT keyword FROM stems").scalars()
+        return (
+            [{k: sorted(v) if isinstance(v, list) else v for k, v in each.items()} for each in described],
+            [sorted(each.split(" ¦ ")) for each in stems],
+            connection.scalars(select(pictures.c.rating)).all(),
+        )
+
+    with store.write() as connection:
+        for step in steps:
+            with suppress(userdata.InvalidUserData):
+                userdata.tag(connection, *step)
+        before = shown()
+        refresh(connection, range(1, 6))
+        assert shown() == before
+        connection.rollback()
