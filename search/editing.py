@@ -11,23 +11,27 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from db import analyses, history, schema, userdata
+from db import analyses, history, schema, thumbnails, userdata
 from db.errors import InvalidUserData
 from db.history import Change
 from db.store import Store
 from db.userdata import SavedSearch
 from detector.edits import SAME_PERSON, Edits, Mark, in_shares, roster, shown
+from detector.errors import DetectorError, UnreadablePicture
 from detector.findings import Box, Findings, Joint, Person
 from detector.record import rounded
 from detector.skeleton import JOINTS
-from detector.steps import given
+from detector.steps import Plan, Strength, given, strength
+from detector.thumbnail import THUMBNAIL_VERSION, thumbnail
 from search.loading import load_pictures, unedited
 from search.ordering import SORTS
 from search.picture import Picture
 from search.results import Results
+from search.storing import as_analysis
 
 if TYPE_CHECKING:
     from search.content.examples import Examples
+    from search.content.networks import Networks
 
 Pictures = str | Results | Iterable[int | Picture]
 """A query, its results, or any pictures or ids."""
@@ -38,6 +42,7 @@ Teachable = Pictures | Iterable[tuple[int, int]]
 class Editing(ABC):
     store: Store
     examples: Examples
+    networks: Networks
 
     @abstractmethod
     def search(self, query: str = "") -> Results: ...
@@ -139,7 +144,7 @@ class Editing(ABC):
         with self.store.write() as connection:
             turn = userdata.setting(connection, schema.turns, {picture_id: (picture.turned + degrees) % 360})
             change = history.record(connection, _TURN, turn)
-        self._analyse_again(picture_id)
+        self._analyse_again(self.picture(picture_id))
         return change
 
     def teach(self, name: str, *, yes: Teachable = (), no: Teachable = ()) -> Change:
@@ -202,8 +207,8 @@ class Editing(ABC):
         """Take back the change with this id, or else the latest."""
         with self.store.write() as connection:
             undone = history.undo(connection, change)
-        for picture_id in undone.pictures if undone.label == _TURN else ():
-            self._analyse_again(picture_id)
+        for picture in load_pictures(self.store, undone.pictures if undone.label == _TURN else ()):
+            self._analyse_again(picture)
         return undone
 
     def _ids(self, pictures: Pictures) -> list[int]:
@@ -258,14 +263,44 @@ class Editing(ABC):
             )
 
     def _described(self, picture: Picture, box: Box) -> Mark:
-        return Mark(box, person=Person(box, 1, edited=True))
+        """With their file out of reach, a person is a box alone."""
+        plan = _plan(picture)
+        try:
+            decoded = picture.decoded(plan.side)
+        except UnreadablePicture:
+            return Mark(box, person=Person(box, 1, edited=True))
+        with self.networks.detector(plan) as detector:
+            found = detector.describe(decoded, box, picture.people)
+        appearance = b"" if found.appearances is None else found.appearances[0].astype("<f2").tobytes()
+        person = replace(found.people[0], box=box, edited=True)
+        return Mark(box, person=person, face=found.faces[0] if found.faces else None, appearance=appearance)
 
-    def _analyse_again(self, picture_id: int) -> None:
+    def _analyse_again(self, picture: Picture) -> None:
+        """After a turn. What cannot be done now, the next scan does."""
+        with self.store.read() as connection:
+            degrees = userdata.read_turn(connection, picture.id)
+        try:
+            decoded = picture.decoded(_plan(picture).side).turned(-picture.turned % 360)
+            with self.networks.detector(_plan(picture)) as detector:
+                hinted = replace(decoded, suggested_turn=picture.description.turn or 0)
+                [found] = detector.analyse_many([hinted], turns=[degrees])
+        except DetectorError:
+            with self.store.write() as connection:
+                analyses.set_versions(connection, {picture.id: dict.fromkeys(picture.versions)})
+            return
         with self.store.write() as connection:
-            analyses.redo_analysis(connection, [picture_id])
+            thumbnails.save_thumbnail(self.store, picture.hash, thumbnail(decoded.turned(found.turned).image))
+            versions = {**found.versions, "thumbnail": THUMBNAIL_VERSION}
+            analyses.record_analyses(connection, [as_analysis(picture.id, replace(found, versions=versions))])
 
 
 _TURN = "turn a picture"
+
+
+def _plan(picture: Picture) -> Plan:
+    """The analysis that it has had. An index of the classic engine needs no download."""
+    engine = Strength.CLASSIC if strength(picture.versions) is Strength.CLASSIC else Strength.NEURAL
+    return Plan(engine).keeping(picture.versions)
 
 
 def _fitted(edits: Edits | None, found: Findings) -> Edits:
