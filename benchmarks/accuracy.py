@@ -18,7 +18,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import classic, posture
+from benchmarks import classic, lineups, posture
 from devtools import body_figures, datasets, figures
 from devtools.copies import KINDS, make_copies
 from devtools.scans import paired, scanned
@@ -92,6 +92,7 @@ GATED: dict[str, Callable[[Path, Path], Figures]] = {
     "portraits": posture.portrait_figures,
     "outlines": classic.outline_figures,
     "classic": classic.engine_figures,
+    "line-ups": lineups.line_up_figures,
     "quick": partial(scene_figures, quick=True),
 }
 PARTS = {

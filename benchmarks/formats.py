@@ -24,10 +24,10 @@ from indexer.scanning.method import Method
 from PIL import Image
 
 from benchmarks.timing import timed
+from db.stamps import file_stamp
 from devtools import datasets
 from devtools.copies import KINDS
 from devtools.made_pictures import dng, save
-from indexer.scanning.disk import file_stamp
 from indexer.scanning.pool import LocalPool
 from indexer.scanning.tasks import Analysed, AnalyseFiles, ReadFile, Subject
 

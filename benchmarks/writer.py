@@ -24,7 +24,7 @@ from db import files, pictures, roots, schema
 from db.description import Description
 from db.outcomes import Analysis, Reading
 from db.store import DATABASE, THUMBNAILS, Store
-from detector.steps import VERSIONS
+from detector.steps import Plan
 from detector.thumbnail import THUMBNAIL_VERSION
 from indexer.scanning.first_pass import BATCH_FILES
 from indexer.scanning.summary import Summary
@@ -35,7 +35,7 @@ from search import Index
 
 def answers_of(scanned: Path) -> list[Analysed]:
     """What the workers sent when that index was made."""
-    versions = {**VERSIONS["neural"], "thumbnail": THUMBNAIL_VERSION}
+    versions = {**Plan().versions, "thumbnail": THUMBNAIL_VERSION}
     columns = schema.pictures.c
     query = select(columns.id, columns.hash, columns.fingerprint, schema.embeddings.c.vector)
     with Index(scanned) as index, index.store.read() as connection:

@@ -228,7 +228,3 @@ def _declared(stored: Versions) -> dict[str, Step]:
 
 def _method(version: str | None) -> str:
     return (version or "").partition("/")[0]
-
-
-# Until their last users have moved to the names above.
-VERSIONS = {engine: Plan.of(engine).versions for engine in ENGINES}

@@ -24,7 +24,7 @@ from db.store import Store
 from detector.decoding import identify
 from detector.errors import UnreadablePicture
 from detector.findings import Box, Candidate, Findings, Joint, Person, Thing
-from detector.steps import VERSIONS
+from detector.steps import Plan
 from search.storing import as_analysis
 
 _FORMATS = {"JPG": "JPEG", "TIF": "TIFF"}
@@ -132,7 +132,7 @@ def _hash(place, made):
 def _versioned(findings):
     if findings.versions:
         return findings
-    versions = dict(VERSIONS["neural"])
+    versions = Plan().versions
     if findings.embedding is None:
         del versions["embedding"]
     return replace(findings, versions=versions)

@@ -73,7 +73,12 @@ _PICTURES = (
     .where(_LISTED)
 )
 _FILES = (
-    select(pictures.c.id, files.c.root_id, roots.c.path, *files.c["path", "id", "hash", "format", "error"])
+    select(
+        pictures.c.id,
+        files.c.root_id,
+        roots.c.path,
+        *files.c["path", "id", "format", "hash", "error", "stamp"],
+    )
     .select_from(files.join(roots).join(pictures))
     .where(_LISTED, files.c.state != "missing")
     .order_by(files.c.id != pictures.c.file_id, roots.c.path, files.c.path)
@@ -196,15 +201,8 @@ def _picture(store: Store, row: Row, own_files: list[Row], versions: Any, prefer
     merged = from_json(json.loads(described))
     led = {file: from_json(each) for ids, each in json.loads(copies or "[]") for file in ids}
     own = [
-        File(
-            Place(root_id, root, name).absolute(),
-            name,
-            (kind or "").lower(),
-            led.get(n, merged),
-            known,
-            error,
-        )
-        for _, root_id, root, name, n, known, kind, error in own_files
+        File(Place(root_id, root, name).absolute(), name, (kind or "").lower(), led.get(n, merged), *rest)
+        for _, root_id, root, name, n, kind, *rest in own_files
     ]
     fitting = len(own)
     if prefer and fitting > 1:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,6 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import msgspec
 
 from db.description import Description
+from db.stamps import file_stamp, own_stamp
 from detector.edits import Edits
 from detector.errors import UnreadablePicture
 from detector.findings import Box, Candidate, Findings, Person, Presence, Record, Thing
@@ -27,7 +29,7 @@ if TYPE_CHECKING:
 _FIELDS = msgspec.json.Decoder(dict[str, msgspec.Raw])
 _NOT_FOUND = _FIELDS.decode(to_json(Record(0, 0)))
 """A stored record lacks the fields that came after it."""
-_LINE_ENDS = {each: f"\\u{each:04x}" for each in (0x85, 0x2028, 0x2029)}  # For some readers.
+_LINE_ENDS = re.compile("[\x85\u2028\u2029]")  # For some readers.
 
 
 class OutOfReach(UnreadablePicture):
@@ -44,6 +46,11 @@ class File(NamedTuple):
     hash: bytes
     """The picture's, but for the RAW half of a pair."""
     error: str | None = None
+    stamp: str = ""
+
+    def is_untouched(self) -> bool:
+        """Since the scan, by its size and times."""
+        return not self.error and own_stamp(self.stamp) == file_stamp(os.stat(self.path))
 
 
 @dataclass(frozen=True)
@@ -164,7 +171,7 @@ class Picture:
         for file in (each for each in self.sources if os.path.isfile(each.path)):
             try:
                 data = Path(file.path).read_bytes()
-                if identify(data).hash == file.hash:
+                if file.is_untouched() or identify(data).hash == file.hash:
                     return file.path, data
                 failure = UnreadablePicture("its file has changed since the scan")
             except OSError as error:
@@ -172,6 +179,11 @@ class Picture:
             except UnreadablePicture as error:
                 failure = error
         raise failure
+
+    def check(self) -> None:
+        """Raises what `open` would, without reading a file that is untouched."""
+        if not (os.path.isfile(self.path) and self.sources[0].is_untouched()):
+            self.open()
 
     def read(self) -> bytes:
         return self.open()[1]
@@ -209,4 +221,4 @@ def json_line(record: Json) -> str:
         line = msgspec.json.encode(record).decode()
     except UnicodeEncodeError:
         return json.dumps(record, separators=(",", ":"), default=lambda raw: msgspec.json.decode(raw))
-    return line if line.isascii() else line.translate(_LINE_ENDS)
+    return line if line.isascii() else _LINE_ENDS.sub(lambda end: f"\\u{ord(end[0]):04x}", line)

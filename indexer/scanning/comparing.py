@@ -11,10 +11,10 @@ from db.drives import UNMOUNTED, mark_absent, mark_files
 from db.files import KnownFile
 from db.folders import KnownFolder, Place, is_under
 from db.outcomes import RETRY
+from db.stamps import full_stamp, own_stamp
 from db.store import Store
 from indexer.metadata import METADATA_VERSION, sidecars
 from indexer.scanning.crawl import Listing, walk, why_away
-from indexer.scanning.disk import full_stamp, own_stamp
 from indexer.scanning.exclusions import Exclusions
 from indexer.scanning.kinds import holds_a_picture, is_named_as_picture, is_video
 from indexer.scanning.meter import Meter

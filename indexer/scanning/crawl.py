@@ -10,10 +10,10 @@ from pathlib import PurePath
 
 from db.folders import Place
 from db.roots import relative
+from db.stamps import file_stamp
 from db.store import DATABASE, THUMBNAILS
 from indexer.metadata import METADATA_VERSION
 from indexer.scanning import windows
-from indexer.scanning.disk import file_stamp
 from indexer.scanning.kinds import holds_a_picture, is_link, is_named_as_picture, is_skipped, placeholder_for
 
 _OUT_OF_REACH = "?"

@@ -1,28 +1,14 @@
-"""Reading the user's files, and the stamps that tell without reading that a file has not changed."""
+"""Reading the user's files."""
 
 import errno
 import io
 import os
 import stat
-from collections.abc import Iterable
 
+from db.stamps import file_stamp
 from detector.errors import UnreadablePicture
 
 _WITHOUT_WAITING = getattr(os, "O_NONBLOCK", 0)  # Opening a pipe would otherwise wait for a writer.
-
-
-def file_stamp(status: os.stat_result, changed: int | None = None) -> str:
-    """The change time is there for editors that keep both the size and the modification time."""
-    return f"{status.st_size}:{status.st_mtime_ns}:{changed or status.st_ctime_ns}"
-
-
-def full_stamp(own: str, sidecars: Iterable[str], reader_version: object) -> str:
-    """What the index keeps. It changes with the file, its sidecars, and the code that reads them."""
-    return " ".join((own, *sidecars, f"v{reader_version}"))
-
-
-def own_stamp(full: str) -> str:
-    return full.partition(" ")[0]
 
 
 def read_whole(path: str, limit: int) -> tuple[bytes, str]:

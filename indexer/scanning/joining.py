@@ -15,12 +15,12 @@ from db import catalogue, pictures, roots
 from db.catalogue import Values
 from db.description import merge
 from db.folders import Place
+from db.stamps import file_stamp
 from db.status import Problem
 from db.store import Store
 from indexer.metadata.catalogue import CatalogueError, Row, read_catalogue
 from indexer.metadata.sidecars import fold
 from indexer.scanning.crawl import reaches
-from indexer.scanning.disk import file_stamp
 from indexer.scanning.summary import Summary
 
 NOT_JOINED = ("", 0)

@@ -25,13 +25,24 @@ _WINDOW = 2000
 _VERSION = re.compile(r"(?<=img_)e(?=\d{4})|[-_ ](edited|edit|bearbeitet|modifié|editado|modificato)(-\d)?$")
 
 
+class _Sets(dict[int, list[int]]):
+    """Disjoint sets, each with its least member first. SciPy's take a second to import."""
+
+    def __missing__(self, each: int) -> list[int]:
+        return self.setdefault(each, [each])
+
+    def merge(self, one: int, other: int) -> None:
+        kept, joining = sorted((self[one], self[other]), key=lambda members: members[0])
+        if kept is not joining:
+            kept += joining
+            self.update(dict.fromkeys(joining, kept))
+
+
 def restack(store: Store) -> None:
     """Find the stacks of the pictures that have changed since the last call."""
     with store.read() as connection:
         if not (changed := stacks.changed_pictures(connection)):
             return
-        from scipy.cluster.hierarchy import DisjointSet
-
         from detector.frames import correlation, sketch
 
         @lru_cache(2 * _WINDOW)
@@ -40,13 +51,12 @@ def restack(store: Store) -> None:
                 return sketch(store.thumbnail_path(frame.hash).read_bytes())
 
         before = stacks.read_stacks(connection)
-        sets, leaders = DisjointSet(changed | before.keys()), dict[int, int]()
+        sets, leaders = _Sets(), dict[int, int]()
         for each in before.keys() - changed:
             sets.merge(each, leaders.setdefault(before[each], each))
 
         def join(one: Frame, other: Frame, cosine: float) -> bool:
-            sets.add(other.id)
-            if not sets.connected(one.id, other.id):
+            if sets[one.id] is not sets[other.id]:
                 least = _least_correlation(one, other, cosine)
                 if least is None or (least and correlation(sketch_of(one), sketch_of(other)) < least):
                     return False
@@ -55,7 +65,7 @@ def restack(store: Store) -> None:
 
         for frames in stacks.neighbourhoods(connection, changed):
             _compare(frames, changed, lambda ids: stacks.embeddings_of(connection, ids), join)
-    after = {each: min(stack) for stack in sets.subsets() if len(stack) > 1 for each in stack}
+    after = {each: stack[0] for each, stack in sets.items() if len(stack) > 1}
     with store.write() as connection:
         moved = (each for each in before.keys() | after.keys() if before.get(each) != after.get(each))
         stacks.write_stacks(connection, {each: after.get(each) for each in moved})

@@ -11,13 +11,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from db.outcomes import RETRY, Analysis, Failure, Former, Reading, Waiting
+from db.stamps import own_stamp
 from detector import Detector, Findings
 from detector.decoding import HEAD, holds_picture, identify
 from detector.errors import DeviceUnavailable, ModelsUnavailable, UnreadablePicture
 from detector.record import from_json
 from detector.steps import Device, Plan
 from detector.thumbnail import THUMBNAIL_VERSION, thumbnail
-from indexer.scanning.disk import own_stamp, read_head, read_whole
+from indexer.scanning.disk import read_head, read_whole
 from indexer.scanning.executor import Tell
 from indexer.scanning.kinds import foreign_format
 
