@@ -9,7 +9,7 @@ from skimage import data
 
 from detector import Detector
 from detector.decoding import decode
-from detector.findings import Box, Colours
+from detector.findings import Box, Colours, Findings, Joint, Person, Thing
 from detector.networks.text import TextEncoder
 from detector.prominence import BLURRED
 from detector.steps import Plan
@@ -64,6 +64,19 @@ def test_equals_are_both_main_and_a_small_person_at_the_edge_is_a_bystander(dete
     assert [person.prominence for person in pair.people] == ["main", "main"]
     found = detector.detect(side_by_side(ORANGE, ORANGE.resize((170, 170))))
     assert [person.prominence for person in from_the_left(found)] == ["main", "bystander"]
+
+
+def test_a_picture_is_not_about_a_hand_or_about_the_driver_of_a_bus():
+    def prominence(person, *things):
+        known = Findings(512, 512, presence="person", people=(person,), objects=things)
+        [found] = Detector("classic").analyse_many([decode(ORANGE)], {"prominence"}, [known])
+        return found.people[0].prominence
+
+    driver = Person(Box(200, 200, 70, 90), 1)
+    assert prominence(driver) == "main"
+    assert prominence(driver, Thing("bus", Box(10, 60, 490, 400), 1)) == "bystander"
+    hand = Person(LEFT, 1, {"neck": Joint(100, 20, 0.2)}, outline=((20, 15, 360, 15, 360, 500),))
+    assert prominence(hand) == "bystander"
 
 
 def test_sharpness_is_that_of_the_main_person_at_any_size_of_file(detector):
