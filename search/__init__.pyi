@@ -1,6 +1,6 @@
-from .errors import IndexUnavailable, PictureNotFound, QueryError
+from .errors import IndexUnavailable, InvalidUserData, PictureNotFound, QueryError
 from .index import Index
 from .picture import Picture
 from .results import Results
 
-__all__ = ["Index", "IndexUnavailable", "Picture", "PictureNotFound", "QueryError", "Results"]
+__all__ = ["Index", "IndexUnavailable", "InvalidUserData", "Picture", "PictureNotFound", "QueryError", "Results"]

@@ -3,6 +3,7 @@
 import unicodedata
 
 from db.errors import IndexUnavailable as IndexUnavailable
+from db.errors import InvalidUserData as InvalidUserData
 
 _SHOWN = 60  # Characters either side of the fault.
 
