@@ -1,9 +1,11 @@
+import io
 import json
 from dataclasses import replace
 
 import cv2
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
@@ -12,7 +14,7 @@ from db.description import Description
 from db.schema import pictures
 from detector.findings import Box, Candidate, Face, Findings, Joint, Person
 from devtools.made_index import Made, build_index, found
-from devtools.made_pictures import QUARTERS, card, exif, save, shows
+from devtools.made_pictures import QUARTERS, card, dng, exif, save, shows
 from search import Index
 from search.export import ExportError, export
 from tests.search.export.conftest import SITTER, listing
@@ -184,11 +186,12 @@ def test_crops_are_of_the_people_who_matched(one, tmp_path):
     assert listing(tmp_path / "out") == ["a_person2.jpg"]
 
 
-def test_no_crop_is_made_of_a_small_preview(one, tmp_path, monkeypatch):
-    results = one()
-    monkeypatch.setattr(type(results[0]), "image", lambda _: card((24, 16)))
+@pytest.mark.parametrize("format", ["crops", "cutouts", "yolo"])
+def test_nothing_is_made_of_the_small_preview_of_a_dng_that_cannot_be_developed(one, tmp_path, format):
+    with tifffile.TiffFile(file := io.BytesIO(dng(preview=card((24, 16))))) as lossy:
+        lossy.pages[0].pages[0].tags["Compression"].overwrite(tifffile.COMPRESSION.JPEGXL_DNG)
     with pytest.raises(ExportError, match="only its preview of 24 × 16"):
-        export(results, "crops", tmp_path / "out")
+        export(one(file.getvalue()), format, tmp_path / "out")
 
 
 @pytest.mark.parametrize("seed", range(4))
