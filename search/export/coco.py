@@ -65,7 +65,7 @@ def _as_in_the_file(picture: Picture) -> Record:
     """The labels are for the user's own file, which no turn in the index changes."""
     require_labels(picture)
     with suppress(OutOfReach):
-        picture.read()  # Raises if another picture has taken its name.
+        picture.check()  # Raises if another picture has taken its name.
     return turned_to(picture.findings, 0)
 
 
