@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-THUMBNAIL_VERSION = "jpeg400/1"
+THUMBNAIL_VERSION = "jpeg400/2"
 THUMBNAIL_SIDE = 400
 _QUALITY = 80
 
