@@ -9,9 +9,9 @@ from db.description import Description
 
 _DAY = r"(?P<year>1[89]\d\d|20\d\d)(?P<mark>[-_. ]?)(?P<month>\d\d)(?P=mark)(?P<day>\d\d)"
 _CLOCK = r"(?P<hour>\d\d?)(?P<colon>[-_.:h]?)(?P<minute>\d\d)(?P=colon)(?P<second>\d\d)(?:\d{3})?"
-_TIME = rf"(?:[-_ T]{{0,3}}| at ){_CLOCK}"
+_TIME = rf"(?:[-_ T]{{0,3}}| [^\W\d]{{1,4}} ){_CLOCK}"
 _STAMP = re.compile(rf"(?<![^\W_]){_DAY}(?:{_TIME}(?:\s?(?P<half>[AP])M)?)?(?![^\W_])")
-_MAKERS = re.compile(r"\b(IMG|VID|PXL|DSC|PANO|BURST|Screenshot)(?=\d{8})", re.IGNORECASE)
+_MAKERS = re.compile(r"(IMG|VID|PXL|DSC|PANO|BURST|Screenshot)(?=\d{8})", re.IGNORECASE)
 _DIGITAL = 1990
 
 
@@ -44,8 +44,8 @@ def date_in_name(path: str) -> str | None:
         except ValueError:
             continue
         clock = _clock(found)
-        has_word = re.search(r"[^\W\d_]{2}", name)
-        if day <= date.today() and (found["mark"] or (day.year >= _DIGITAL and (clock or has_word))):
+        is_named = re.search(r"[^\W\d_]{2}", name) and not name[found.end("day") :][:1].isdigit()
+        if day <= date.today() and (found["mark"] or (day.year >= _DIGITAL and (clock or is_named))):
             return f"{day}T{clock}" if clock else str(day)
     return None
 
