@@ -35,6 +35,12 @@ def test_fields_and_the_collections_keywords_are_completed_from_the_keyboard(vis
     expect_total(page, "4 pictures")
     expect(options).to_have_count(0)
 
+    page.locator("#q").fill("keyword:bch people:2")
+    page.locator("#q").evaluate("box => box.setSelectionRange(9, 9)")
+    page.keyboard.type("e")
+    options.filter(has_text="beach").click()
+    expect_total(page, "1 picture")
+
 
 def test_a_refused_query_is_marked_in_place_and_its_fix_is_one_click_away(visit, site):
     page = visit(site, "/?q=people:2 keywrd:beach")
@@ -53,6 +59,12 @@ def test_facets_and_the_histogram_edit_the_query(visit, site):
     page.get_by_title("2019: 2 pictures").click()
     expect_total(page, "2 pictures")
     follow(page, "2019 2")
+    expect_total(page, "4 pictures")
+    expect(page.locator("#facets")).to_have_attribute("aria-busy", "false")
+    page.get_by_role("link", name="beach 4", exact=True).press("Enter")
+    expect_total(page, f"{len(ENTRIES)} pictures")
+    expect(page.get_by_role("link", name="boat 1", exact=True)).to_be_attached()
+    page.keyboard.press("Enter")
     expect_total(page, "4 pictures")
     page.get_by_label("Order").select_option("oldest")
     expect(page.locator(".tile > a")).to_have_text(["fog.jpg", "Low tide", "swim.jpg", "dunes.heic"])

@@ -1,8 +1,13 @@
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
-from tests.web.browser.acting import follow, in_firefox_too, press, tile
-from tests.web.collection import ASTRONAUT, BOAT, BODY, DRAWN, DUNES, FOG, PAIR, SITS, SWIM, TIDE
+from detector.findings import Box, Colours, Face
+from devtools.made_index import Made, body, build_index, found
+from indexer import scan
+from tests.web.browser.acting import expect_total, follow, in_firefox_too, press, tile
+from tests.web.collection import ASTRONAUT, BOAT, BODY, DRAWN, DUNES, FOG, PAIR, SITS, SWIM, TIDE, plugged_in
+from web.server import Site
 
 
 @in_firefox_too
@@ -130,7 +135,8 @@ def test_a_count_can_be_corrected_and_taken_back(visit, site):
     expect(page.locator("#presence")).to_have_text("12 people (corrected)")
     page.keyboard.press("Escape")
     expect(tile(page, TIDE).get_by_label("12 people")).to_be_visible()
-    assert [picture.id for picture in site.index.search("a crowd")] == [TIDE]
+    follow(page, "10 or more 1")
+    expect_total(page, "1 picture")
 
 
 def test_a_double_click_opens_a_picture_whole(visit, site):
@@ -163,7 +169,51 @@ def test_stars_and_keywords_are_set_in_the_viewer(visit, site):
     page = visit(site, f"/?picture={SWIM}")
     press(page, "Remove the keyword beach")
     expect(page.locator("#details-keywords")).to_be_empty()
-    page.keyboard.type("3tlido\n")
+    page.keyboard.type("3tlido, be")
+    expect(page.locator("#keywords option")).to_have_attribute("value", "lido, beach")
+    page.locator("#keyword").fill("lido")
+    page.keyboard.press("Enter")
     expect(page.locator("#details-keywords")).to_have_text("lido")
     described = site.index.picture(SWIM).description
     assert (described.keywords, described.rating) == (("lido",), 3)
+
+
+def test_a_file_that_is_replaced_or_unreadable_is_said_to_be_so(visit, tmp_path):
+    (photos := tmp_path / "photos").mkdir()
+    for name, size in (("swapped.jpg", 64), ("torn.png", 300)):
+        Image.effect_noise((size, size), 50).save(photos / name)
+    (photos / "torn.png").write_bytes((photos / "torn.png").read_bytes()[:60])
+    scan([photos], index=tmp_path / "index", engine="classic", workers=1)
+    Image.new("RGB", (64, 64), "red").save(photos / "swapped.jpg")
+    with Site(tmp_path / "index", port=0) as site:
+        [torn] = site.index.search("people:unreadable")
+        page = visit(site, "/?sort=path")
+        expect(tile(page, torn.id).get_by_label("Unreadable")).to_be_visible()
+        page.get_by_role("link", name="swapped.jpg").click()
+        expect(page.locator(".stage-note")).to_contain_text("has changed since the scan")
+        expect(page.get_by_label("Download the original")).to_be_hidden()
+        page.keyboard.press("ArrowRight")
+        expect(page.locator("#viewer").get_by_text(torn.unreadable)).to_have_count(1)
+
+
+def test_a_group_is_described_one_at_a_time_from_whoever_matched(visit, tmp_path):
+    people = [
+        body(at=(200 * place, 60), colours=Colours(top), prominence="main")
+        for place, top in enumerate(["blue", "red", "green"])
+    ]
+    findings = found(people, faces=(Face(Box(240, 60, 40, 50), 0.9, 2),))
+    photos = plugged_in(tmp_path / "photos", "a.jpg")
+    build_index(tmp_path / "index", [Made("a.jpg", findings=findings)], root=photos, thumbnails=True).close()
+    with Site(tmp_path / "index", port=0) as site:
+        page = visit(site)
+        page.get_by_title("red: 1 picture").click()
+        expect(page.locator("#chips li")).to_have_text(["red top"])
+        tile(page, 1).click()
+        shown = page.locator(".people > li:visible")
+        expect(shown).to_contain_text("red top")
+        expect(page.locator(".overlay-label:not(.unmatched)")).to_have_text(["2"])
+        press(page, "Faces")
+        expect(page.locator("g[data-layer=faces] rect")).to_have_attribute("x", "240")
+        press(page, "Describe person 3")
+        expect(shown).to_contain_text("green top")
+        expect(shown.get_by_text("Same outfit")).to_have_attribute("href", "/?q=outfit-like%3A1%233")

@@ -1,10 +1,11 @@
 from playwright.sync_api import expect
 
 from db import progress
+from detector.steps import Plan
 from devtools.made_index import Made, build_index, found
 from indexer import scan
 from tests.web.browser.acting import expect_total, follow, in_firefox_too, press, search, tile
-from tests.web.collection import BOAT, DUNES, FOG, SWIM, TIDE, UNSURE
+from tests.web.collection import BOAT, DUNES, FOG, SWIM, TIDE, UNSURE, plugged_in
 from web.server import Site
 
 
@@ -75,20 +76,24 @@ def test_a_selection_is_kept_as_a_set_and_pictures_can_leave_it(visit, site):
     tile(page, TIDE).get_by_role("checkbox").click()
     tile(page, SWIM).click()
     press(page, "Add to a set")
-    page.get_by_label("Name", exact=True).fill("Client A")
+    page.get_by_label("Name", exact=True).fill("12” «Paris»")
     press(page, "Save")
-    follow(page, "Client A 2")
+    follow(page, "12” «Paris» 2")
     expect_total(page, "2 pictures")
     tile(page, TIDE).get_by_role("link").press("Space")
     press(page, "Remove from the set")
     expect_total(page, "1 picture")
-    assert [picture.id for picture in site.index.search('set:"client a"')] == [SWIM]
+    assert [picture.id for picture in site.index.search(page.locator("#q").input_value())] == [SWIM]
     page.keyboard.press("Control+a")
     press(page, "Remove from the set")
     expect(page.locator("#library")).to_be_empty()
     press(page, "Undo")
-    expect(tile(page, SWIM)).to_be_visible()
-    press(page, "Delete the set Client A")
+    tile(page, SWIM).get_by_role("checkbox").click()
+    press(page, "Add to a set")
+    page.get_by_label("Name", exact=True).fill("12” «paris»")
+    press(page, "Save")
+    expect(page.locator("#toast")).to_contain_text("holds all of these already")
+    press(page, "Delete the set 12” «Paris»")
     press(page, "Delete")
     expect(page.locator(".tile")).to_have_count(0)
 
@@ -204,6 +209,24 @@ def test_results_appear_while_the_first_scan_runs(visit, tmp_path):
         expect(page.locator("#scan")).to_contain_text("1 of 2 pictures · about 2.0 hours left")
         publish(progress.Progress("watching"))
         expect(page.locator("#scan")).to_contain_text("Watching for changes")
+
+
+def test_rough_tiles_are_marked_and_go_first_and_follow_the_scan_in_place(visit, tmp_path):
+    def entries(findings):
+        return [Made(f"{n:03}.jpg", findings=findings) for n in range(1, 41)]
+
+    photos = plugged_in(tmp_path / "photos", "001.jpg")
+    store = build_index(tmp_path / "index", entries(found(1, versions=Plan.of(quick=True).versions)), root=photos)
+    with store, Site(store.folder, port=0) as site, progress.hold(store, "analysing"):
+        page = visit(site, "/?sort=path")
+        expect(tile(page, 1)).to_contain_text("rough")
+        assert progress.take_hurried(store)[:3] == [1, 2, 3]
+        build_index(store.folder, entries(found(2))[:1], root=photos).close()
+        expect(tile(page, 1).get_by_label("2 people")).to_be_visible()
+        expect(tile(page, 1)).not_to_contain_text("rough")
+        expect(tile(page, 2)).to_contain_text("rough")
+        examples, refresh = (page.locator(each).bounding_box() for each in ("#examples", "#refresh"))
+        assert refresh["y"] > examples["y"] + examples["height"]
 
 
 def test_the_status_page_lists_offline_folders_and_unreadable_files(visit, tmp_path, photos):

@@ -26,8 +26,6 @@ export const thumbnailUrl = (entry) => url(`/pictures/${entry.picture.id}/thumbn
 
 export const previewUrl = (entry, size) => url(`/pictures/${entry.picture.id}/preview`, { size, key: entry.key });
 
-export const originalUrl = (entry) => url(`/pictures/${entry.picture.id}/original`, { key: entry.key });
-
 export async function request(address, options = {}) {
   const headers = { ...options.headers, Authorization: `Bearer ${localStorage.getItem("bearer")}` };
   const response = await fetch(address, { ...options, headers }).catch((error) => {
@@ -47,6 +45,3 @@ export async function send(method, path, body) {
   const headers = { "Content-Type": "application/json" };
   return (await request(path, { method, headers, body: JSON.stringify(body) })).json();
 }
-
-/** Returns the corrections as they were: send those to undo it. */
-export const correct = async (corrections) => (await send("POST", "/api/corrections", { corrections })).previous;

@@ -23,7 +23,7 @@ export function month(taken) {
 
 export const pictureLabel = (picture) => picture.title || picture.caption || fileName(picture.path);
 
-export const peopleText = (count) => (count ? counted(count, "person", "people") : "No people");
+const peopleText = (count) => (count ? counted(count, "person", "people") : "No people");
 
 export function presenceText(picture) {
   if (picture.presence === null) return picture.unreadable ? "Not analysed" : "Not analysed yet";

@@ -68,8 +68,9 @@ export class Results {
     numbers.forEach((number, place) => this.#keep(number, answers[place]));
   }
 
-  async facets() {
-    return (await this.#ask("/api/facets")).facets;
+  /** `{facets, total}` of these pictures or, `afresh`, of those that the query finds now. */
+  facets(afresh) {
+    return afresh ? get("/api/facets", this.#parameters) : this.#ask("/api/facets");
   }
 
   /** Where a picture is, or null. */

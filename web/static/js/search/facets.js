@@ -28,21 +28,19 @@ export function sidebarLink({ label, count, query, active, term, title = label }
   );
 }
 
-/** Counting waits for `pause` milliseconds, in case newer results are on their way. */
-export const showFacets = latestWins(async (isLatest, results, pause) => {
+/** Counting waits for `pause` milliseconds, in case more is on its way. Returns the total that was counted. */
+export const showFacets = latestWins(async (isLatest, results, { pause, afresh }) => {
   const node = byId("facets");
-  node.setAttribute("aria-busy", true);
+  if (!afresh) node.setAttribute("aria-busy", true);
   if (pause) await sleep(pause);
   if (!isLatest()) return;
-  const content = await (results?.facets() ?? Promise.resolve([])).then(
-    (facets) => facets.filter(({ values }) => values.length).map(facetSection),
-    (error) => el("p", { class: "muted" }, error.message),
-  );
+  const { facets = [], total, message } = (await results?.facets(afresh).catch((error) => error)) ?? {};
   if (!isLatest()) return;
   const focused = node.contains(document.activeElement) && document.activeElement.dataset.term;
-  fill(node, content);
+  fill(node, facets.filter(({ values }) => values.length).map(facetSection), message && el("p", { class: "muted" }, message));
   node.setAttribute("aria-busy", false);
   if (focused) ([...node.querySelectorAll(".entry")].find(({ dataset }) => dataset.term === focused) ?? byId("main")).focus({ preventScroll: true });
+  return total;
 });
 
 function facetSection({ field, heading, values }) {

@@ -24,7 +24,7 @@ import { showFailure, showSummary } from "./summary.js";
 import { withExample, withPoseOf, wordsOf } from "./terms.js";
 
 const REMEMBER_MS = 150;
-const DRAG_PAUSE_MS = 400;
+const FACET_PAUSE_MS = 400;
 const LAYERS = { pose: "skeleton", shape: "outline" };
 
 let results = null;
@@ -112,7 +112,7 @@ function showOutcome(outcome, posing) {
     comparing,
   });
   scrubber.show(posing ? null : results);
-  showFacets(results, posing && DRAG_PAUSE_MS);
+  showFacets(results, { pause: posing && FACET_PAUSE_MS });
   if (results && !posing) showLibrary();
 }
 
@@ -150,6 +150,12 @@ function refresh() {
 function reloadGrid(revision) {
   shownRevision = revision;
   return grid.reload().catch(() => (byId("refresh").hidden = false));
+}
+
+/** Facets follow a change at once. If it has moved pictures in or out of the results, those can be refreshed. */
+async function recount(shown) {
+  const total = await showFacets(shown, { pause: FACET_PAUSE_MS, afresh: true });
+  if (shown === results && total >= 0 && total !== shown.summary.unfolded) byId("refresh").hidden = false;
 }
 
 function openSidebar(open) {
@@ -218,7 +224,9 @@ onChange(async ({ name, undone, revision }) => {
   if (name || undone) showLibrary();
   if (!results || isBusy()) return;
   if ((name || undone) && !viewer.isOpen && /\b(set|taught):/.test(results.summary.explanation)) return refresh();
+  const shown = results;
   await reloadGrid(revision);
+  if (shown === results) recount(shown);
 });
 
 let timer;
