@@ -6,7 +6,7 @@ from pathlib import Path
 
 def check() -> None:
     home = Path(__file__).parents[1]
-    for name in ("db", "detector"):
+    for name in ("db", "detector", "search"):
         found = find_spec(name)
         if found and found.origin and Path(found.origin) != home / name / "__init__.py":
             raise ImportError(

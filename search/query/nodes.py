@@ -134,7 +134,9 @@ class And(Node):
 
     @property
     def label(self) -> str:
-        return ", ".join(part.label for part in self.parts) or "everything"
+        labels = [part.label for part in self.parts]  # "Man holding a dog" has said "holding a dog".
+        said = labels[0] if labels and self.parts[0].vector_searches else ""
+        return ", ".join(each for each in labels if f" {each}" not in said) or "everything"
 
     @property
     def negated_label(self) -> str:

@@ -35,7 +35,12 @@ def _made(number, pick):
 @pytest.fixture(scope="module")
 def index(tmp_path_factory):
     folder, pick = tmp_path_factory.mktemp("edits"), random.Random(0)
-    dinner = Made("dinner.jpg", Description(keywords=("friends", "dinner", "table")), found(14))
+    diners = [body(shot="half")] * 14
+    dinner = Made(
+        "dinner.jpg",
+        Description(keywords=("friends", "dinner", "table")),
+        found(diners, objects=["dining table"]),
+    )
     build_index(folder, [dinner, *(_made(number, pick) for number in range(150))]).close()
     with Index(folder, models=folder / "no-models") as index:
         yield index
@@ -138,6 +143,10 @@ def test_a_slip_is_read_as_meant_and_that_is_said(index):
 
 def test_a_count_in_english_accepts_bystanders(index):
     assert ids(index, "one person") == ids(index, "people:1 OR main-people:1") > ids(index, "people:1")
+
+
+def test_people_at_a_table_are_sitting_in_plain_english(index):
+    assert ids(index, "people sitting") - ids(index, "pose:sitting") == {1}
 
 
 def test_an_inferred_filter_that_leaves_nothing_is_relaxed_and_that_is_said(index):

@@ -63,7 +63,7 @@ _COLOUR = f"(?:{'|'.join(sorted(COLOURS))})"
 _ENDS = "|".join(sorted(LINKS | PLACES | EXCLUDING | {"or", "to", "next", "while", "for", "[a-z]+ing"}))
 _CLAUSE_ENDS = rf"(?= (?:$|\d|(?:{_ENDS}) ))"
 _WORD = (
-    f"(?:(?!(?:{_ENDS}|[0-9]+s?) )[a-z0-9/-]+"
+    f"(?:(?!(?:{_ENDS}|[0-9]+s?|wine|beer) )[a-z0-9/-]+"
     "|(?:reading|matching|wedding|evening|bathing|running|cycling|riding)(?! an? ))"
 )
 _GARMENT = (

@@ -12,7 +12,7 @@ from search.query.english.counts import KINDS, least_of
 from search.query.english.languages import set_apart
 from search.query.english.phrases import BODY_FIELDS, Found, Places, find_phrases
 from search.query.english.pieces import Piece, cut
-from search.query.english.subjects import WORN, doing
+from search.query.english.subjects import DOING
 from search.query.english.words import (
     ALTERNATIVES,
     ARTICLES,
@@ -20,6 +20,7 @@ from search.query.english.words import (
     LINKS,
     PHOTOS,
     PLACES,
+    WORN,
     meant,
     plain,
     split,
@@ -28,6 +29,7 @@ from search.query.fields import term
 from search.query.filters import Span, Term
 from search.query.nodes import EVERYTHING, Inferred, Node, all_of, any_of, conjuncts, negated
 from search.query.readers import phrase as quoted
+from search.query.someone import ANYONE
 from search.query.text import PEOPLE_NOUNS, SMALL_WORDS
 from search.query.values import Value
 
@@ -74,12 +76,13 @@ class _Sentence:
         self._words = [plain(word) for word in typed]
         self._groups = cut(typed, places)
         self._pieces = [piece for group in self._groups for piece in group]
+        self._scene = [word for piece in self._free_pieces() for word in self._free_words(piece)]
 
     def node(self) -> Node:
         if not self._groups:
             only_filler = any(re.fullmatch(f"{PHOTOS}|and|,", word) for word in self._words)
             return EVERYTHING if only_filler else _about(self._typed)
-        scene = [word for piece in self._free_pieces() for word in self._free_words(piece)]
+        scene = self._scene
         nodes = [node for groups in self._filters() for node in self._nodes(groups)]
         if not (scene or any(_is_description(piece) for piece in self._pieces)):
             # With no free text to keep the subject, a relaxed query would be another one.
@@ -144,9 +147,11 @@ class _Sentence:
             also = [node for phrase in asked for node in _also(phrase)] if len(groups) == 1 else []
             also += self._as_typed(start, end, first)
         relaxed = _relaxed(asked) if len(asked) == len(pieces) and not described else None
+        if described and self._scene and not any(piece.excluded for piece in pieces):
+            relaxed = _about([*self._typed[start:end], *self._scene])
         if first and first.least is not None:
-            if described and first.least > 1:
-                relaxed = meaning
+            if described and first.least != 1:
+                relaxed = meaning if first.least else None
             many = Bodies(meaning, Span(low=first.least), f">={first.least}")
             meaning = many if first.least else negated(Bodies(meaning))
         if {"exactly", "only", "just", "alone", "but"} & {*self._words[start:end]}:
@@ -155,34 +160,31 @@ class _Sentence:
         yield Inferred(meaning, tuple(also), _joined(self._typed[start:end]), relaxed, typos)
 
     def _meaning(self, piece: Piece) -> Node:
-        nodes = []
-        if piece.phrase and piece.phrase.field == "someone":
-            nodes.append(self._someone([piece]))
-        elif piece.phrase:
-            nodes.append(_filter(piece.phrase))
+        if _is_description(piece):
+            return self._someone([piece])
+        nodes = [_filter(piece.phrase)] if piece.phrase else []
         if not piece.phrase or piece.phrase.kept:
             nodes.append(_about(self._free_words(piece)))
         return negated(all_of(nodes)) if piece.excluded else all_of(nodes)
 
     def _someone(self, pieces: Sequence[Piece]) -> Node:
-        """Who they are, what they wear, and where others might be doing it too, what they do."""
-        phrase = cast(Found, pieces[0].phrase)
-        said = [_NOT_A_NAME.sub("", " ".join(self._words[piece.start : piece.end])) for piece in pieces]
-        names = list(filter(_is_name, said))
-        worn = [text if WORN & {*text.split()} else f"wearing {text}" for text in said if text not in names]
-        counts = (p for p in self._pieces if p.start == phrase.who and p.phrase and p.phrase.kept)
+        """Who they are, what they wear and what they do. The whole picture must show the last too."""
+        who = cast(Found, pieces[0].phrase).who
+        said = {p: _NOT_A_NAME.sub("", " ".join(self._words[p.start : p.end])) for p in pieces}
+        doings = [said.pop(p) for p in pieces if p.phrase and p.phrase.value == DOING]
+        names = [said.pop(p) for p in list(said) if re.fullmatch(KINDS, said[p].rpartition(" ")[2])]
+        counts = (p for p in self._pieces if p.start == who and p.phrase and p.phrase.kept)
         nouns = [w for p in counts for w in self._words[p.start : p.end] if re.fullmatch(KINDS, w)]
-        words = [*(names or nouns or ["a person"]), *worn]
-        own = [piece for piece in self._pieces if piece.phrase and piece.phrase.who == phrase.who]
-        placed = any(piece.phrase and piece.phrase.field in ("at", "prominence") for piece in own)
-        if (placed or phrase.least == 1) and not pieces[0].excluded:
-            ends = {piece.end for piece in own}
-            after = (piece for piece in self._pieces if piece.start in ends and not piece.phrase)
-            words += [word for piece in after for word in doing(piece.start, self._words, piece.end)]
-        return replace(cast(Term, term("someone", text := " ".join(words))), wording=text)
+        worn, unworn = ([_worn(said[p], no) for p in said if p.excluded == no] for no in (False, True))
+        text = " ".join([*(names or nouns or [ANYONE]), *worn, *doings, *unworn])
+        someone = replace(cast(Term, term("someone", text)), wording=text)
+        return all_of([someone, *(term("about", doing) for doing in doings)])
 
     def _in_metadata(self, pieces: Sequence[Piece]) -> list[Node]:
         """Words that lie apart may be keywords, or may speak of different people, so they rank last."""
+        if any(piece.excluded for piece in pieces):
+            start = pieces[0].start - pieces[0].excluded
+            return [quoted(Value("", _joined(self._typed[start : pieces[-1].end])))]
         words = [word for piece in pieces for word in self._typed[piece.start : piece.end]]
         telling = [word for word in words if plain(word) not in SMALL_WORDS | WORN and tokens(word)]
         apart = all_of(term("text", word) for word in telling or [_joined(words)])
@@ -211,18 +213,23 @@ class _Sentence:
 
 
 def _is_description(piece: Piece) -> bool:
-    return bool(piece.phrase and piece.phrase.field == "someone" and not piece.excluded)
+    return bool(piece.phrase and piece.phrase.field == "someone")
 
 
-def _is_name(text: str) -> bool:
-    """As "an old woman" is, and "in a red coat" is not."""
-    return bool(re.fullmatch(KINDS, text.rpartition(" ")[2]))
+def _worn(text: str, excluded: bool) -> str:
+    if text.split()[0] in WORN:
+        return f"not {text}" if excluded else text
+    return f"without {text}" if excluded else f"wearing {text}"
 
 
 def _also(phrase: Found) -> Iterator[Node]:
     """A pose may be known by its look alone, and a count may leave out the bystanders."""
     if phrase.field == "pose" and phrase.least != 0:
         yield term("looks", PROMPTS[phrase.value])
+        if phrase.value == "sitting":  # A table hides the legs.
+            yield Bodies(
+                all_of([term("has", "dining-table"), term("shot", "half"), negated(term("pose", "standing"))])
+            )
     if phrase.field == "people" and re.match(r">=?\d|[1-9]", phrase.value):
         yield term("main-people", phrase.value)
     if phrase.field == "reads":

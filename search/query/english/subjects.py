@@ -4,13 +4,15 @@ Only people have these, so "a cat sitting", "close-up of a flower" and "Sitting 
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from search.query.english.counts import KINDS, least_of
 from search.query.english.phrases import BODY_FIELDS, Found
-from search.query.english.words import ALTERNATIVES, ARTICLES, EXCLUDING, LINKS, PHOTOS, PLACES
+from search.query.english.words import ALTERNATIVES, ARTICLES, EXCLUDING, LINKS, PHOTOS, PLACES, WORN
 
+DOING = "doing"
+"""The value of a `someone` phrase that says what they do."""
 _BEFORE = EXCLUDING | {",", "or", "nor"}
 _AFTER = _BEFORE | {
     "and", "but", "on", "in", "at", "by", "with", "near", "under", "behind", "beside", "from", "next",
@@ -21,7 +23,6 @@ _ALSO_NOUNS = {"sat", "stands", "lies"}
 """These are poses only straight after their subject, and not in "men in the stands"."""
 _ONE_AT_A_TIME = ({"standing", "sitting", "lying", "crouching"}, {"front", "back", "side"})
 _BREAKS = LINKS | PLACES | EXCLUDING | ALTERNATIVES | {"to", "for", "while", "as", "next"}
-WORN = {"wearing", "wears", "wear", "dressed", "in", "with", "without", "no", "or"}
 _QUALITIES = 3
 """So many words before a noun may describe it."""
 _REACH = 4
@@ -65,11 +66,17 @@ def attach(words: Sequence[str], first: int, phrases: Mapping[int, Found]) -> di
         least = least_of(subject.value) if subject and not clashing else 1
         if subject and subject.start not in phrases and re.fullmatch(KINDS, words[subject.start]):
             start = _start_of_name(subject, words, first, kept)
-            own.append(Found(start, subject.end, "someone", " ".join(words[start : subject.end])))
+            name = Found(start, subject.end, "someone", " ".join(words[start : subject.end]))
+            # In "a man standing on a beach", he and the beach are better known together than apart.
+            only_posed = not several and all(phrase.field == "pose" for phrase in own)
+            own += [] if only_posed and _says_more(words, first, [name, *kept.values()]) else [name]
+        if any(phrase.field == "someone" for phrase in own):
+            own += list(_doings(words, [phrase.end for phrase in own], kept))
         for phrase in own:
             who = phrase.start if clashing else subject.start if subject else -1
             # "Two people, not sitting" leaves neither of them sitting.
-            apart = several or clashing or (least > 1 and words[phrase.start - 1] not in EXCLUDING)
+            neither = phrase.field != "someone" and words[phrase.start - 1] in EXCLUDING
+            apart = several or clashing or (least > 1 and not neither)
             kept[phrase.start] = replace(phrase, who=who, least=least if apart else None)
         if several and subject and subject.value.isdigit():
             # In "one person sitting and another standing", neither number is the count.
@@ -77,10 +84,18 @@ def attach(words: Sequence[str], first: int, phrases: Mapping[int, Found]) -> di
     return dict(sorted(kept.items()))
 
 
-def doing(place: int, words: Sequence[str], end: int) -> Sequence[str]:
-    """What someone does, if the words from `place` on say so: "holding an umbrella"."""
-    stop = next((each for each in range(place, end) if words[each] in _BREAKS), end)
-    return words[place:stop] if stop > place and words[place].endswith("ing") else ()
+def _doings(words: Sequence[str], starts: Iterable[int], phrases: Mapping[int, Found]) -> Iterator[Found]:
+    """What someone does, where the words from one of the `starts` say so: "holding an umbrella"."""
+    for start in starts:
+        stops = (n for n in range(start, len(words)) if words[n] in _BREAKS or n in phrases)
+        if (end := next(stops, len(words))) > start and words[start].endswith("ing"):
+            yield Found(start, end, "someone", DOING)
+
+
+def _says_more(words: Sequence[str], first: int, phrases: Sequence[Found]) -> bool:
+    """Than these phrases do."""
+    free = set(range(first, len(words))).difference(*(range(each.start, each.end) for each in phrases))
+    return any(not (words[n] in _BREAKS | ARTICLES or re.fullmatch(PHOTOS, words[n])) for n in free)
 
 
 def _is_garment(phrase: Found, words: Sequence[str]) -> bool:

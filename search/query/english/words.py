@@ -21,6 +21,7 @@ LINKS = {
     "are", "is", "just",
 }  # fmt: skip
 PLACES = {"near", "under", "behind", "beside", "from", "during"}
+WORN = {"wearing", "wears", "wear", "dressed", "in", "with", "without", "no", "or"}
 COLOURS = {
     "red", "orange", "yellow", "green", "blue", "purple", "pink", "brown", "black", "white", "grey", "gray",
     "beige", "navy", "cream", "khaki", "maroon", "turquoise", "teal", "tan",
