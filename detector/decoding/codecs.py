@@ -103,13 +103,13 @@ def _jpeg(container: Container, side: int) -> Image.Image:
     return image
 
 
-def _streamed(data: bytes, factor: int, fail_on: str = "error", **options: Any) -> Image.Image:
+def _streamed(data: bytes, factor: int, **options: Any) -> Image.Image:
     """Through libvips, which holds a few rows at a time. Scans and panoramas are the largest files."""
     import pyvips
     from pyvips.vimage import FORMAT_TO_TYPESTR
 
     pyvips.cache_set_max(0)  # Or it would keep the last hundred files.
-    image = pyvips.Image.new_from_buffer(data, "", access="sequential", fail_on=fail_on, **options)
+    image = pyvips.Image.new_from_buffer(data, "", access="sequential", **{"fail_on": "error"} | options)
     check_size(image.width, image.height)
     if image.interpretation in ("labs", "lab"):
         image = image.colourspace("srgb")

@@ -50,7 +50,7 @@ class Properties:
                 for tag, text in holder.items():
                     self._values.setdefault(_name(tag), []).append(text)
                 for child in holder:
-                    self._values.setdefault(_name(child.tag), []).extend(_items(child))
+                    self._values.setdefault(_name(str(child.tag)), []).extend(_items(child))
 
     @classmethod
     def parse(cls, packets: Iterable[bytes]) -> Properties:

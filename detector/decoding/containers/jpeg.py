@@ -46,7 +46,7 @@ def read(data: memoryview, container: Container) -> None:
         raise UnreadablePicture("the JPEG file ends before its pixels begin")
     _read_blocks(blocks, container)
     container.orientation = container.exif.orientation
-    container.partial |= data[-2:] != b"\xff\xd9" and not _END_MARKER.search(data, start)
+    container.partial |= bytes(data[-2:]) != b"\xff\xd9" and not _END_MARKER.search(data, start)
     container.coded = chain(tables, _scans(data, start))
     # A second end marker does no harm, and stands in for one that was lost.
     container.stream = [data[:2], *colour_hints, *tables, data[start:], b"\xff\xd9"]
@@ -125,7 +125,7 @@ def _has_other_frames(rest: memoryview) -> bool:
     others = struct.iter_unpack(index.order + "3I4x", entries[16 : len(entries) // 16 * 16])
     return any(
         kind >> 16 & 0xFF != _PREVIEW
-        and rest[at : at + 2] == b"\xff\xd8"
+        and bytes(rest[at : at + 2]) == b"\xff\xd8"
         and not _LAYER.search(rest, at, at + size)
         for kind, size, at in others
     )
@@ -146,7 +146,7 @@ def strip(data: memoryview, container: Container) -> Iterator[Bytes]:
         if not described:
             described = True
             yield from _appearance(container)
-        if marker < _APP0 or stream[start + 4 : start + 9] == b"Adobe":
+        if marker < _APP0 or bytes(stream[start + 4 : start + 9]) == b"Adobe":
             yield stream[start:end]
     yield b"\xff\xd9"
 

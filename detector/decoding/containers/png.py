@@ -49,7 +49,8 @@ def strip(data: memoryview, container: Container) -> Iterator[Bytes]:
     yield from (data[:8], header)
     if exif := container.exif.stripped():
         yield len(exif).to_bytes(4) + b"eXIf" + exif + zlib.crc32(b"eXIf" + exif).to_bytes(4)
-    yield from (*rest, _END)
+    yield from rest
+    yield _END
 
 
 def _chunks(data: memoryview) -> Iterator[tuple[bytes, memoryview, memoryview]]:

@@ -62,7 +62,7 @@ def read(data: memoryview, container: Container) -> None:
         return
     if sensor:
         container.size = sensor.integer(_WIDTH), sensor.integer(_HEIGHT)
-    others = (image for image in pages + children if not _is_sensor(image))
+    others = [image for image in pages + children if not _is_sensor(image)]
     container.previews += (
         data[at : at + length] for image in others for at, length in islice(_pieces(image), 1)
     )
