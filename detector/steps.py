@@ -70,6 +70,15 @@ _PEOPLE = Step(
 
 STEPS = (
     Step(
+        "turn",
+        "turn/1",
+        Strength.NEURAL,
+        "detector.turning:set_upright",
+        gives=("turned",),
+        networks=True,
+        batched=True,
+    ),
+    Step(
         "colour",
         "colour/1",
         Strength.QUICK,

@@ -1,95 +1,72 @@
-"""Learn which way up a picture is, from the picture tower's features. It wants a GPU.
+"""Learn which way up a picture is, by ridge regression on the picture tower's features.
 
-    python -m training.turning DATA [--seconds 100]
+    python -m training.turning DATA
 
-Writes detector/networks/data/turning.npz, and prints what it does to the pictures that it has not seen.
+Writes detector/networks/data/turning.npz. Cross-validation sets how sure a turn must be.
 """
 
 import argparse
-from collections.abc import Iterator
+import random
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 import numpy as np
-import torch
-from torch import Tensor, nn
-from torch.nn import functional
+from PIL import Image
+from sklearn.linear_model import Ridge
 
-from detector.networks import DATA
-from detector.networks.shapes import GATE_BLOCKS, GRID, WIDTH
+from detector.networks.engine import Networks
+from detector.networks.models import prepare
+from detector.perceptron import Perceptron
+from detector.turning import WEIGHTS, likeliest_turn, quarter_means
 from devtools import datasets
-from training.tower import (
-    DEVICE,
-    Tower,
-    batches,
-    fast,
-    fit,
-    is_held_out,
-    layers,
-    random_window,
-    read_all,
-    relit,
-    squashed,
-)
 
-SETS = ("scenes-train", "actions-train", "empty-train", "dressed-train", "poses-train")
+SETS = {"scenes-train": 1300, "poses-train": 800, "actions-train": 440, "empty-train": 90}
+FOLDS = 5
+WRONGLY_TURNED = 0.002
+Features = Callable[[int, int], np.ndarray]
+"""Of the picture in a row, once it needs so many clockwise quarter turns."""
 
 
-@torch.no_grad()
-def quarters(tower: Tower, pixels: Tensor) -> Tensor:
-    """The mean features of each quarter of each picture."""
-    with fast():
-        features = tower(pixels, merging=True)[1]
-    return features.reshape(len(pixels), 2, GRID // 2, 2, GRID // 2, -1).mean(dim=(2, 4)).flatten(1, 2)
+def fit(features: Features, examples: list[tuple[int, int]]) -> Perceptron:
+    rows = np.array([features(*each) for each in examples])
+    spread, wanted = rows.std(axis=0), np.eye(4, dtype=np.float32)[[turns for _, turns in examples]]
+    model = Ridge(0.3 * rows.shape[1]).fit(rows / spread, wanted)
+    return Perceptron((np.vstack([(model.coef_ / spread).T, model.intercept_]),))
 
 
-def main(data: Path, seconds: float) -> None:
-    torch.manual_seed(0)
-    pictures = [each for name in SETS for each in datasets.load(data / name)]
-    pixels, is_held = read_all(pictures), np.array([is_held_out(each) for each in pictures])
-    taught = np.flatnonzero(~is_held)
+def learn(features: Features, examples: list[tuple[int, int]]) -> Perceptron:
+    models = [fit(features, [each for each in examples if each[0] % FOLDS != fold]) for fold in range(FOLDS)]
 
-    def examples(rng: np.random.Generator) -> Iterator[tuple[np.ndarray, int]]:
-        rgb = pixels[rng.choice(taught)]
-        upright = squashed(relit(rgb[random_window(rgb.shape, 0.75, rng)], rng, grey=0.2))
-        for turns in range(4):
-            yield np.rot90(upright, turns).copy(), turns
+    def judged(row: int, needed: int) -> tuple[int, float]:
+        model = models[row % FOLDS]
+        return likeliest_turn(lambda turns: model.outputs(features(row, (needed - turns) % 4)[None])[0])
 
-    tower = Tower()
-    seen = [(quarters(tower, shown), turns.to(DEVICE)) for _, (shown, turns) in batches(examples, seconds, 2)]
-    features, labels = map(torch.cat, zip(*seen, strict=True))
-    each_quarter = nn.Dropout(0.3), nn.Linear(WIDTH * len(GATE_BLOCKS), 96), nn.ReLU()
-    model = nn.Sequential(*each_quarter, nn.Flatten(), nn.Linear(4 * 96, 4)).to(DEVICE)
-    fit(
-        model,
-        lambda rows: functional.cross_entropy(model(features[rows]), labels[rows]),
-        len(labels),
-        8,
-        1e-3,
+    needed = np.array(examples)[:, 1]
+    turns, leads = np.transpose([judged(*each) for each in examples])
+    sure = np.quantile(leads[needed == 0], 1 - WRONGLY_TURNED)
+    print(
+        f"from a lead of {sure:.2f}: {((turns == needed) & (leads > sure))[needed > 0].mean():.1%} set right"
     )
-    np.savez(DATA / "turning.npz", **layers(model))
+    return Perceptron((np.float32(fit(features, examples).layers[0] / sure),))
 
-    held = torch.tensor(np.stack([squashed(pixels[row]) for row in np.flatnonzero(is_held)]))
-    with torch.no_grad():
-        views = (held.rot90(turns, (1, 2)).split(128) for turns in range(4))
-        odds = torch.stack(
-            [torch.cat([model(quarters(tower, x).float()) for x in view]) for view in views], 1
-        )
-    print(f"{len(labels)} examples. Of {len(held)} other pictures:")
-    upright, sideways = odds[:, 0] - odds[:, 0, :1], odds[:, 1] - odds[:, 1, :1]
-    rows = torch.arange(len(held), device=DEVICE)
-    for least in range(2, 16, 2):
-        shares = []
-        for turns, first in ((0, upright), (1, sideways)):
-            best, guess = first.max(dim=1)
-            after = odds[rows, (turns - guess) % 4]
-            is_turned = (best > 1) & (best + after[:, 0] - after[rows, -guess % 4] > least)
-            shares.append(100 * (is_turned & (guess == 1) if turns else is_turned).float().mean().item())
-        print(f"from odds of {least}: {shares[0]:.2f}% of upright ones turned, {shares[1]:.1f}% set right")
-    np.save("/tmp/turning-odds.npy", odds.cpu().numpy())
+
+def main(data: Path) -> None:
+    networks, chance = Networks(prepare()), random.Random(0)
+    pictures = [
+        each for name, size in SETS.items() for each in chance.sample(datasets.load(data / name), size)
+    ]
+
+    @cache
+    def features(row: int, turns: int) -> np.ndarray:
+        image = Image.open(pictures[row].path).convert("RGB")
+        return quarter_means(networks.look(image.rotate(90 * turns, expand=True)))
+
+    examples = [(row, turns) for row in range(len(pictures)) for turns in (0, chance.choice((1, 3, 1, 3, 2)))]
+    np.savez(WEIGHTS, **learn(features, examples).arrays())
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--seconds", type=float, default=100)
-    main(**vars(parser.parse_args()))
+    main(parser.parse_args().data)
