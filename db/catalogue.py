@@ -34,6 +34,16 @@ def named_pictures(connection: Connection, place: Place) -> Iterator[tuple[str, 
     yield from connection.execute(query)
 
 
+def sources(connection: Connection) -> list[str]:
+    return list(connection.scalars(select(catalogue_values.c.source).distinct()))
+
+
+def move_values(connection: Connection, former: str, source: str) -> None:
+    connection.execute(
+        update(catalogue_values).where(catalogue_values.c.source == former).values(source=source)
+    )
+
+
 def stored_values(connection: Connection, source: str) -> dict[int, Values]:
     rows = connection.execute(select(catalogue_values).where(catalogue_values.c.source == source))
     return {

@@ -5,7 +5,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import filterfalse, product
 from pathlib import PurePath
 from typing import Any
 
@@ -59,6 +59,8 @@ def join_catalogues(
             summary.unmatched.append(Problem(file, f"its earlier values are kept. {error}"))
             continue
         edited = any(stamp != source.stamp for stamp, _ in joined.values())
+        if edited:
+            _follow_move(store, source)
         _join(store, source, list(joined), _former_name(file, remembered), summary, edited=edited)
         _remember(store, file, joined, [source.stamp, arrivals])
 
@@ -107,6 +109,20 @@ def _former_name(file: str, remembered: Iterable[str]) -> str:
     """Version 0.1.0 stored values under a catalogue's bare name. Empty if another shares it."""
     name = os.path.basename(file)
     return "" if any(each != file and os.path.basename(each) == name for each in remembered) else name
+
+
+def _follow_move(store: Store, source: Catalogue) -> None:
+    """A new sheet that repeats most of one that has gone is that sheet, so it answers for its values."""
+    with store.write() as connection:
+        known = catalogue.sources(connection)
+        if source.path in known:
+            return
+        rows = {row.file: row.description for row in source.rows}
+        for gone in filterfalse(os.path.exists, filter(os.path.dirname, known)):
+            stored = catalogue.stored_values(connection, gone).values()
+            if sum(said in map(rows.get, cells) for cells, said in stored) > len(stored) / 2:
+                catalogue.move_values(connection, gone, source.path)
+                return
 
 
 def _join(

@@ -48,7 +48,9 @@ def read_catalogue(path: str | os.PathLike[str]) -> list[Row]:
     rows, faults = [], []
     for name, (lines, (place, file_column)) in tabs.items():
         headings = lines[place].cells
-        lines = [line for line in lines[place + 1 :] if line.cells != headings]
+        at = slice(file_column, file_column + 1)  # A header may be repeated, or merged over two rows.
+        repeat = headings[at] if any(headings[at]) else None
+        lines = [line for line in lines[place + 1 :] if line.cells != headings and line.cells[at] != repeat]
         columns = _Columns(headings, file_column, lines)
         for number, cells in lines:
             file = cells[file_column].replace("\\", "/") if file_column < len(cells) else ""

@@ -43,10 +43,18 @@ def _workbook(path: Path, data: bytes) -> dict[str, Iterable[Line]]:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         shown = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
-        tabs = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in shown}
+        merges = path.suffix.lower() != ".ods"
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=merges) for name in shown}
     except CalamineError as error:
         raise CatalogueError(f"{path} cannot be read as a workbook: {error}.") from error
-    return {name: [_line(*row) for row in enumerate(rows, 1)] for name, rows in tabs.items()}
+    tabs: dict[str, Iterable[Line]] = {}
+    for name, sheet in sheets.items():
+        rows = sheet.to_python(skip_empty_area=False)
+        for (top, left), (bottom, _) in (merges and sheet.merged_cell_ranges) or ():  # Holds for each row.
+            for row in rows[top + 1 : bottom + 1]:
+                row[left : left + 1] = rows[top][left : left + 1]
+        tabs[name] = [_line(*row) for row in enumerate(rows, 1)]
+    return tabs
 
 
 def _line(number: int, row: Iterable[object]) -> Line:

@@ -123,6 +123,14 @@ def test_a_workbook_is_read_from_each_tab_that_names_files(name):
     ]
 
 
+def test_a_cell_that_is_merged_over_rows_holds_for_each():
+    rows = read_catalogue(Path(__file__).with_name("merged.xlsx"))
+    assert [(row.file, row.description.taken, row.description.copyright) for row in rows] == [
+        ("a.jpg", "1932", "Editorial"),
+        ("b.jpg", "1932", "Editorial"),
+    ]
+
+
 def test_a_damaged_workbook_gets_its_cause(tmp_path):
     (tmp_path / "a.xlsx").write_bytes(b"PK\x03\x04")
     with pytest.raises(CatalogueError, match="cannot be read as a workbook"):

@@ -104,6 +104,17 @@ def test_a_sheet_that_is_there_is_the_truth_for_its_rows(photos, sheet):
     assert captions(photos) == {"b.jpg": "Released"}
 
 
+def test_a_sheet_that_moved_still_answers_for_its_values_but_a_namesake_does_not(photos, sheet):
+    photos.add("a.jpg", "b.jpg", "c.jpg", "d.jpg")
+    rows = "file,caption", "b.jpg,Two", "c.jpg,Three"
+    photos.scan(metadata=(first := sheet(*rows, "a.jpg,Released")))
+    first.unlink()
+    photos.scan(metadata=sheet("file,caption", "d.jpg,Two", "e.jpg,Three", name="other/catalogue.csv"))
+    assert len(captions(photos)) == 4
+    photos.scan(metadata=sheet(*rows, name="moved/final.csv"))
+    assert captions(photos) == {"b.jpg": "Two", "c.jpg": "Three", "d.jpg": "Two"}
+
+
 def test_a_row_stays_with_its_picture_until_the_sheet_names_that_anew(photos, sheet):
     photos.add("IMG_1.jpg")
     photos.scan(metadata=sheet("file,caption", "IMG_1.jpg,Released"))
