@@ -13,6 +13,7 @@ from indexer.metadata import values
 from indexer.metadata.sidecars import fold
 from indexer.metadata.values import Source, clean, clean_all
 
+_TAKEOUT_KEYS = {"photoTakenTime", "creationTime", "geoData", "favorited"}
 _FAVOURITE = 5
 _EPOCH = datetime(1970, 1, 1)
 _ZONES = timedelta(hours=15)
@@ -31,7 +32,9 @@ def read(content: bytes, name: str, own: Description) -> Source | None:
 
 
 def _takeout(told: dict[str, Any], own: Description) -> Description:
-    seconds = int(told["photoTakenTime"]["timestamp"])
+    if not told.keys() & _TAKEOUT_KEYS:
+        return Description()
+    seconds = values.number((told.get("photoTakenTime") or {}).get("timestamp")) or 0
     taken = _EPOCH + timedelta(seconds=seconds)
     # Google's time is universal. The camera's own stands, unless the date was changed in Google Photos.
     agrees = own.taken and len(own.taken) >= 10 and abs(datetime.fromisoformat(own.taken) - taken) < _ZONES
@@ -40,7 +43,7 @@ def _takeout(told: dict[str, Any], own: Description) -> Description:
         caption=clean(told.get("description")),
         names=clean_all(each.get("name") for each in told.get("people") or ()),
         taken=None if agrees or not seconds else taken.isoformat(),
-        gps=values.first(values.place(each.get("latitude"), each.get("longitude")) for each in places),
+        gps=values.first(_position(each.get("latitude"), each.get("longitude")) for each in places),
         rating=_starred(told.get("favorited") is True, own),
     )
 
@@ -49,13 +52,12 @@ def _picasa(content: bytes, name: str, own: Description) -> Description:
     sections = _sections(content)
     told, contacts = sections.get(fold(name), {}), sections.get("contacts2", {})
     faces = re.findall(r",(\w+)", told.get("faces", ""))
-    position = re.fullmatch(r"(-?\d+\.?\d*),(-?\d+\.?\d*)", told.get("geotag", ""))
     quarters = re.fullmatch(r"rotate\(([123])\)", told.get("rotate", ""))
     return Description(
         caption=clean(told.get("caption")),
         keywords=clean_all(told.get("keywords", "").split(",")),
         names=clean_all(contacts.get(face.lower(), "").partition(";")[0] for face in faces),
-        gps=values.place(float(position[1]), float(position[2])) if position else None,
+        gps=_position(*told.get("geotag", "").partition(",")[::2]),
         rating=_starred(told.get("star") == "yes", own),
         turn=90 * int(quarters[1]) if quarters else None,
     )
@@ -67,6 +69,10 @@ def _sections(content: bytes) -> dict[str, dict[str, str]]:
     with suppress(configparser.Error):  # It keeps the lines that it could read.
         parser.read_string(values.legacy_text(content) or "")
     return {fold(name): dict(parser[name]) for name in parser.sections()}
+
+
+def _position(latitude: object, longitude: object) -> tuple[float, float] | None:
+    return values.place(values.number(latitude), values.number(longitude))
 
 
 def _starred(starred: bool, own: Description) -> int | None:

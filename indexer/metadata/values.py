@@ -10,11 +10,12 @@ from db.description import NOTHING, Description
 
 T = TypeVar("T")
 
-_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ufeff\ufffe\uffff]")
+_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufeff\ufffe\uffff]")
 _TIMESTAMP = re.compile(
     r"(\d{4})(?:[-:/.]?([ \d]?\d)(?:[-:/.]?([ \d]?\d)(?:[T :]+(\d\d?):?(\d\d)(?::?(\d\d))?)?)?)?(?!\d)",
     re.ASCII,
 )
+_NUMBER = re.compile(r"[-+]?\d+(?:\.\d*)?", re.ASCII)
 _TIGHT_COMMA = re.compile(r"(?<!\d),(?=\S)|,(?=[^\s\d])")
 _LEAST_PERCENTS = (1, 13, 38, 63, 88)
 
@@ -60,6 +61,10 @@ def legacy_text(raw: bytes) -> str | None:
         return clean(raw.decode())
     except UnicodeDecodeError:
         return clean(raw.decode("cp1252", errors="replace"))
+
+
+def number(value: object) -> float | None:
+    return float(found[0]) if (found := _NUMBER.fullmatch(str(value))) else None
 
 
 def timestamp(text: str | None) -> str | None:

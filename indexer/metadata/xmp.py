@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 from db.description import Description, distinct
 from indexer.metadata import values
 from indexer.metadata.rdf import Properties, parse_xml
-from indexer.metadata.values import Source, first, keyword_trees, timestamp
+from indexer.metadata.values import Source, first, keyword_trees, number, timestamp
 
-_NUMBER = re.compile(r"[-+]?\d+(?:\.\d*)?", re.ASCII)
 _COORDINATE = re.compile(r"([-+\d., ]+)([NSEW]?)", re.IGNORECASE)
 _TREES = ("lightroom:hierarchicalSubject", "acdsee:keywords", "mediapro:CatalogSets")
 _SLASHED_TREES = ("digikam:TagsList", "windows:LastKeywordXMP")
@@ -27,7 +26,7 @@ def read(packets: Sequence[bytes]) -> Source:
     def date(*names: str) -> str | None:
         return first(timestamp(xmp.text(name)) for name in names)
 
-    rating, percent = _number(xmp.text("xmp:Rating")), _number(xmp.text("windows:Rating"))
+    rating, percent = number(xmp.text("xmp:Rating")), number(xmp.text("windows:Rating"))
     shown = "; ".join(xmp.texts("iptc:PersonInImage"))
     keywords, keyword_paths = _keywords(xmp)
     description = Description(
@@ -96,14 +95,10 @@ def _face_names(xmp: Properties) -> Iterator[str]:
             yield from region.texts("windows:PersonDisplayName")
 
 
-def _number(text: str | None) -> float | None:
-    return float(text) if text and _NUMBER.fullmatch(text) else None
-
-
 def _coordinate(xmp: Properties, name: str) -> float | None:
     """From `50,6.5N` or `50,6,30N`, or from a decimal whose side is its sign or a property of its own."""
     match = _COORDINATE.fullmatch(xmp.text(name) or "")
-    parts = [_number(part.strip()) for part in match[1].split(",")] if match else []
+    parts = [number(part.strip()) for part in match[1].split(",")] if match else []
     if match is None or None in parts:
         return None
     return values.degrees([part or 0 for part in parts], match[2] or xmp.text(f"{name}Ref") or "")

@@ -58,3 +58,8 @@ def test_picasa_gives_star_caption_names_and_turn(encoding):
         caption="100% sun = joy; at last", names=("Zoë Martin",), rating=5, turn=270
     )
     assert describe(JPEG, [content], "c.jpg") == Description()
+
+
+def test_a_broken_takeout_value_costs_that_field_alone():
+    content = rb'{"description": "Quay\ud83d", "geoData": {"latitude": "n/a"}, "favorited": true}'
+    assert describe(JPEG, [content]) == Description(caption="Quay", rating=5)
