@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from html import escape
+from pathlib import PurePath
 
 from db.description import Description
 from detector import decoding
@@ -54,9 +55,9 @@ def export_xmp(job: Job, staging: Staging) -> None:
         name = job.relative_path(picture)
         try:
             _write(staging, f"{name}.xmp", text)
-            if _has_raw_file(picture):
+            for stem in _raw_stems(picture):
                 with suppress(FileExistsError):  # Another maker's RAW file of that name has it.
-                    _write(staging, f"{os.path.splitext(name)[0]}.xmp", text)
+                    _write(staging, os.path.join(os.path.dirname(name), f"{stem}.xmp"), text)
         except OSError as error:
             # Under any other name it would be no sidecar, or another picture's.
             if error.errno not in (errno.EEXIST, errno.ENAMETOOLONG):
@@ -100,10 +101,10 @@ def _write(staging: Staging, name: str, text: str) -> None:
         file.write(text.encode())
 
 
-def _has_raw_file(picture: Picture) -> bool:
-    stem = os.path.splitext(picture.path)[0]
-    beside = (suffix for other, suffix in map(os.path.splitext, picture.files) if other == stem)
-    return any(suffix[1:].upper() in decoding.RAW_FORMATS for suffix in beside)
+def _raw_stems(picture: Picture) -> set[str]:
+    """Of its RAW files in its own folder. A phone names the two halves of a pair differently."""
+    beside = (file for file in map(PurePath, picture.files) if file.parent == PurePath(picture.path).parent)
+    return {file.stem for file in beside if file.suffix[1:].upper() in decoding.RAW_FORMATS}
 
 
 def _keywords(own: Description, found: list[str]) -> list[str]:

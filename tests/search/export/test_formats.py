@@ -154,10 +154,18 @@ def test_xmp_regions_lie_on_the_person_in_the_stored_pixels(orientation, said, t
 
 
 def test_a_raw_file_also_gets_the_sidecar_that_lightroom_reads(tmp_path):
-    build_index(tmp_path / "index", [Made("a.CR2"), Made("a.nef"), Made("b.jpg")]).close()
+    files = [*map(Made, ("a.CR2", "a.nef", "b.jpg", "c.COVER.jpg")), Made("c.RAW.dng", same_as="c.COVER.jpg")]
+    build_index(tmp_path / "index", files).close()
     with Index(tmp_path / "index") as index:
         export(index.search(), "xmp", tmp_path / "out")
-    assert listing(tmp_path / "out") == ["a.CR2.xmp", "a.nef.xmp", "a.xmp", "b.jpg.xmp"]
+    assert listing(tmp_path / "out") == [
+        "a.CR2.xmp",
+        "a.nef.xmp",
+        "a.xmp",
+        "b.jpg.xmp",
+        "c.COVER.jpg.xmp",
+        "c.RAW.xmp",
+    ]
 
 
 def test_tags_and_sets_reach_the_csv_and_the_sidecars(index, tmp_path):
