@@ -20,7 +20,7 @@ from detector.decoding import decode
 from detector.networks import gate
 from detector.networks.detections import Detections
 from detector.networks.detr import Detr, rescoring
-from detector.networks.detr.sightings import Sightings
+from detector.networks.detr.predictions import Predictions
 from detector.networks.engine import Networks
 from detector.networks.models import prepare
 from detector.networks.rules import RULES, Rules
@@ -31,7 +31,7 @@ from detector.record import findings_record
 from devtools import datasets, figures
 from devtools.datasets import Labelled
 from training.gate import held_out_odds, train_gates
-from training.rescoring import Example, held_out_sightings, train_rescorer
+from training.rescoring import Example, held_out_predictions, train_rescorer
 
 FALSE_ALARMS = 0.0075
 """Down to here fewer false alarms cost hardly any people found; below it they cost many."""
@@ -73,21 +73,23 @@ def patch_features(images: Iterable[Image.Image], count: int, path: Path) -> np.
     return np.load(path, mmap_mode="r")
 
 
-def sightings_of(images: Iterable[Image.Image], monochrome: bool, path: Path) -> list[Sightings]:
+def predictions_of(images: Iterable[Image.Image], monochrome: bool, path: Path) -> list[Predictions]:
     if not path.exists():
         detr = Detr(prepare())
-        np.savez(path, *zip(*(detr.sights([untoned(image, monochrome)])[0] for image in images), strict=True))
-    return [Sightings(*each) for each in zip(*np.load(path).values(), strict=True)]
+        np.savez(
+            path, *zip(*(detr.predict([untoned(image, monochrome)])[0] for image in images), strict=True)
+        )
+    return [Predictions(*each) for each in zip(*np.load(path).values(), strict=True)]
 
 
 def kept_examples(data: Path, cache: Path) -> list[Example]:
     """The fair pictures as a finished run has left them, with odds from a gate that had not seen them."""
     fair = [scene for scene in datasets.load(data / "scenes-train") if is_fair(scene)]
-    odds, sightings = (
+    odds, predictions = (
         np.load(cache / "odds.npy"),
-        sightings_of(map(original, fair), False, cache / "sightings.npz"),
+        predictions_of(map(original, fair), False, cache / "predictions.npz"),
     )
-    return [Example(*each) for each in zip(fair, sightings, odds, strict=True)]
+    return [Example(*each) for each in zip(fair, predictions, odds, strict=True)]
 
 
 def set_rules(examples: Sequence[Example], rescored: Sequence[Detections], false_alarms: float) -> Rules:
@@ -114,8 +116,8 @@ def main(data: Path, cache: Path) -> None:
     fair = [scene for scene in scenes if is_fair(scene)]
     prints = [scene for number, scene in enumerate(fair) if not scene.people or number % 3 == 0]
     cache.mkdir(parents=True, exist_ok=True)
-    sightings = sightings_of(map(original, fair), False, cache / "sightings.npz")
-    sightings += sightings_of(map(printed, prints), True, cache / "print-sightings.npz")
+    predictions = predictions_of(map(original, fair), False, cache / "predictions.npz")
+    predictions += predictions_of(map(printed, prints), True, cache / "print-predictions.npz")
     features = [
         *patch_features(map(original, scenes), len(scenes), cache / "features.npy"),
         *patch_features(map(printed, prints), len(prints), cache / "print-features.npy"),
@@ -124,8 +126,8 @@ def main(data: Path, cache: Path) -> None:
     gates = train_gates(features, scenes + prints)
     odds = held_out_odds(gates, features, scenes + prints)[[is_fair(scene) for scene in scenes + prints]]
     np.save(cache / "odds.npy", odds[: len(fair)])
-    examples = [Example(*each) for each in zip(fair + prints, sightings, odds, strict=True)]
-    rescored = held_out_sightings(examples)
+    examples = [Example(*each) for each in zip(fair + prints, predictions, odds, strict=True)]
+    rescored = held_out_predictions(examples)
     rules = set_rules(examples[: len(fair)], rescored[: len(fair)], FALSE_ALARMS)
     monochrome_rules = set_rules(examples[len(fair) :], rescored[len(fair) :], MONOCHROME_FALSE_ALARMS)
     stacks = (np.array(each, np.float16) for each in zip(*(each.layers for each in gates), strict=True))

@@ -7,8 +7,8 @@ import numpy as np
 
 from detector.boxes import areas, intersections, overlaps
 from detector.networks.detections import Detections
+from detector.networks.detr.predictions import Predictions
 from detector.networks.detr.rescoring import describe_boxes, rescored
-from detector.networks.detr.sightings import Sightings
 from detector.perceptron import Perceptron
 from devtools.datasets import FOLDS, Labelled
 from training.fitting import fit_perceptron
@@ -19,15 +19,15 @@ OVERLAPS = (0.3, 0.5)
 
 class Example(NamedTuple):
     scene: Labelled
-    sightings: Sightings
+    predictions: Predictions
     gate_odds: float
 
 
 def train_rescorer(examples: Sequence[Example]) -> Perceptron:
     features, labels = [], []
-    for scene, sightings, odds in examples:
-        rows, described = describe_boxes(sightings, odds)
-        boxes = sightings.boxes[rows]
+    for scene, predictions, odds in examples:
+        rows, described = describe_boxes(predictions, odds)
+        boxes = predictions.boxes[rows]
         people, crowds = (_labelled_boxes(scene, crowd) for crowd in (False, True))
         in_crowd = intersections(boxes, crowds).max(axis=1, initial=0) > areas(boxes) / 2
         for least in OVERLAPS:
@@ -39,7 +39,7 @@ def train_rescorer(examples: Sequence[Example]) -> Perceptron:
     return fit_perceptron(np.vstack(features), targets, np.ones(len(targets)), (32,), epochs=25, decay=0.01)
 
 
-def held_out_sightings(examples: Sequence[Example]) -> list[Detections]:
+def held_out_predictions(examples: Sequence[Example]) -> list[Detections]:
     """Each picture's boxes from a rescorer that has not seen it."""
     rescorers = [
         train_rescorer([each for each in examples if each.scene.fold != fold]) for fold in range(FOLDS)

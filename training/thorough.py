@@ -28,8 +28,8 @@ STRATA = ((0, 24, 1), (24, 120, 6), (120, 600, 8), (600, None, 20))
 
 
 def main(data: Path, cache: Path) -> None:
-    fair, sightings, odds = zip(*kept_examples(data, cache), strict=True)
-    ordinary = np.array([seen.evidence(gate) for seen, gate in zip(sightings, odds, strict=True)])
+    fair, predictions, odds = zip(*kept_examples(data, cache), strict=True)
+    ordinary = np.array([seen.evidence(gate) for seen, gate in zip(predictions, odds, strict=True)])
     rising = np.argsort(ordinary)
     has_person = np.array([bool(fair[row].people) for row in rising])
     peopled, empty = rising[has_person], rising[~has_person][::-1]
@@ -37,7 +37,7 @@ def main(data: Path, cache: Path) -> None:
     detr, side = Detr(prepare(), threads=1), Detector(thorough=True).side
 
     def thorough(row: int) -> float:
-        [passes] = look_closely(detr.sights, [decode(fair[row].path, side).image])
+        [passes] = look_closely(detr.predict, [decode(fair[row].path, side).image])
         return passes.evidence(odds[row])
 
     faint, others = np.sort([*map(thorough, peopled[:FAINTEST])]), np.array([*map(thorough, sample)])

@@ -10,8 +10,8 @@ from PIL import Image, ImageOps
 from detector.boxes import areas
 from detector.decoding import decode
 from detector.networks.detr.inputs import box_inputs
+from detector.networks.detr.predictions import Predictions
 from detector.networks.detr.refining import worth_refining
-from detector.networks.detr.sightings import Sightings
 from detector.networks.session import Arrays, Session, run_batched
 from devtools.datasets import Labelled
 
@@ -76,7 +76,7 @@ def view(detr: Session, shrink: dict[str, Projection], scene: Labelled, number: 
             image, boxes, kept = _varied(image, boxes, random)
             cells = random.choice([*_OTHER_SIZES], p=[*_OTHER_SIZES.values()])
         outputs = run_detr(detr, image, cells)
-        seen = Sightings.from_centres(outputs["boxes"], outputs["probabilities"])
+        seen = Predictions.from_centres(outputs["boxes"], outputs["probabilities"])
         rows, classes = worth_refining(seen), np.array([each["category_id"] for each in labels], int)
         maps = (
             np.float16(np.tensordot(outputs[name] - mean, axes, 1)) for name, (mean, axes) in shrink.items()

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from detector.boxes import Floats
 from detector.networks import DATA
 from detector.networks.detections import LEAST_OBJECT
-from detector.networks.detr.sightings import WORTH_A_LOOK, Sightings
+from detector.networks.detr.predictions import WORTH_A_LOOK, Predictions
 from detector.networks.hardware import CPU, Hardware
 from detector.networks.labels import PERSON
 from detector.networks.session import Session
@@ -18,9 +18,9 @@ from detector.networks.session import Session
 MODEL = DATA / "refiner.onnx"
 
 
-def worth_refining(sightings: Sightings) -> NDArray[np.intp]:
+def worth_refining(predictions: Predictions) -> NDArray[np.intp]:
     """The rows that may end up in a record."""
-    chances = sightings.probabilities[:, :-1]
+    chances = predictions.probabilities[:, :-1]
     wanted = (chances[:, PERSON] >= WORTH_A_LOOK) | (chances.max(axis=1) >= LEAST_OBJECT)
     wanted[chances[:, PERSON].argmax()] = True
     return np.flatnonzero(wanted)
@@ -30,7 +30,7 @@ class Refiner:
     def __init__(self, threads: int | None = None, hardware: Hardware = CPU) -> None:
         self._session = Session(MODEL, threads, hardware)
 
-    def __call__(self, rough: Sightings, fine: Floats, coarse: Floats) -> Sightings:
+    def __call__(self, rough: Predictions, fine: Floats, coarse: Floats) -> Predictions:
         """The maps have their channels last."""
         rows = worth_refining(rough)
         said = self._session(

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from detector.boxes import areas, intersections, overlaps
 from detector.networks import DATA
 from detector.networks.detections import LEAST_OBJECT, Detections
-from detector.networks.detr.sightings import WORTH_A_LOOK, Sightings
+from detector.networks.detr.predictions import WORTH_A_LOOK, Predictions
 from detector.networks.labels import OBJECTS, PERSON
 from detector.perceptron import Perceptron
 
@@ -21,19 +21,21 @@ _EDGE = 0.01
 _IS_OBJECT = np.isin(np.arange(92), list(OBJECTS))
 
 
-def describe_boxes(sightings: Sightings, gate_odds: float) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
+def describe_boxes(
+    predictions: Predictions, gate_odds: float
+) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
     """The rows that may be people, best first, and the features of each."""
-    odds, chances = sightings.person_odds, sightings.probabilities[:, PERSON]
+    odds, chances = predictions.person_odds, predictions.probabilities[:, PERSON]
     rows = np.argsort(-chances, kind="stable")[: max(1, np.count_nonzero(chances >= WORTH_A_LOOK))]
-    boxes, odds, chances = sightings.boxes[rows], odds[rows], chances[rows]
+    boxes, odds, chances = predictions.boxes[rows], odds[rows], chances[rows]
     area, overlap = areas(boxes).clip(min=1e-6), overlaps(boxes, boxes)
     inside = intersections(boxes, boxes) / area[:, None]
     better = np.tri(len(rows), k=-1)
     worse = better.T * chances
     columns = np.broadcast_arrays(
         odds,
-        sightings.fits[rows],
-        1 - chances - sightings.probabilities[rows, -1],  # The chance of being some object.
+        predictions.fits[rows],
+        1 - chances - predictions.probabilities[rows, -1],  # The chance of being some object.
         np.log(area),
         np.log(boxes[:, 2].clip(min=1e-3) / boxes[:, 3].clip(min=1e-3)),
         np.minimum(boxes[:, :2], 1 - boxes[:, :2] - boxes[:, 2:]).min(axis=1) < _EDGE,
@@ -58,14 +60,14 @@ def shipped_rescorer() -> Perceptron:
         return Perceptron.from_arrays(arrays)
 
 
-def rescored(sightings: Sightings, gate_odds: float, rescorer: Perceptron | None = None) -> Detections:
+def rescored(predictions: Predictions, gate_odds: float, rescorer: Perceptron | None = None) -> Detections:
     """The people, and then the objects."""
-    people, features = describe_boxes(sightings, gate_odds)
+    people, features = describe_boxes(predictions, gate_odds)
     odds = (rescorer or shipped_rescorer())(features).clip(-30, 30)
-    things, labels = np.nonzero(_IS_OBJECT * sightings.probabilities >= LEAST_OBJECT)
+    things, labels = np.nonzero(_IS_OBJECT * predictions.probabilities >= LEAST_OBJECT)
     return Detections(
-        sightings.boxes[np.concatenate([people, things])],
-        np.concatenate([1 / (1 + np.exp(-odds)), sightings.probabilities[things, labels]]),
+        predictions.boxes[np.concatenate([people, things])],
+        np.concatenate([1 / (1 + np.exp(-odds)), predictions.probabilities[things, labels]]),
         np.concatenate([np.full(len(people), PERSON), labels]),
-        sightings.evidence(gate_odds),
+        predictions.evidence(gate_odds),
     )

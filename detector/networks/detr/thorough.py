@@ -10,9 +10,10 @@ from PIL import Image
 
 from detector.boxes import Floats, areas, overlaps
 from detector.networks.detections import Detections
+from detector.networks.detr.predictions import Predictions
 from detector.networks.detr.rescoring import rescored
-from detector.networks.detr.sightings import Sightings
 from detector.networks.labels import PERSON
+from detector.networks.windows import Window
 
 _WHOLE_CELLS = 440
 _TILE_CELLS = 280
@@ -20,70 +21,56 @@ _MOST_TILES = 3
 TILE = 0.5
 """A tile's share of the picture's width and of its height."""
 _CORNERS = np.array(list(product(np.linspace(0, 1 - TILE, 9), repeat=2)))
+_WINDOWS = [Window(corner, corner + TILE) for corner in _CORNERS]
 _SMALL = 0.02
 """The share of the picture under which a person is worth a tile."""
 _SUSPECTED = 0.2
-_EDGE = 0.01
 _LEAST_SCORE = 0.02
 _SAME_PERSON = 0.5
 _TILE_VOTE = 2
 """Against the whole picture's 1, for a person of up to `_TILE_SIZED` of the picture. It shrinks beyond."""
 _TILE_SIZED = 0.04
 
-Sight = Callable[[Sequence[Image.Image], int], list[Sightings]]
+Predict = Callable[[Sequence[Image.Image], int], list[Predictions]]
 """DETR on pictures, at a number of cells."""
 
 
 class Tile(NamedTuple):
-    corner: Floats
-    """Its top left, in shares of the picture."""
-    seen: Sightings
+    window: Window
+    seen: Predictions
     """In shares of the tile."""
 
 
 class Passes(NamedTuple):
-    whole: Sightings
+    whole: Predictions
     tiles: tuple[Tile, ...]
 
     def evidence(self, gate_odds: float) -> float:
         return max(seen.evidence(gate_odds) for seen in (self.whole, *(tile.seen for tile in self.tiles)))
 
 
-def look_closely(sight: Sight, images: Sequence[Image.Image]) -> list[Passes]:
-    wholes = sight(images, _WHOLE_CELLS)
-    corners = [choose_tiles(seen) for seen in wholes]
-    cuts = [_cut(image, corner) for image, own in zip(images, corners, strict=True) for corner in own]
-    close = iter(sight(cuts, _TILE_CELLS))
-    tiles = (tuple(Tile(corner, next(close)) for corner in own) for own in corners)
+def look_closely(predict: Predict, images: Sequence[Image.Image]) -> list[Passes]:
+    wholes = predict(images, _WHOLE_CELLS)
+    chosen = [choose_tiles(seen) for seen in wholes]
+    cuts = [window.cut(image) for image, own in zip(images, chosen, strict=True) for window in own]
+    close = iter(predict(cuts, _TILE_CELLS))
+    tiles = (tuple(Tile(window, next(close)) for window in own) for own in chosen)
     return list(map(Passes, wholes, tiles))
 
 
-def choose_tiles(seen: Sightings) -> list[Floats]:
-    """The corners of the few tiles that hold the most small people, best first."""
+def choose_tiles(seen: Predictions) -> list[Window]:
+    """The few tiles that hold the most small people, best first."""
     boxes, chances = seen.boxes, seen.probabilities[:, PERSON]
     worth = chances * (chances >= _SUSPECTED) * (areas(boxes) < _SMALL)
-    holds = np.array([is_whole_in(corner, boxes) for corner in _CORNERS])
+    holds = np.array([window.holds(boxes) for window in _WINDOWS])
     # Of tiles that hold the same people, the one that has them in its middle.
     offsets = np.abs(boxes[:, :2] + boxes[:, 2:] / 2 - (_CORNERS[:, None] + TILE / 2)).sum(axis=2)
-    chosen: list[Floats] = []
+    chosen: list[Window] = []
     while len(chosen) < _MOST_TILES and (holds @ worth).any():
         best = (holds * (1 - offsets / 4) @ worth).argmax()
-        chosen.append(_CORNERS[best])
+        chosen.append(_WINDOWS[best])
         worth = worth * ~holds[best]
     return chosen
-
-
-def is_whole_in(corner: Floats, boxes: Floats) -> NDArray[np.bool_]:
-    """Which boxes keep clear of the tile's edges, other than those that are the picture's own."""
-    start = np.where(corner > 0, corner + _EDGE, -np.inf)
-    end = np.where(corner < 1 - TILE, corner + TILE - _EDGE, np.inf)
-    return np.asarray(((boxes[:, :2] >= start) & (boxes[:, :2] + boxes[:, 2:] <= end)).all(axis=1))
-
-
-def _cut(image: Image.Image, corner: Floats) -> Image.Image:
-    """Rounded outwards, so that even a one-pixel picture has tiles."""
-    (left, top), (right, bottom) = np.floor(corner * image.size), np.ceil((corner + TILE) * image.size)
-    return image.crop((left, top, right, bottom))
 
 
 def fuse(passes: Passes, gate_odds: float) -> Detections:
@@ -92,12 +79,9 @@ def fuse(passes: Passes, gate_odds: float) -> Detections:
     A pass that had a person in full view and reports nobody there votes with a score of 0.
     """
     whole = rescored(passes.whole, gate_odds)
-    close = [rescored(seen, gate_odds) for _, seen in passes.tiles]
-    placed = (
-        each.boxes * TILE + [*tile.corner, 0, 0] for each, tile in zip(close, passes.tiles, strict=True)
-    )
-    boxes = np.vstack([whole.boxes, *placed])
-    scores = np.concatenate([each.scores * (each.labels == PERSON) for each in (whole, *close)])
+    close = [window.place(rescored(seen, gate_odds)) for window, seen in passes.tiles]
+    boxes, scores, labels, _ = Detections.joined([whole, *close])
+    scores = scores * (labels == PERSON)
     sources = np.arange(1 + len(close)).repeat([len(each.boxes) for each in (whole, *close)])
     votes = _votes(boxes, passes.tiles)
     own = votes[np.arange(len(boxes)), sources]
@@ -119,9 +103,7 @@ def fuse(passes: Passes, gate_odds: float) -> Detections:
 def _votes(boxes: Floats, tiles: tuple[Tile, ...]) -> Floats:
     """How much each pass has to say about each box; a column a pass."""
     by_size = _TILE_VOTE * _TILE_SIZED / areas(boxes).clip(min=_TILE_SIZED)
-    return np.column_stack(
-        [np.ones(len(boxes)), *(by_size * is_whole_in(corner, boxes) for corner, _ in tiles)]
-    )
+    return np.column_stack([np.ones(len(boxes)), *(by_size * window.holds(boxes) for window, _ in tiles)])
 
 
 def _groups(boxes: Floats, scores: Floats, sources: NDArray[np.intp]) -> Iterator[list[int]]:

@@ -5,8 +5,8 @@ from skimage import data
 
 from detector.boxes import overlaps
 from detector.networks.detr.inputs import box_inputs
+from detector.networks.detr.predictions import Predictions
 from detector.networks.detr.refining import Refiner
-from detector.networks.detr.sightings import Sightings
 from detector.networks.labels import PERSON
 from detector.networks.models import prepare
 from detector.networks.session import Session, run_batched
@@ -24,7 +24,7 @@ def refined(detr, image, box):
     [said] = run_batched(detr, [box_inputs(image)], 1, dict)
     probabilities = np.zeros_like(said["probabilities"])
     probabilities[0, PERSON], probabilities[1:, -1] = 1, 1
-    rough = Sightings(np.tile(np.float32(box), (100, 1)), probabilities, np.zeros(100, np.float32))
+    rough = Predictions(np.tile(np.float32(box), (100, 1)), probabilities, np.zeros(100, np.float32))
     return Refiner(threads=1)(rough, said["fine"], said["coarse"])
 
 

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from detector.networks.detr.predictions import Predictions
 from detector.networks.detr.rescoring import rescored
-from detector.networks.detr.sightings import Sightings
 from detector.networks.labels import PERSON
 from detector.networks.rules import shipped_rules
 
@@ -14,7 +14,7 @@ def judge(guesses, gate_odds):
     probabilities = np.zeros((len(guesses), 92), np.float32)
     probabilities[:, PERSON] = [guess[4] for guess in guesses]
     probabilities[:, -1] = 1 - probabilities[:, PERSON]
-    seen = Sightings.from_centres(np.float32(guesses)[:, :4], probabilities)
+    seen = Predictions.from_centres(np.float32(guesses)[:, :4], probabilities)
     seen.fits[:] = 0.7
     return shipped_rules().apply(rescored(seen, gate_odds), (1000, 500))
 

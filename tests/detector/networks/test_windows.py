@@ -15,7 +15,8 @@ def test_each_spot_of_a_panorama_is_reported_by_one_window_in_its_place(length, 
     reported = []
     for window in windows(*image.size):
         assert box_inputs(window.cut(image))["pixels"].size < 1e6
-        if 0 <= (inside := (spot - window.start) / window.length) <= 1:
+        start, end = window.start[int(upright)], window.end[int(upright)]
+        if 0 <= (inside := (spot - start) / (end - start)) <= 1:
             seen = window.place(Detections(np.array([[inside, inside, 0, 0]]), np.ones(1), np.ones(1), 0))
             reported += [seen.boxes[0, int(upright)]] * int(seen.scores.sum())
     assert reported == [pytest.approx(spot)]

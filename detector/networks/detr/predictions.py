@@ -14,7 +14,7 @@ _DETR_WEIGHT = 0.5
 """Against the gate's 1. DETR has a hundred chances to see a person in nothing."""
 
 
-class Sightings(NamedTuple):
+class Predictions(NamedTuple):
     """A hundred guesses: boxes in shares of the picture, and each one's probability for each class."""
 
     boxes: Floats
@@ -23,7 +23,7 @@ class Sightings(NamedTuple):
     """How well the refiner expects each box to overlap the true one; 0 where it has not looked."""
 
     @classmethod
-    def from_centres(cls, boxes: Floats, probabilities: Floats) -> "Sightings":
+    def from_centres(cls, boxes: Floats, probabilities: Floats) -> "Predictions":
         starts, ends = ((boxes[:, :2] + sign * boxes[:, 2:] / 2).clip(0, 1) for sign in (-1, 1))
         return cls(np.hstack([starts, ends - starts]), probabilities, np.zeros(len(boxes), np.float32))
 
