@@ -21,8 +21,8 @@ import numpy as np
 from benchmarks.accuracy import paired, scanned
 from detector.assembly.neural import choose, shipped_model
 from detector.assembly.peaks import Peaks
-from detector.bodies import sights_of
-from detector.findings import Box, Joint, Person
+from detector.bodies import LEAST_HEIGHT
+from detector.findings import Box, Joint
 from detector.networks.body.network import BodyNetwork
 from detector.networks.body.peaks import PEAKS
 from detector.networks.body.sight import BodySight
@@ -63,9 +63,9 @@ def compare(
     blind = replace(model, classifier=replace(model.classifier, checks=()))
     records, seconds = defaultdict(list), []
     for scene in scenes:
-        rgb, people = read_rgb(scene.path), [Person(box, 1) for box in boxes[scene.path]]
+        rgb = read_rgb(scene.path)
         started = time.process_time()
-        sights = list(sights_of(rgb, people, network).values())
+        sights = [network.sight(rgb, box) for box in boxes[scene.path] if box.height >= LEAST_HEIGHT]
         seen = time.process_time()
         chosen = choose(sights)
         seconds.append((seen - started, time.process_time() - seen, len(sights)))

@@ -1,4 +1,4 @@
-"""The dressed human model on labelled masks. docs/silhouette.md defines the figures."""
+"""The dressed human model on labelled masks."""
 
 import argparse
 import time

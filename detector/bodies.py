@@ -1,46 +1,108 @@
-"""Giving each counted person a body: joints, outline, parts and the words for their pose."""
+"""Giving each counted person a body and a face: joints, outline, parts and the words for their pose."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from detector.assembly.neural import choose
-from detector.findings import Person
-from detector.networks.body.network import BodyNetwork
+from detector.assembly.neural import candidate_segments, choose
+from detector.boxes import overlaps
+from detector.faces import Heads
+from detector.faces.owners import LEVELS, face_presence, owners, reported
+from detector.findings import Box, Candidate, Findings, Person
+from detector.networks.body.rivalry import exclusive, repeats
 from detector.networks.body.sight import BodySight
 from detector.posture import with_posture
 from detector.silhouette import read_person
+from detector.work import Work
 
 LEAST_HEIGHT = 48
 """In pixels of the original file. A smaller person keeps their box alone."""
+MOST_BODIES = 40
+"""So do the less prominent people of a larger crowd."""
+_DETAIL = ((24, 2048), (72, 1024))
+"""If someone has fewer pixels than the first number, the picture is decoded again at the second."""
+_SAME_PERSON = 0.3
+
+Pixels = NDArray[np.uint8]
 
 
-def sights_of(
-    rgb: NDArray[np.uint8], people: Sequence[Person], network: BodyNetwork, reduction: float = 1
-) -> dict[int, BodySight]:
-    """By each person's place in `people`. The original file is `reduction` times as large as `rgb`."""
-    return {
-        number: network.sight(rgb, person.box)
-        for number, person in enumerate(people)
-        if person.box.height * reduction >= LEAST_HEIGHT
+def enough_pixels(work: Work, boxes: Iterable[Sequence[float]]) -> Pixels:
+    """The picture from which to crop the people in these boxes."""
+    smallest = min((max(box[2:]) for box in boxes), default=np.inf)
+    side = next((side for pixels, side in _DETAIL if smallest < pixels), None)
+    return np.asarray(work.decoded.at(side).image) if side else work.rgb
+
+
+def with_bodies(work: Work, found: Findings, heads: Heads, detail: Pixels) -> Findings:
+    """`found` has boxes alone. A second box on one body stops counting; a sure face without one counts."""
+    first = _sights(work, detail, found.people)
+    doubles = repeats(first, [each.score for each in found.people])
+    people = [each for number, each in enumerate(found.people) if number not in doubles]
+    candidates = [Candidate(found.people[n].box, found.people[n].score / 2) for n in doubles]
+    candidates += found.candidates
+
+    sights = _sights(work, detail, people, first.values())
+    owned = owners(heads, [each.box for each in people], sights).values()
+    orphans = [row for row in np.flatnonzero(heads.scores >= LEVELS.sure) if row not in owned]
+    people += [_person_of(heads.take([row]), candidates) for row in orphans]
+    people.sort(key=lambda each: -each.score * each.box.width * each.box.height)
+    candidates.sort(key=lambda each: -each.score)
+
+    found = replace(found, people=tuple(people), candidates=tuple(candidates))
+    found = _described(work, found, _sights(work, detail, people, first.values()), heads, LEVELS.alone)
+    found = replace(found, presence="person" if people else found.presence)
+    return replace(found, face_presence=face_presence(found, heads))
+
+
+def person_at(work: Work, box: Box) -> Findings:
+    """With whoever is in a box that the user has drawn, and their face, and nobody else."""
+    found = replace(work.found, people=(Person(box, 1.0),))
+    heads = work.networks.faces.find(work.rgb, [box])
+    sights = _sights(work, enough_pixels(work, [box]), found.people)
+    return _described(work, found, sights, heads, np.inf)
+
+
+def _described(
+    work: Work, found: Findings, sights: Mapping[int, BodySight], heads: Heads, least_alone: float
+) -> Findings:
+    people = list(found.people)
+    owned = owners(heads, [each.box for each in people], sights)
+    work.sights = sights = {
+        number: sight.with_head(heads.take(owned[number])) if number in owned else sight
+        for number, sight in exclusive(sights).items()
     }
-
-
-def describe_people(
-    rgb: NDArray[np.uint8],
-    people: Sequence[Person],
-    sights: Mapping[int, BodySight],
-    patches: NDArray[np.float32] | None = None,
-) -> tuple[Person, ...]:
-    """`patches` are the picture tower's features, in which the pose words see a person's surroundings."""
-    described = list(people)
     for (number, sight), (joints, segments) in zip(sights.items(), choose([*sights.values()]), strict=True):
         person = replace(people[number], joints=joints, segments=segments)
         person = replace(person, outline=sight.outline(), skin_share=sight.skin_share())
-        described[number] = read_person(rgb, person)
-    size = rgb.shape[1], rgb.shape[0]
-    return tuple(
-        with_posture(person, size, sights.get(number), patches) for number, person in enumerate(described)
+        people[number] = read_person(work.rgb, person)
+    [look], size = Work.features([work]), work.decoded.image.size
+    return replace(
+        found,
+        people=tuple(with_posture(each, size, sights.get(n), look.features) for n, each in enumerate(people)),
+        faces=reported(heads, owned, least_alone) if people else (),
+        candidate_segments=tuple(candidate_segments([*sights.values()])) if work.keep_segments else (),
     )
+
+
+def _sights(
+    work: Work, detail: Pixels, people: Sequence[Person], known: Iterable[BodySight] = ()
+) -> dict[int, BodySight]:
+    """By each person's place in `people`."""
+    least = LEAST_HEIGHT * work.decoded.image.height / work.decoded.height
+    seen = {each.box: each for each in known}
+    return {
+        number: seen.get(each.box) or work.networks.body.sight(work.rgb, each.box, detail)
+        for number, each in enumerate(people[:MOST_BODIES])
+        if each.box.height >= least
+    }
+
+
+def _person_of(head: Heads, candidates: list[Candidate]) -> Person:
+    """In the box of the candidate that fits, who then is none any more, or else where the body should be."""
+    boxes, score = [each.box for each in candidates], float(head.scores[0]) / 2
+    for number in owners(head, boxes, {}):
+        if overlaps(np.array([boxes[number]]), head.bodies)[0, 0] >= _SAME_PERSON:
+            return Person(candidates.pop(number).box, score)
+    return Person(Box(*head.bodies[0].tolist()), score)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from detector.findings import Box, Findings, Person
+from detector.findings import Findings
 from detector.space import empty_thirds
 from detector.work import Work
 
@@ -23,12 +23,3 @@ def classic_people(work: Work) -> Findings:
 
     found = find_people(work.rgb, work.colour)
     return replace(found, space=empty_thirds(work.rgb, found))
-
-
-def person_at(work: Work, box: Box) -> Findings:
-    from detector.bodies import describe_people, sights_of
-
-    people = [Person(box, 1.0)]
-    work.sights = sights_of(work.rgb, people, work.networks.body, work.decoded.height / work.found.height)
-    [look] = Work.features([work])
-    return replace(work.found, people=describe_people(work.rgb, people, work.sights, look.features))

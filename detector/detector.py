@@ -121,7 +121,7 @@ class Detector:
 
         `others` are the picture's other people, against whom this one's prominence is judged.
         """
-        from detector.core_steps import person_at
+        from detector.bodies import person_at
         from detector.decoding import Decoded, decode
 
         decoded = source if isinstance(source, Decoded) else decode(source, self.side)

@@ -11,7 +11,7 @@ from detector.skeleton import BONES
 
 _PERSON, _CANDIDATE, _OBJECT, _CANDIDATE_SEGMENT = "#2ee66b", "#ffb020", "#4db8ff", "#00beffc0"
 _SIDES = {"left": "#ffe14d", "right": "#ff5ce1"}
-_MIDDLE = "#ffffff"
+_MIDDLE = _FACE = "#ffffff"
 _FINER = 2  # Pillow draws no smooth lines, so they are drawn larger and reduced.
 
 
@@ -65,7 +65,7 @@ class Pen:
 def draw(image: Image.Image, findings: Findings) -> Image.Image:
     """A copy of `image`, which may have any size: people in green, candidates in amber, objects in blue.
 
-    A person's left limbs are yellow and their right ones pink. An inferred joint is hollow.
+    Faces are white. A person's left side is yellow and their right pink. An inferred joint is hollow.
     """
     pen, findings = Pen(image), scaled(findings, *image.size)
     for thing in findings.objects:
@@ -79,6 +79,11 @@ def draw(image: Image.Image, findings: Findings) -> Image.Image:
         for polygon in person.outline:
             pen.ring(zip(polygon[::2], polygon[1::2], strict=True), _PERSON, 1.5 * weight)
         _draw_skeleton(pen, person, weight)
+    for face in findings.faces or ():
+        weight = min(10 * face.box.height / max(image.size), 1)
+        pen.frame(face.box, _FACE, max(weight, 0.5))
+        for name, (x, y, _) in face.points.items() if weight > 0.4 else ():
+            pen.dot(x, y, 2.5 * weight, _colour(name), _colour(name))
     for number, person in enumerate(findings.people, 1):
         poses = person.poses if _prominence(person, image) > 0.5 else ()
         pen.text(*person.box[:2], " ".join([f"#{number}", *poses]), _PERSON)

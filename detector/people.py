@@ -1,33 +1,54 @@
-"""The neural engine's people step: boxes, then bodies."""
+"""The neural engine's people step: boxes and heads, a closer look at crowds, then bodies and faces."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
 from PIL import Image
 
-from detector.assembly.neural import candidate_segments
-from detector.bodies import describe_people, sights_of
+from detector.bodies import Pixels, enough_pixels, with_bodies
+from detector.crowds import CROWD_SIDE, GROUP_SIDE, SEVERAL, crowd_side, crowd_windows, is_crowd, merged
+from detector.effigies import shows_effigy
+from detector.faces import LEVELS, Heads
 from detector.findings import Findings
 from detector.networks.detections import Detections
 from detector.networks.gate import gate_odds
+from detector.networks.labels import PERSON
 from detector.networks.rules import shipped_rules
 from detector.networks.windows import windows
 from detector.space import empty_thirds
-from detector.steps import Strength
+from detector.steps import Strength, strength
 from detector.work import Work
+
+_SUSPECTED = 0.2
+"""From this score a box is searched for a head."""
+_DECODING_MARGIN = 0.7
+"""How far the ordinary evidence may move when the picture is decoded at another size."""
 
 
 def find_people(batch: Sequence[Work]) -> list[Findings]:
-    thorough, results = batch[0].strength is Strength.THOROUGH, []
-    for work, seen, look in zip(batch, _detect(batch, thorough), Work.features(batch), strict=True):
-        found = shipped_rules(work.colour.monochrome, thorough).apply(seen, work.decoded.image.size)
-        sights = sights_of(work.rgb, found.people, work.networks.body, work.decoded.height / found.height)
-        work.sights = sights
-        if work.keep_segments:
-            found = replace(found, candidate_segments=tuple(candidate_segments([*sights.values()])))
-        found = replace(found, people=describe_people(work.rgb, found.people, sights, look.features))
-        results.append(replace(found, space=empty_thirds(work.rgb, found)))
-    return results
+    return list(map(_people, batch, _detect(batch, batch[0].strength is Strength.THOROUGH)))
+
+
+def _people(work: Work, seen: Detections) -> Findings:
+    thorough, size = work.strength is Strength.THOROUGH, work.decoded.image.size
+    rules = shipped_rules(work.colour.monochrome, thorough)
+    suspects = seen.boxes[(seen.labels == PERSON) & (seen.scores >= _SUSPECTED)] * (size * 2)
+    detail = enough_pixels(work, suspects)
+    if thorough or len(suspects) >= SEVERAL:
+        seen, heads, detail = _among_many(work, seen, detail)
+    else:
+        zoom = detail.shape[1] / size[0]
+        heads = work.networks.faces.find(detail, suspects * zoom).moved(1 / zoom)
+
+    if shows_effigy(Work.features([work])[0].embedding):
+        seen = seen._replace(evidence=min(seen.evidence, rules.unsure))
+        heads = heads._replace(scores=heads.scores.clip(max=LEVELS.doubtful))
+    has_face = (heads.scores >= LEVELS.alone).any()
+    if seen.evidence < rules.clear and (has_face or (thorough and _ordinary_doubts(work))):
+        seen = seen._replace(evidence=rules.unsure)
+    found = with_bodies(work, rules.apply(seen, size), heads, detail)
+    return replace(found, space=empty_thirds(work.rgb, found))
 
 
 def untoned(image: Image.Image, monochrome: bool) -> Image.Image:
@@ -44,3 +65,28 @@ def _detect(batch: Sequence[Work], thorough: bool) -> list[Detections]:
         odds += [gate_odds(each.features) for each in networks.looks(parts) or [look]]
     seen = iter(networks.boxes.detect(views, odds, thorough))
     return [Detections.joined([window.place(next(seen)) for window in cut] or [next(seen)]) for cut in cuts]
+
+
+def _among_many(work: Work, seen: Detections, detail: Pixels) -> tuple[Detections, Heads, Pixels]:
+    """Heads from all of the picture. If they are a crowd's, both heads and boxes from a closer look."""
+    faces, size = work.networks.faces, work.decoded.image.size
+    side = GROUP_SIDE * (2 if work.strength is Strength.THOROUGH else 1)
+    heads = faces.search(work.rgb, side)
+    if not is_crowd(heads):
+        return seen, heads, detail
+    image = work.decoded.at(CROWD_SIDE).image
+    detail = np.asarray(image)
+    heads = faces.search(detail, crowd_side(heads, size)).moved(size[0] / image.width)
+    if cut := crowd_windows(heads, size):
+        views = [untoned(window.cut(image), work.colour.monochrome) for window in cut]
+        odds = gate_odds(Work.features([work])[0].features)
+        seen = merged(seen, cut, work.networks.boxes.detect(views, [odds] * len(cut)))
+    return seen, heads, detail
+
+
+def _ordinary_doubts(work: Work) -> bool:
+    """Whether an ordinary scan has left the picture uncleared, or might. A thorough one then does too."""
+    if strength(work.found.versions) is Strength.NEURAL and work.found.presence != "clear":
+        return True
+    [seen] = _detect([work], thorough=False)
+    return seen.evidence + _DECODING_MARGIN >= shipped_rules(work.colour.monochrome).clear

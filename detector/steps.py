@@ -60,10 +60,10 @@ _EMBEDDING = Step(
 )
 _PEOPLE = Step(
     "people",
-    "neural/2",
+    "neural/3",
     Strength.NEURAL,
     "detector.people:find_people",
-    gives=(*_BODIES, "objects"),
+    gives=(*_BODIES, "objects", "faces", "face_presence"),
     networks=True,
     batched=True,
 )

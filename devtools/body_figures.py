@@ -1,8 +1,8 @@
 """The figures for joints, outlines and skin. docs/figures.md defines them."""
 
 import math
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -52,9 +52,8 @@ def pck(pairs: Pairs, names: Sequence[str]) -> float:
     return percent(hits)
 
 
-def outline_iou(pairs: Pairs) -> float:
-    """Over everyone who has a mask, however small."""
-    best = []
+def _outline_ious(pairs: Pairs) -> Iterator[tuple[Labelled, dict[str, Any], float]]:
+    """Each labelled person who has a mask, with the best intersection over union of a reported outline."""
     for scene, record in pairs:
         labelled = [each for each in scene.people if each.get("segmentation") and not each["iscrowd"]]
         scale = reduction(scene, record)
@@ -63,11 +62,27 @@ def outline_iou(pairs: Pairs) -> float:
             for rings in (person["outline"] for person in record["people"])
             if rings and labelled
         ]
-        for truth in (annotation_mask(scene, each) for each in labelled):
-            best.append(
-                max(((truth & each).sum() / max(1, (truth | each).sum()) for each in outlines), default=0)
-            )
-    return 100 * float(np.mean(best))
+        for person in labelled:
+            truth = annotation_mask(scene, person)
+            ious = ((truth & each).sum() / max(1, (truth | each).sum()) for each in outlines)
+            yield scene, person, max(ious, default=0)
+
+
+def outline_iou(pairs: Pairs) -> float:
+    """Over everyone who has a mask, however small."""
+    return 100 * float(np.mean([iou for _, _, iou in _outline_ious(pairs)]))
+
+
+def large_outline_ious(pairs: Pairs) -> dict[str, float]:
+    """Over those whose box covers 2% of the picture, by whether it overlaps another's by more than 0.2."""
+    ious = defaultdict(list)
+    for scene, person, iou in _outline_ious(pairs):
+        box = np.array([person["bbox"]])
+        others = [each["bbox"] for each in scene.people if each is not person and not each["iscrowd"]]
+        if areas(box)[0] >= 0.02 * scene.entry["width"] * scene.entry["height"]:
+            is_overlapping = (overlaps(box, np.reshape(others, (-1, 4))) > 0.2).any()
+            ious["overlapping IoU" if is_overlapping else "apart IoU"].append(iou)
+    return {name: 100 * float(np.mean(values)) for name, values in ious.items()}
 
 
 def skin_error(pairs: Pairs) -> float:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from detector.faces import FaceFinder
 from detector.networks.body.network import BodyNetwork
 from detector.networks.detections import BoxDetector
 from detector.networks.detr import Detr
@@ -55,6 +56,10 @@ class Networks:
     @cached_property
     def _quick_tower(self) -> Session:
         return Session(self._folder / "quick.onnx", self._threads, self._hardware)
+
+    @cached_property
+    def faces(self) -> FaceFinder:
+        return FaceFinder(self._threads)
 
     @cached_property
     def body(self) -> BodyNetwork:

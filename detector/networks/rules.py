@@ -29,6 +29,10 @@ class Rules:
     counted: float
     """The score from which a box of a `person` picture is counted. Its best box always is."""
 
+    @property
+    def unsure(self) -> float:
+        return (self.clear + self.person) / 2
+
     def apply(self, seen: Detections, size: tuple[int, int]) -> Findings:
         presence = Thresholds(self.clear, self.person).verdict(seen.evidence)
         boxes, scores = (

@@ -4,12 +4,14 @@ import math
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw, ImageOps
+from PIL import Image, ImageOps
 from skimage import data
 
-from detector.bodies import describe_people, sights_of
-from detector.findings import Box, Person
+from detector import Detector
+from detector.findings import Box
 from detector.networks.body.network import BodyNetwork
+from detector.networks.body.rivalry import exclusive, repeats
+from detector.pixels import filled
 
 ASTRONAUT = Image.fromarray(data.astronaut())
 HER = Box(20, 15, 345, 497)
@@ -22,21 +24,17 @@ HER_JOINTS = {
 
 
 @pytest.fixture(scope="module")
-def describe():
-    network = BodyNetwork()
+def detector():
+    return Detector(threads=1)
 
-    def one(image, box, reduction=1):
-        rgb, people = np.asarray(image.convert("RGB")), [Person(box, 1)]
-        return describe_people(rgb, people, sights_of(rgb, people, network, reduction))[0]
 
-    return one
+@pytest.fixture(scope="module")
+def describe(detector):
+    return lambda image, box: detector.describe(image, box).people[0]
 
 
 def covers(person, point):
-    filled = Image.new("1", (512, 512))
-    for ring in person.outline:
-        ImageDraw.Draw(filled).polygon(ring, fill=1)
-    return bool(filled.getpixel(point))
+    return bool(filled(person.outline, (512, 512))[point[::-1]])
 
 
 @pytest.mark.parametrize("tone", [None, "grey", "#a07850"])
@@ -67,10 +65,36 @@ def test_a_face_is_mostly_skin_and_a_suited_figure_is_not(describe):
     assert 0.02 < describe(ASTRONAUT, HER).skin_share < 0.2
 
 
-@pytest.mark.parametrize(("reduction", "has_body"), [(1, False), (8, True)])
-def test_the_least_height_for_a_body_is_measured_in_the_original_file(describe, reduction, has_body):
-    person = describe(ASTRONAUT.resize((44, 44)), Box(*np.multiply(HER, 44 / 512)), reduction)
-    assert bool(person.outline) == has_body
+@pytest.mark.parametrize(("side", "has_body"), [(40, False), (200, True)])
+def test_a_small_person_in_a_large_photograph_is_cropped_from_enough_pixels(
+    describe, tmp_path, side, has_body
+):
+    scene = Image.new("RGB", (4096, 3072), "grey")
+    scene.paste(ASTRONAUT.resize((side, side)))
+    scene.save(tmp_path / "scene.jpg", quality=95)
+    joints = describe(tmp_path / "scene.jpg", Box(*np.multiply(HER, side / 512))).joints
+    assert bool(joints) == has_body
+    for name, place in HER_JOINTS.items() if has_body else ():
+        assert math.dist(np.multiply(joints[name][:2], 512 / side), place) < 50, name
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_pixel_stays_with_two_people(seed):
+    network, shifts = BodyNetwork(1), np.random.default_rng(seed).uniform(0, 120, (3, 2))
+    sights = {n: network.sight(np.asarray(ASTRONAUT), Box(x, y, 300, 380)) for n, (x, y) in enumerate(shifts)}
+    before, after = (
+        sum(filled(each.outline(), (512, 512)) for each in some.values())
+        for some in (sights, exclusive(sights))
+    )
+    assert (before > 1).sum() > 30_000
+    assert (after > 1).sum() < 0.01 * (before > 1).sum()
+    assert (after > 0).sum() > 0.9 * (before > 0).sum()
+
+
+def test_of_two_boxes_on_one_body_the_weaker_is_a_repeat():
+    network, boxes = BodyNetwork(1), [HER, HER._replace(width=400)]
+    sights = {n: network.sight(np.asarray(ASTRONAUT), box) for n, box in enumerate(boxes)}
+    assert repeats(sights, [0.5, 0.9]) == {0}
 
 
 @pytest.mark.parametrize("box", [Box(0, 0, 1, 512), Box(0, 460, 512, 52), Box(511, 0, 1, 60)])

@@ -7,22 +7,11 @@ import numpy as np
 import tflite
 import torch
 from torch import nn
-from torch.nn import functional
 from torch.nn.utils import parametrize
 
 _MEMBER = "mediapipe/modules/pose_landmark/pose_landmark_full.tflite"
 _TYPES = {tflite.TensorType.FLOAT32: np.float32, tflite.TensorType.FLOAT16: np.float16}
 _OPTIONS = {"CONV_2D": tflite.Conv2DOptions, "DEPTHWISE_CONV_2D": tflite.DepthwiseConv2DOptions}
-
-
-class Convolution(nn.Conv2d):
-    """On one core, PyTorch trains a 1×1 convolution faster as a matrix product."""
-
-    def forward(self, maps: torch.Tensor) -> torch.Tensor:
-        if self.kernel_size != (1, 1) or torch.onnx.is_in_onnx_export():
-            return super().forward(maps)
-        channels_last = functional.linear(maps.permute(0, 2, 3, 1), self.weight.flatten(1), self.bias)
-        return channels_last.permute(0, 3, 1, 2)
 
 
 class _Scaled(nn.Module):
@@ -60,11 +49,9 @@ def convolutions(wheel: Path) -> dict[int, nn.Sequential]:
             )
             outputs, inputs, side, _ = weight.shape
             groups = 1 if kind == "CONV_2D" else outputs
-            layer = Convolution(inputs * groups, outputs, side, options.StrideH(), side // 2, groups=groups)
+            layer = nn.Conv2d(inputs * groups, outputs, side, options.StrideH(), side // 2, groups=groups)
             layer.weight.data, layer.bias.data = weight.contiguous(), constants[operator.Inputs(2)]
             parametrize.register_parametrization(layer, "weight", _Scaled(layer.weight))
-            # The depthwise layers hold few of the weights, and their gradients cost a quarter of the time.
-            layer.requires_grad_(groups == 1)
             activation = [nn.ReLU6(inplace=groups > 1)] if options.FusedActivationFunction() else []
             layers[operator.Outputs(0)] = nn.Sequential(layer, *activation)
     return layers

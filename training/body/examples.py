@@ -1,5 +1,6 @@
-"""Crops of labelled people: turned, mirrored, cut off, relit and toned."""
+"""Crops of labelled people: turned, mirrored, cut off, relit, and pasted over each other."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
@@ -10,9 +11,8 @@ from detector.findings import Box
 from detector.networks.body.crops import MASK_STRIDE, Frame, warp
 from detector.skeleton import MIRRORED
 from devtools.pictures import Rgb
+from training.augmenting import degraded, relit, turning
 from training.body.people import Subject
-
-_LUMA = np.array([0.299, 0.587, 0.114])
 
 
 class Example(NamedTuple):
@@ -24,14 +24,16 @@ class Example(NamedTuple):
     mask_weights: Floats
 
 
-def example(subject: Subject, rng: np.random.Generator | None = None) -> Example:
-    """Without `rng`, the person as they were photographed."""
+def example(
+    subject: Subject, rng: np.random.Generator | None = None, others: Sequence[Subject] = ()
+) -> Example:
+    """Without `rng`, the person as they were photographed. `others` have masks, and may be pasted in."""
     turn, joints, weights = np.eye(2), subject.joints, subject.weights
     if rng:
-        angle = rng.uniform(-1, 1) * rng.choice([0, 0.6, np.pi], p=[0.52, 0.42, 0.06])
-        turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-        if rng.random() < 0.5:
-            turn, joints, weights = turn * (-1, 1), joints[list(MIRRORED)], weights[list(MIRRORED)]
+        turn = turning(rng, (0.47, 0.47, 0.06))
+        if np.linalg.det(turn) < 0:
+            joints, weights = joints[list(MIRRORED)], weights[list(MIRRORED)]
+        turn = turn * np.exp(rng.normal(0, 0.06, 2))
     extent = subject.extent @ turn.T
     top, bottom = extent[:, 1].min(), extent[:, 1].max()
     edge = np.inf
@@ -47,25 +49,46 @@ def example(subject: Subject, rng: np.random.Generator | None = None) -> Example
 
     matrix = np.column_stack([frame.scale * turn, frame.shift])
     last_row = int(min(frame.size[1], edge * frame.scale + frame.shift[1]))
-    pixels = warp(subject.rgb, matrix, frame.size)
-    pixels = _relit(pixels, rng) if rng else pixels
-    pixels[last_row:] = 0
+    pixels, masks = warp(subject.rgb, matrix, frame.size), _planes(subject, matrix, frame.size)
+    if rng:
+        placed = np.multiply(box, frame.scale) + np.pad(frame.shift, (0, 2))
+        for _ in range(rng.choice(3, p=[0.55, 0.33, 0.12])):
+            pixels, masks = _crowded(pixels, masks, placed, others[rng.integers(len(others))], rng)
+        pixels = degraded(relit(pixels, rng), rng)
+    pixels[last_row:] = masks[last_row // MASK_STRIDE :] = 0
     joints = joints @ matrix[:, :2].T + matrix[:, 2]
     joints[((joints < 0) | (joints > (frame.size[0], last_row))).any(axis=1)] = np.nan
-
-    planes, skin_weight = subject.masks
-    size = frame.size[0] // MASK_STRIDE, frame.size[1] // MASK_STRIDE
-    masks = np.zeros((*size[::-1], 2)) if planes is None else warp(planes, matrix / MASK_STRIDE, size)
-    masks[last_row // MASK_STRIDE :] = 0
-    mask_weights = np.array([planes is not None, skin_weight], float)
-    return Example(pixels, frame.mark(box), joints, weights, masks.transpose(2, 0, 1) / 255, mask_weights)
+    mask_weights = np.array([subject.masks[0] is not None, subject.masks[1]], float)
+    return Example(pixels, frame.mark(box), joints, weights, masks.transpose(2, 0, 1), mask_weights)
 
 
-def _relit(pixels: Rgb, rng: np.random.Generator) -> Rgb:
-    """Black stays black, since it stands for what is outside the picture."""
-    saturation, tint = rng.uniform(0.75, 1.2), rng.normal(1, 0.03, 3)
-    if rng.random() < 0.12:
-        saturation, tint = 0, 1 + rng.choice([0, rng.uniform(0.3, 1.2)]) * np.array([0.18, 0, -0.25])
-    mix = (saturation * np.eye(3) + (1 - saturation) * _LUMA) * tint[:, None] * rng.uniform(0.8, 1.15)
-    curve = 255 * np.linspace(0, 1, 256) ** np.exp(rng.normal(0, 0.15))
-    return np.asarray(cv2.LUT(cv2.transform(pixels, mix), np.rint(curve).astype(np.uint8)))
+def _planes(subject: Subject, matrix: Floats, size: tuple[int, int]) -> Floats:
+    """Person and skin on the grid of the masks."""
+    planes, grid = subject.masks[0], (size[0] // MASK_STRIDE, size[1] // MASK_STRIDE)
+    if planes is None:
+        return np.zeros((*grid[::-1], 2), np.float32)
+    return warp(planes, matrix / MASK_STRIDE, grid) / np.float32(255)
+
+
+def _crowded(
+    pixels: Rgb, masks: Floats, box: Floats, other: Subject, rng: np.random.Generator
+) -> tuple[Rgb, Floats]:
+    """With `other` pasted beside the person in `box`: in front of them, or behind if they have a mask."""
+    turn, size = turning(rng, (0.7, 0.3, 0)), pixels.shape[1::-1]
+    extent = other.extent @ turn.T
+    sides = np.ptp(extent, axis=0) + 1
+    scale = min(4, rng.uniform(0.65, 1.25) * box[2:].max() / sides.max())
+    aside = rng.choice([-1, 1]) * rng.uniform(0.2, 0.8) * (box[2] + scale * sides[0]) / 2
+    place = box[:2] + box[2:] / 2 + (aside, rng.normal(0.05, 0.2) * box[3])
+    matrix = np.column_stack([scale * turn, place - scale * (extent.min(axis=0) + sides / 2)])
+    cover, person = _planes(other, matrix, size)[..., 0], masks[..., 0]
+    if not person.any():
+        left, top, width, height = (box.clip(0) / MASK_STRIDE).astype(int)
+        if cover[top : top + height + 1, left : left + width + 1].sum() > 0.2 * width * height:
+            return pixels, masks
+    elif rng.random() < 0.5 or (cover * person).sum() > 0.4 * person.sum():
+        cover = cover * (1 - person)
+    else:
+        masks = masks * (1 - cover[..., None])
+    cover = cv2.resize(cover, size)
+    return cv2.blendLinear(warp(other.rgb, matrix, size), pixels, cover, 1 - cover), masks

@@ -36,7 +36,7 @@ class Probabilities(nn.Module):
 
 def write_float(wheel: Path, checkpoint: Path, to: Path) -> None:
     network = BodyNetwork(wheel)
-    network.load_state_dict(torch.load(checkpoint)["network"])
+    network.load_state_dict(torch.load(checkpoint, "cpu"))
     for layer in list(network.modules()):
         if parametrize.is_parametrized(layer):
             parametrize.remove_parametrizations(layer, "weight")

@@ -12,25 +12,29 @@ from detector.skeleton import JOINTS
 from devtools.body_figures import PCK_REACH
 from training.body.examples import Example
 from training.body.network import BodyNetwork
+from training.loop import DEVICE
 
 _SPREAD = 1.2
 """Of a joint's target, in cells."""
-_PERSON_WEIGHT, _SKIN_WEIGHT = 6, 24
+_PERSON_WEIGHT, _SKIN_WEIGHT = 9, 24
 """Skin counts only on the person, who fills a third of a crop."""
 
 
-def batched(examples: Sequence[Example]) -> Example:
+def batched(examples: Sequence[Example]) -> list[Tensor]:
     pixels, *rest = (torch.from_numpy(np.stack(each)) for each in zip(*examples, strict=True))
-    return Example(pixels, *(each.float() for each in rest))
+    return [pixels, *(each.float() for each in rest)]
 
 
-def losses(network: BodyNetwork, batch: Example) -> Tensor:
+def losses(network: BodyNetwork, *arrays: Tensor) -> Tensor:
     """Of the joints, the person mask and the skin mask."""
+    batch = Example(*arrays)
     maps, absent, masks = network(batch.pixels, batch.mark)
     is_absent = batch.joints[..., 0].isnan()
     cells = batch.joints.nan_to_num() / JOINT_STRIDE - 0.5
     across, down = (
-        (-((torch.arange(length) - cells[..., axis, None]) / _SPREAD).square() / 2).softmax(dim=2)
+        (
+            -((torch.arange(length, device=maps.device) - cells[..., axis, None]) / _SPREAD).square() / 2
+        ).softmax(dim=2)
         for axis, length in enumerate((maps.shape[3], maps.shape[2]))
     )
     maps = maps.contiguous()
@@ -55,8 +59,7 @@ def scores(network: BodyNetwork, examples: Sequence[Example]) -> dict[str, float
     """PCK, outline IoU and skin error from labelled boxes: a rough guide, not the benchmark's figures."""
     found: dict[str, list[float]] = {"PCK": [], "IoU": [], "skin error": []}
     for each in examples:
-        batch = batched([each])
-        maps, _, masks = (output[0] for output in network(batch.pixels, batch.mark))
+        maps, _, masks = (output[0].cpu() for output in network(*(a.to(DEVICE) for a in batched([each])[:2])))
         rows, columns = np.unravel_index(maps.flatten(1).argmax(dim=1).numpy(), maps.shape[1:])
         misses = np.hypot(*((np.column_stack([columns, rows]) + 0.5) * JOINT_STRIDE - each.joints).T)[2:]
         torso = np.hypot(

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from detector.skeleton import JOINTS
-from training.body.backbone import Convolution, convolutions
+from training.body.backbone import convolutions
 
 _LANDMARKS = (2, 9, 11, 12, 13, 14, 15, 16, 23, 24, 25, 26, 27, 28)
 """BlazePose's map that each joint starts from. An eye stands in for the head, the mouth for the neck."""
@@ -36,9 +36,9 @@ class Residual(nn.Sequential):
 
 def _block(width: int, inner: int) -> Residual:
     return Residual(
-        *(Convolution(width, inner, 1), nn.ReLU6()),
-        *(Convolution(inner, inner, 5, padding=2, groups=inner), nn.ReLU6(inplace=True)),
-        Convolution(inner, width, 1),
+        *(nn.Conv2d(width, inner, 1), nn.ReLU6()),
+        *(nn.Conv2d(inner, inner, 5, padding=2, groups=inner), nn.ReLU6(inplace=True)),
+        nn.Conv2d(inner, width, 1),
     )
 
 
@@ -69,7 +69,7 @@ class BodyNetwork(nn.Module):
         def residuals(*firsts: int) -> list[Residual]:
             return [Residual(*run(first, first + 1, first + 2)) for first in firsts]
 
-        # Three quarters of the training time would go into the large maps of these first layers.
+        # These first layers have seen far more people than our sets hold, and stay as they are.
         self.stem = nn.ModuleDict(
             {
                 "2": nn.Sequential(*run(204, 205, 206)),
@@ -93,28 +93,26 @@ class BodyNetwork(nn.Module):
                 "2": nn.Sequential(Residual(*run(284, 285)), Residual(*run(287, 288))),
             }
         )
-        self.mark = nn.Sequential(
-            Convolution(1, 16, 5, padding=2), nn.ReLU6(), _silent(Convolution(16, 32, 1))
-        )
-        self.places = _silent(Convolution(_WIDTH, _WIDTH, 3, padding=1, groups=_WIDTH))
+        self.mark = nn.Sequential(nn.Conv2d(1, 16, 5, padding=2), nn.ReLU6(), _silent(nn.Conv2d(16, 32, 1)))
+        self.places = _silent(nn.Conv2d(_WIDTH, _WIDTH, 3, padding=1, groups=_WIDTH))
         self.attention = nn.Sequential(Attention(), Attention())
         self.hidden = nn.Sequential(nn.LayerNorm(_WIDTH), nn.Linear(_WIDTH, 128), nn.ReLU6())
         self.absent = nn.Linear(128, len(JOINTS))
         self.wide = nn.ModuleDict(
             {
-                "from 32": Convolution(_WIDTH, 96, 1),
-                "from 16": Convolution(88, 96, 1),
-                "16": nn.Sequential(_block(96, 288), Convolution(96, 64, 1)),
-                "from 8": Convolution(32, 64, 1),
-                "8": nn.Sequential(_block(64, 128), nn.ReLU6(), _silent(Convolution(64, 48, 1))),
+                "from 32": nn.Conv2d(_WIDTH, 96, 1),
+                "from 16": nn.Conv2d(88, 96, 1),
+                "16": nn.Sequential(_block(96, 288), nn.Conv2d(96, 64, 1)),
+                "from 8": nn.Conv2d(32, 64, 1),
+                "8": nn.Sequential(_block(64, 128), nn.ReLU6(), _silent(nn.Conv2d(64, 48, 1))),
             }
         )
-        self.joints, self.masks = Convolution(48, len(JOINTS), 1), Convolution(8, 2, 3, padding=1)
-        self.coarse_masks = _silent(Convolution(48, 2, 1))
+        self.joints, self.masks = nn.Conv2d(48, len(JOINTS), 1), nn.Conv2d(8, 2, 3, padding=1)
+        self.coarse_masks = _silent(nn.Conv2d(48, 2, 1))
         # The trunk was never asked about skin, so the masks get a look of their own at the colours.
-        self.colours_for_masks = Convolution(3, 16, 2, stride=2)
-        self.context_for_masks = Convolution(48, 16, 1)
-        self.colour_masks = nn.Sequential(nn.ReLU(), _silent(Convolution(16, 2, 1)))
+        self.colours_for_masks = nn.Conv2d(3, 16, 2, stride=2)
+        self.context_for_masks = nn.Conv2d(48, 16, 1)
+        self.colour_masks = nn.Sequential(nn.ReLU(), _silent(nn.Conv2d(16, 2, 1)))
         # The pretrained outputs are far surer than they have reason to be on crops like ours.
         self.joints.weight.data = layers[298][0].weight.data[list(_LANDMARKS)] * 0.75
         self.joints.bias.data = layers[298][0].bias.data[list(_LANDMARKS)] * 0.75

@@ -15,7 +15,8 @@ from detector.pixels import resize_mask
 from detector.skeleton import BONES, JOINTS
 from devtools import datasets
 from devtools.datasets import Labelled
-from devtools.pictures import SKIN, Mask, Rgb, annotation_mask, category_mask, read_rgb
+from devtools.pictures import SKIN, Mask, Rgb, annotation_mask, category_mask
+from training.augmenting import pixels_of
 
 _GUESSED = 0.3
 """The weight of a label that is worked out from others."""
@@ -31,13 +32,10 @@ def is_held_out(picture: Labelled) -> bool:
     return source != "lspet" and picture.entry["id"] % (5 if source == "lsp" else 10) == 0
 
 
-_pixels = cache(read_rgb)
-
-
 @cache
 def _filtered_skin(path: Path) -> Mask | None:
-    skin = read_colour(_pixels(path)).skin_mask
-    return None if skin is None else resize_mask(skin, _pixels(path).shape)
+    skin = read_colour(pixels_of(path)).skin_mask
+    return None if skin is None else resize_mask(skin, pixels_of(path).shape)
 
 
 @dataclass(frozen=True)
@@ -52,7 +50,7 @@ class Subject:
 
     @property
     def rgb(self) -> Rgb:
-        return _pixels(self.picture.path)
+        return pixels_of(self.picture.path)
 
     @cached_property
     def masks(self) -> tuple[Rgb | None, float]:
@@ -76,6 +74,11 @@ class Subject:
         tips = far[ends] + 0.2 * (far - near)[ends]
         points = np.vstack([self.joints, (near + far) / 2, tips])
         points = points[~np.isnan(points[:, 0])]
+        if "has" in self.picture.entry:  # Its box is the person's, and each side touches them somewhere.
+            left, top, width, height = self.annotation["bbox"]
+            touching = points[[*points.argmin(axis=0), *points.argmax(axis=0)]]
+            touching[range(4), [0, 1, 0, 1]] = left, top, left + width, top + height
+            return np.vstack([points.clip((left, top), (left + width, top + height)), touching])
         flesh = 0.035 * np.hypot(*np.ptp(points, axis=0)) * np.array([(1, 0), (-1, 0), (0, 0.7), (0, -0.7)])
         return (points[:, None] + flesh).reshape(-1, 2)
 
@@ -94,7 +97,7 @@ def subjects(folder: Path) -> list[Subject]:
 def _is_usable(person: dict[str, Any]) -> bool:
     if person.get("segmentation"):
         return person["bbox"][3] >= LEAST_HEIGHT and person["area"] > 100
-    return person.get("num_keypoints", 0) >= 8
+    return person.get("num_keypoints", 0) >= (5 if "area_is_box" in person else 8)
 
 
 def _joints(labelled: dict[str, Any], names: list[str]) -> tuple[Floats, Floats]:

@@ -54,6 +54,11 @@ def warp(image: NDArray[np.uint8], matrix: Floats, size: tuple[int, int]) -> NDA
     """Black outside the picture. Our coordinates count from a pixel's corner, OpenCV's from its centre."""
     linear, shift = matrix[:, :2], matrix[:, 2]
     scale = float(np.hypot(*linear[0]))
+    if scale < 0.6:  # Only the part that shows is worth reducing.
+        corners = (np.array([(0, 0), (size[0], 0), (0, size[1]), size]) - shift) @ np.linalg.inv(linear).T
+        left, top = (corners.min(axis=0) - 4 / scale).clip(0, np.subtract(image.shape[1::-1], 1)).astype(int)
+        right, bottom = (corners.max(axis=0) + 4 / scale).clip(min=1).astype(int)
+        image, shift = image[top:bottom, left:right], shift + linear @ (left, top)
     while scale < 0.6 and min(image.shape[:2]) > 1:  # Sampling any sparser would alias.
         height, width = (side // 2 for side in image.shape[:2])
         halved = cv2.resize(image[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from detector.findings import Box
+from detector.networks import DATA
 from detector.networks.body.crops import JOINT_STRIDE, MASK_STRIDE, Frame, warp
 from detector.networks.body.peaks import find_peaks
 from detector.networks.body.sight import BodySight
 from detector.networks.hardware import CPU, Hardware
-from detector.networks.models import DATA
 from detector.networks.session import Session
 
 MODEL = DATA / "body.onnx"
@@ -20,9 +20,12 @@ class BodyNetwork:
     def __init__(self, threads: int | None = None, model: Path = MODEL, hardware: Hardware = CPU) -> None:
         self._session = Session(model, threads, hardware)
 
-    def sight(self, rgb: NDArray[np.uint8], box: Box) -> BodySight:
+    def sight(self, rgb: NDArray[np.uint8], box: Box, detail: NDArray[np.uint8] | None = None) -> BodySight:
+        """`detail` is the same picture with more pixels, from which to crop."""
         frame = Frame.around(box)
-        pixels = warp(rgb, frame.matrix, frame.size)
+        source = rgb if detail is None else detail
+        reduction = np.divide(rgb.shape[1::-1], source.shape[1::-1])
+        pixels = warp(source, frame.matrix * (*reduction, 1), frame.size)
         outputs = self._session(pixels=pixels[None], mark=frame.mark(box)[None])
         places, masks = outputs["places"][0], outputs["masks"][0]
 
