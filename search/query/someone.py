@@ -1,18 +1,17 @@
 """The node that matches one person by how they look."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 
 import msgspec
 import numpy as np
 
-from search.arrays import Vector, mask_of
+from search.arrays import Vector
 from search.content.cutoff import Cutoff, cutoffs, kind_of
-from search.content.networks import Networks
 from search.picture import Picture
-from search.query.bodies import SCORE, BodyTerm, Fit
+from search.query.bodies import SCORE, BodyTerm, BodyWord, Fit
 from search.query.english.counts import KINDS
 from search.query.english.words import WORN
 from search.query.nodes import MatchOptions
@@ -20,6 +19,9 @@ from search.reasons import Reason
 from search.scope import Scope
 
 ANYONE = "a person"
+_DISTANT, _BYSTANDER = BodyWord("", "shot", "distant"), BodyWord("", "prominence", "bystander")
+_OWN_SHARE = 0.6
+"""In a large index, a person's own cosine must reach about this share of the floor."""
 _NEGATION = re.compile(r",?\s*\b(?:with no|wearing no|without|not|no)\s+", re.IGNORECASE)
 
 
@@ -29,11 +31,13 @@ class Fitted(msgspec.Struct):
     contrast: float
     """The share of `ANYONE` that is taken from a description, since every person resembles that."""
     scene: float
-    """What the whole picture counts for in the order. It shows what a person holds and does."""
+    """What the whole picture counts for. It shows what a person holds and does."""
+    doubt: float
+    """What is taken off for being distant, and for being a bystander. Their embeddings are noisy."""
     described: Cutoff
     named: Cutoff
     """For a bare noun such as "a woman", which fits many people a little."""
-    worn: Cutoff
+    worn: float
     """Above this, a person wears what was excluded."""
 
 
@@ -42,9 +46,25 @@ def fitted() -> Fitted:
     return msgspec.json.decode(files("search.content").joinpath("someone.json").read_bytes(), type=Fitted)
 
 
-def direction(networks: Networks, text: str, contrast: float) -> Vector:
-    vector = networks.encode(text) - contrast * networks.encode(ANYONE)
-    return np.asarray(vector / max(np.linalg.norm(vector), 1e-6), np.float32)
+def resemblance(
+    scope: Scope,
+    options: MatchOptions,
+    text: str,
+    contrast: float,
+    scene: float = 0,
+    doubt: float = 0,
+    floor: float = 0,
+) -> Vector:
+    """For each row of `scope.people`. It is -inf for the unexamined, and may be far below `floor`."""
+    query = scope.networks.encode(text) - contrast * scope.networks.encode(ANYONE)
+    query, cutoff = query / max(np.linalg.norm(query), 1e-6), Cutoff(_OWN_SHARE * floor)
+    scores, _ = scope.people_like(query, cutoff, options.within, options.loose)
+    if scene:
+        whole, _ = scope.pictures_like(query, cutoff, options.within, options.loose)
+        scores += scene * np.nan_to_num(whole, neginf=0)[scope.people.pictures]
+    for word in (_DISTANT, _BYSTANDER):
+        scores[word.fit(scope, options).rows] -= doubt
+    return scores
 
 
 @dataclass(frozen=True)
@@ -61,24 +81,17 @@ class Someone(BodyTerm):
         if not scope.can_compare():
             return self._passing(np.zeros(len(scope.people), bool))
         wanted, *unwanted = _NEGATION.split(self.text)
-        pictures = scope.people.pictures
+        pictures, fit = scope.people.pictures, fitted()
         passing, scores = scope.people["person"], np.ones(len(pictures), np.float32)
         if wanted not in ("", ANYONE):
-            query = direction(scope.networks, wanted, fitted().contrast)
-            cutoff = fitted().named if re.search(rf"\b{KINDS}$", wanted.lower()) else fitted().described
-            cosines, end = scope.people_like(query, cutoff, options.within, options.loose)
-            passing = cosines >= end
-            within = options.within & (options.loose or mask_of(pictures[passing], scope.size))
-            scene, _ = scope.pictures_like(query, cutoff, within, options.loose)
-            scores += cosines + fitted().scene * np.nan_to_num(scene, neginf=0)[pictures]
+            cutoff = fit.named if re.search(rf"\b{KINDS}$", wanted.lower()) else fit.described
+            own = resemblance(scope, options, wanted, fit.contrast, fit.scene, fit.doubt, cutoff.floor)
+            passing, scores = own >= cutoff.end(own, len(own)), own + 1
         for text in unwanted:
             worn = f"{ANYONE} {text}" if WORN & {*text.split()[:1]} else f"{ANYONE} wearing {text}"
-            cosines, end = scope.people_like(
-                direction(scope.networks, worn, 1), fitted().worn, options.within, True
-            )
-            judged = cosines > -np.inf
-            passing = passing & judged & (cosines < end)
-            scores -= np.where(judged, cosines, np.inf)
+            wears = resemblance(scope, replace(options, loose=True), worn, contrast=1)
+            # Nobody can tell what a speck is not wearing.
+            passing = passing & (-np.inf < wears) & (wears < fit.worn) & ~_DISTANT.fit(scope, options).rows
 
         # Until a scan has looked at each person, the whole picture speaks for them.
         waiting = scope.unexamined("appearances") & scope.with_people

@@ -118,7 +118,7 @@ UNDERSTOOD = {
     "people who don't smile": ["people:any", "-about:smile"],
     "nobody, cars or dogs": ["people:none", "-about:cars", "-about:dogs"],
     "no people, beach": ["people:none", "beach"],
-    "man without a shirt and with a hat": ['someone:"man with a hat without a shirt"'],
+    "man without a shirt and with a hat": ['someone:"man with a hat shirtless"'],
     "people not looking at the camera": ["people:any", "-view:front"],
     # Counts
     "<3 people": ["people:<3"],

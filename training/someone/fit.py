@@ -15,10 +15,11 @@ import msgspec
 import numpy as np
 
 from devtools.described import read_table, relevant, scan
+from devtools.figures import average_precision
 from search import Index
-from search.arrays import NUMBER_BITS
 from search.content.cutoff import Cutoff
-from search.query.someone import ANYONE, Fitted, direction
+from search.query.nodes import MatchOptions
+from search.query.someone import ANYONE, Fitted, resemblance
 
 PICTURES = read_table(Path(__file__).with_name("people.csv"))
 COLOURS = ("black", "white", "grey", "blue", "red", "green", "yellow", "orange", "pink", "purple", "brown")
@@ -45,32 +46,28 @@ SHARE, CHANCE_SHARE, DECAY = 0.002, 0.005, 0.015
 
 class People:
     def __init__(self, index: Index) -> None:
-        self._networks, self._names = index.networks, {p.id: Path(p.path).stem for p in index.search()}
-        people, pictures = index.caches.appearances.current(), index.caches.vectors.current()
-        self._ids, self._own = people.keys >> NUMBER_BITS, people.matrix
-        self._scenes = pictures.matrix[[list(pictures.keys >> NUMBER_BITS).index(n) for n in self._ids]]
+        everything = index.search()
+        self._scope, named = everything.scope, {each.id: Path(each.path).stem for each in everything}
+        self._names = [named.get(number, "") for number in range(self._scope.size)]
 
     def questions(self, labels: dict[str, str]) -> dict[str, np.ndarray]:
         """For each text that enough pictures fit, which do."""
         found = {text: relevant(PICTURES, [set(each.split())]) for text, each in labels.items()}
-        names = [self._names.get(n) for n in range(max(self._names) + 1)]
-        return {text: np.isin(names, list(own)) for text, own in found.items() if len(own) >= FEWEST}
+        return {text: np.isin(self._names, list(own)) for text, own in found.items() if len(own) >= FEWEST}
 
-    def scores(self, text: str, contrast: float, scene: float = 0) -> np.ndarray:
+    def scores(self, text: str, weights: tuple[float, ...]) -> np.ndarray:
         """Each picture's best."""
-        best, query = np.full(max(self._names) + 1, -1.0), direction(self._networks, text, contrast)
-        np.maximum.at(best, self._ids, self._own @ query + scene * (self._scenes @ query))
+        scope, best = self._scope, np.full(len(self._names), -1.0)
+        own = resemblance(scope, MatchOptions(scope.visible, loose=True), text, *weights)
+        np.maximum.at(best, scope.people.pictures, own)
         return best
 
 
-def average_precision(scores: np.ndarray, right: np.ndarray) -> float:
-    right = right[np.argsort(-scores)]
-    return float((right.cumsum() / np.arange(1, len(right) + 1))[right].mean())
-
-
-def best_cutoff(people: People, questions: dict[str, np.ndarray], contrast: float, pooled: bool) -> Cutoff:
+def best_cutoff(
+    people: People, questions: dict[str, np.ndarray], weights: tuple[float, ...], pooled: bool
+) -> Cutoff:
     """By F1. A higher floor wins a near tie, since absent things then find less."""
-    scores, right = np.array([people.scores(q, contrast) for q in questions]), np.array([*questions.values()])
+    scores, right = np.array([people.scores(q, weights) for q in questions]), np.array([*questions.values()])
 
     def figures(floor: float, ratio: float) -> tuple[float, float]:
         found = scores >= np.maximum(floor, ratio * scores.max(axis=1, keepdims=True))
@@ -88,7 +85,7 @@ def best_cutoff(people: People, questions: dict[str, np.ndarray], contrast: floa
 def worn_floor(people: People) -> float:
     """Where as large a share of the pictures with a thing is missed as of the others passes."""
     questions = people.questions({f"{ANYONE} {text}": label for text, label in THINGS.items()})
-    scores = {text: people.scores(text, 1) for text in questions}
+    scores = {text: people.scores(text, (1,)) for text in questions}
 
     def imbalance(floor: float) -> float:
         pairs = ((scores[text] >= floor, right) for text, right in questions.items())
@@ -100,17 +97,16 @@ def worn_floor(people: People) -> float:
 def fit(people: People) -> Fitted:
     pairs = product({ANYONE: "", **NOUNS}.items(), CLOTHES.items())
     described = people.questions({f"{noun} {worn}": f"{a} {b}" for (noun, a), (worn, b) in pairs})
-    means = {
-        weights: np.mean(
-            [average_precision(people.scores(q, *weights), right) for q, right in described.items()]
-        )
-        for weights in product((0.3, 0.4, 0.5, 0.6), (0.0, 0.15, 0.3, 0.45))
-    }
-    contrast, scene = max(means, key=means.get)
-    print(f"mAP {means[contrast, scene]:.1%}")
-    cutoff = best_cutoff(people, described, contrast, pooled=False)
-    named = best_cutoff(people, people.questions(NOUNS), contrast, pooled=True)  # Most are "man" or "woman".
-    return Fitted(contrast, scene, cutoff, named, Cutoff(worn_floor(people)))
+
+    def mean_precision(weights: tuple[float, ...]) -> float:
+        ranked = (right[np.argsort(-people.scores(text, weights))] for text, right in described.items())
+        return float(np.mean(list(map(average_precision, ranked))))
+
+    weights = max(product((0.3, 0.45, 0.6), (0.15, 0.3, 0.45), (0.01, 0.02)), key=mean_precision)
+    print(f"mAP {mean_precision(weights):.3g}")
+    cutoff = best_cutoff(people, described, weights, pooled=False)
+    named = best_cutoff(people, people.questions(NOUNS), weights, pooled=True)  # Most are "man" or "woman".
+    return Fitted(*weights, cutoff, named, worn_floor(people))
 
 
 if __name__ == "__main__":

@@ -147,11 +147,12 @@ class _Sentence:
             also = [node for phrase in asked for node in _also(phrase)] if len(groups) == 1 else []
             also += self._as_typed(start, end, first)
         relaxed = _relaxed(asked) if len(asked) == len(pieces) and not described else None
-        if described and self._scene and not any(piece.excluded for piece in pieces):
+        in_a_scene = described and (self._scene or meaning.children)
+        if in_a_scene and first and first.least is None and not any(piece.excluded for piece in pieces):
             relaxed = _about([*self._typed[start:end], *self._scene])
         if first and first.least is not None:
-            if described and first.least != 1:
-                relaxed = meaning if first.least else None
+            if described and first.least > 1:
+                relaxed = meaning
             many = Bodies(meaning, Span(low=first.least), f">={first.least}")
             meaning = many if first.least else negated(Bodies(meaning))
         if {"exactly", "only", "just", "alone", "but"} & {*self._words[start:end]}:
@@ -217,6 +218,8 @@ def _is_description(piece: Piece) -> bool:
 
 
 def _worn(text: str, excluded: bool) -> str:
+    if excluded and (bare := re.fullmatch("(?:(?:wearing|in) )?(?:an? |any )?(?:(shirt)|shoe)s?", text)):
+        return "shirtless" if bare[1] else "barefoot"  # Few clothed people look like "wearing a shirt".
     if text.split()[0] in WORN:
         return f"not {text}" if excluded else text
     return f"without {text}" if excluded else f"wearing {text}"
@@ -227,9 +230,8 @@ def _also(phrase: Found) -> Iterator[Node]:
     if phrase.field == "pose" and phrase.least != 0:
         yield term("looks", PROMPTS[phrase.value])
         if phrase.value == "sitting":  # A table hides the legs.
-            yield Bodies(
-                all_of([term("has", "dining-table"), term("shot", "half"), negated(term("pose", "standing"))])
-            )
+            legs = (negated(term("pose", pose)) for pose in ("standing", "sitting"))
+            yield Bodies(all_of([term("has", "dining-table"), term("shot", "half"), *legs]))
     if phrase.field == "people" and re.match(r">=?\d|[1-9]", phrase.value):
         yield term("main-people", phrase.value)
     if phrase.field == "reads":

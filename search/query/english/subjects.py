@@ -87,8 +87,9 @@ def attach(words: Sequence[str], first: int, phrases: Mapping[int, Found]) -> di
 def _doings(words: Sequence[str], starts: Iterable[int], phrases: Mapping[int, Found]) -> Iterator[Found]:
     """What someone does, where the words from one of the `starts` say so: "holding an umbrella"."""
     for start in starts:
-        stops = (n for n in range(start, len(words)) if words[n] in _BREAKS or n in phrases)
-        if (end := next(stops, len(words))) > start and words[start].endswith("ing"):
+        verb = start + (words[start : start + 1] in (["is"], ["are"]))
+        stops = (n for n in range(verb, len(words)) if words[n] in _BREAKS or n in phrases)
+        if (end := next(stops, len(words))) > verb and words[verb].endswith("ing"):
             yield Found(start, end, "someone", DOING)
 
 

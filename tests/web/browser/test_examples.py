@@ -31,6 +31,9 @@ def test_a_picture_that_is_dropped_pasted_or_chosen_finds_its_content_pose_and_s
     page.evaluate(HAND_OVER, ["paste", photograph("camera").hex()])
     expect_names(page, ["camera"])
     expect(page.locator("#example img")).to_have_js_property("naturalWidth", 512)
+    follow(page, "Outfit")
+    expect(page.locator("#chips")).to_contain_text("dressed like the upload")
+    expect(page.locator(".ways [aria-current]")).to_have_text("Outfit")
     for way, layer in [("Pose", "skeleton"), ("Shape", "outline")]:
         follow(page, way)
         expect(page.locator(f".tile g[data-layer={layer}]").first).to_be_attached()

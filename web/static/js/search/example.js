@@ -9,6 +9,7 @@ import { EXAMPLE } from "./terms.js";
 
 const WAYS = [
   { field: "like", title: "Content", sign: "picture" },
+  { field: "outfit-like", title: "Outfit", sign: "outfit", suits: ({ outline, prominence }) => outline.length > 0 && prominence },
   { field: "pose-like", title: "Pose", sign: "pose", suits: ({ joints }) => Object.keys(joints).length > 1 },
   { field: "shape-like", title: "Shape", sign: "shape", suits: ({ outline }) => outline.length > 0 },
 ];
@@ -38,7 +39,8 @@ export const showExample = latestWins(async (isLatest, query) => {
   const { picture, href } = example;
   const suited = (way) => (way.suits ? picture.people.filter(way.suits) : []);
   const link = (way, person, attributes, ...content) => {
-    const term = way.suits ? `${way.field}:${exact}${name}${person === suited(way)[0] ? "" : `#${person.id}`}` : `like:${name}`;
+    const mirroring = way.sign === "outfit" ? "" : exact;
+    const term = way.suits ? `${way.field}:${mirroring}${name}${person === suited(way)[0] ? "" : `#${person.id}`}` : `like:${name}`;
     return el("a", { href: addressWith({ q: query.replace(EXAMPLE, term) }), ...attributes }, ...content);
   };
   const chosen = (way) => suited(way).find(({ id }) => id === Number(number)) ?? suited(way)[0];

@@ -2,7 +2,7 @@
 
 import { JOINTS } from "../figure.js";
 
-export const EXAMPLE = /(?<=^|\s)(like|pose-like|shape-like):(=?)(\d+|upload-[0-9a-f]+)(?:#(\d+))?(?=\s|$)/;
+export const EXAMPLE = /(?<=^|\s)(like|outfit-like|pose-like|shape-like):(=?)(\d+|upload-[0-9a-f]+)(?:#(\d+))?(?=\s|$)/;
 const DRAWN = /(?<=^|\s)pose-like:(=?)"((?:\w+=[-\d.]+,[-\d.]+(?:,0)? ?)+)"(?=\s|$)/;
 
 /** Without what stands in quotes or closed brackets. */
