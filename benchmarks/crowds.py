@@ -4,30 +4,29 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
 from detector import Detector
 from devtools import datasets
 from devtools.datasets import Labelled
 from devtools.figures import percent
+from devtools.pictures import category_mask, read_rgb
 
 PICTURES = 20
 
 
 def tiled(people: Sequence[Labelled], pictures: int = PICTURES) -> Iterator[tuple[Image.Image, int]]:
-    """Each with its count. A tile is cut 1:2 around one person, and is 120 to 400 pixels tall."""
+    """Each with its count. A tile is 120 to 400 pixels tall. Its person is cut out, or passers-by would count."""
     rng = np.random.default_rng(0)
     for count in np.linspace(20, 150, pictures).astype(int).tolist():
         width, columns = int(rng.integers(60, 200)), round(np.sqrt(count * rng.uniform(1.5, 4)))
-        sheet = Image.new("RGB", (columns * width, -(-count // columns) * 2 * width), "grey")
+        ground = tuple(rng.integers(90, 230, 3).tolist())
+        sheet = Image.new("RGB", (columns * width, -(-count // columns) * 2 * width), ground)
         for place, row in enumerate(rng.permutation(len(people))[:count]):
-            x, y, across, down = people[row].people[0]["bbox"]
-            middle = np.array([x + across / 2, y + down / 2])
-            reach = 0.53 * max(across, down / 2) * np.array([1, 2])
-            with Image.open(people[row].path) as image:
-                tile = image.crop((*middle - reach, *middle + reach))
-            corner = place % columns * width, place // columns * 2 * width
-            sheet.paste(tile.resize((width, 2 * width)), corner)
+            mask = category_mask(people[row]) * np.uint8(255)
+            figure = Image.fromarray(np.dstack([read_rgb(people[row].path), mask]))
+            tile = ImageOps.pad(figure.crop(figure.getbbox()), (width, round(1.9 * width)))
+            sheet.paste(tile, (place % columns * width, place // columns * 2 * width), tile)
         yield sheet, count
 
 

@@ -11,7 +11,7 @@ SEVERAL = 10
 """From this many boxes, one search of the whole picture for heads costs less than a look into each."""
 GROUP_SIDE, CROWD_SIDE = 512, 1536
 """The long side of that search, and the most for a second one in a crowd."""
-_MANY = 12
+_MANY = 15
 _TOO_MANY = 18
 """From this many heads the box detector misses people, or joins them."""
 _A_WINDOW = 9
@@ -21,8 +21,9 @@ _CLEAR_HEAD = 22
 """In pixels."""
 
 
-def is_crowd(heads: Heads) -> bool:
-    return heads.head_scores.sum() >= _MANY
+def is_crowd(seen: Detections, heads: Heads) -> bool:
+    people = seen.scores[seen.labels == PERSON].sum()
+    return len(heads.boxes) > 0 and max(people, heads.head_scores.sum()) >= _MANY
 
 
 def crowd_side(heads: Heads, size: tuple[int, int]) -> int:

@@ -35,11 +35,12 @@ def _people(work: Work, seen: Detections) -> Findings:
     rules = shipped_rules(work.colour.monochrome, thorough)
     suspects = seen.boxes[(seen.labels == PERSON) & (seen.scores >= _SUSPECTED)] * (size * 2)
     detail = enough_pixels(work, suspects)
-    if thorough or len(suspects) >= SEVERAL:
+    zoom = detail.shape[1] / size[0]
+    is_group = thorough or len(suspects) >= SEVERAL
+    heads = work.networks.faces.find(detail, [] if is_group else suspects * zoom).moved(1 / zoom)
+    # To the box detector a dense crowd may be one person, or a pattern.
+    if is_group or heads.head_scores.sum() >= SEVERAL or rules.unsure < seen.evidence < rules.person:
         seen, heads, detail = _among_many(work, seen, detail)
-    else:
-        zoom = detail.shape[1] / size[0]
-        heads = work.networks.faces.find(detail, suspects * zoom).moved(1 / zoom)
 
     if shows_effigy(Work.features([work])[0].embedding):
         seen = seen._replace(evidence=min(seen.evidence, rules.unsure))
@@ -72,7 +73,7 @@ def _among_many(work: Work, seen: Detections, detail: Pixels) -> tuple[Detection
     faces, size = work.networks.faces, work.decoded.image.size
     side = GROUP_SIDE * (2 if work.strength is Strength.THOROUGH else 1)
     heads = faces.search(work.rgb, side)
-    if not is_crowd(heads):
+    if not is_crowd(seen, heads):
         return seen, heads, detail
     image = work.decoded.at(CROWD_SIDE).image
     detail = np.asarray(image)

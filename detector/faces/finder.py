@@ -28,7 +28,9 @@ _LEAST_IN_COPY = 20
 """A smaller face, in pixels, is left to the level below."""
 _TILE, _MARGIN = 1024, 64
 _LEAST = 0.05
-_SAME = 0.25
+_SAME = 0.3
+_AROUND_THE_EYES = 0.25
+"""And the nose, in heights of the face."""
 
 
 class Heads(NamedTuple):
@@ -126,8 +128,11 @@ def _read(rows: Floats, cells: Floats) -> Heads:
     unit = sides[:, 1:]
     centres, reach = cells + rows[:, maps.CENTRE] * unit, np.exp(rows[:, maps.BODY]) * unit
     places = cells[:, None] + rows[:, maps.PLACES].reshape(-1, len(maps.POINTS), 2) * unit[:, None]
+    # In profile the nose would stick out of a box that is centred on the head.
+    starts = np.minimum(centres - sides / 2, places[:, :3].min(axis=1) - _AROUND_THE_EYES * unit)
+    ends = np.maximum(centres + sides / 2, places[:, :3].max(axis=1) + _AROUND_THE_EYES * unit)
     return Heads(
-        np.hstack([centres - sides / 2, sides]),
+        np.hstack([starts, ends - starts]),
         _chances(rows[:, maps.FACE]),
         _chances(rows[:, maps.HEAD]),
         np.dstack([places, _chances(rows[:, maps.VISIBLE])]),
