@@ -34,6 +34,7 @@ FORMATS: Mapping[str, Format] = {
     "yolo": Format("Pictures and labels in the Ultralytics layout", "yolo:export_yolo", None, _DATA_SET),
     "xmp": Format("Sidecars with keywords and regions for the people", "xmp:export_xmp"),
     "files": Format("Copies of the pictures", "files:export_files", None, ("link", "strip_metadata")),
+    "anonymised": Format("Copies with every head covered", "anonymised:export_anonymised", None, ("cover",)),
     "crops": Format("One JPEG a person", "crops:export_crops", None, _DATA_SET),
     "cutouts": Format("One PNG a person, with no background", "crops:export_cutouts", None, _DATA_SET),
     "sheet": Format("A contact sheet", "sheet:export_sheet", ".pdf"),

@@ -2,6 +2,7 @@
 
 import io
 
+from PIL import ImageCms
 from PIL.Image import Image
 from PIL.PngImagePlugin import PngInfo
 
@@ -12,6 +13,7 @@ from search.picture import Picture
 
 _LEAST_SHARE = 0.9
 """Of the width. A RAW file's pixels may be a few more or fewer than the index says."""
+_SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
 
 
 def full_size(picture: Picture) -> Image:
@@ -23,16 +25,16 @@ def full_size(picture: Picture) -> Image:
 
 
 def encoded(image: Image, suffix: str, description: Description | None = None) -> bytes:
-    """As a `.jpg` or `.png` file that holds `description`, if any, and no other metadata."""
+    """As a `.jpg` or `.png` file that holds `description`, if any, and its colour profile."""
     file, xmp = io.BytesIO(), packet(description) if description else ""
     if suffix == ".jpg":
         try:
-            image.save(file, "JPEG", quality=95, xmp=xmp.encode())
+            image.save(file, "JPEG", quality=95, subsampling=0, xmp=xmp.encode(), icc_profile=_SRGB)
         except ValueError as error:  # More metadata, or a longer side, than the format holds.
             raise LeftOut(f"it cannot be saved as a JPEG: {error}") from error
     else:
         texts = PngInfo()
         if xmp:
             texts.add_itxt("XML:com.adobe.xmp", xmp)
-        image.save(file, "PNG", compress_level=3, pnginfo=texts)
+        image.save(file, "PNG", compress_level=3, pnginfo=texts, icc_profile=_SRGB)
     return file.getvalue()

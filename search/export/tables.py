@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from search.table import Table
@@ -23,9 +24,13 @@ def export_jsonl(job: Job, staging: Staging) -> None:
 
 
 def export_csv(job: Job, staging: Staging) -> None:
-    # Without a byte order mark, Excel reads UTF-8 as the system's old code page.
-    with staging.file().open("w", encoding="utf-8-sig", newline="") as file:
+    with csv_file(staging.file()) as file:
         write_csv(job.results, file, job.counted)
+
+
+def csv_file(path: Path) -> TextIO:
+    """Without a byte order mark, Excel reads UTF-8 as the system's old code page."""
+    return path.open("w", encoding="utf-8-sig", newline="")
 
 
 def write_jsonl(pictures: Iterable[Picture], stream: TextIO) -> None:

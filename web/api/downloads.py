@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import CancelledError
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import get_args
 
 import msgspec
 from cachetools import LRUCache
@@ -14,12 +15,15 @@ from flask import Blueprint, abort, request
 from werkzeug import Response
 from werkzeug.wsgi import FileWrapper
 
+from detector.errors import UnreadablePicture
+from detector.findings import Box
 from detector.record import Json
 from search import Results
 from search.export import ExportError, Options, Outcome, export, format_for
-from search.export.outcome import Cover
+from search.export.outcome import Cover, LeftOut
 from web.access import key_for
-from web.arguments import RESULTS, Chosen, body, requested_snapshot, takes
+from web.arguments import RESULTS, Body, Chosen, body, choice, requested_picture, requested_snapshot, takes
+from web.state import state
 from web.zipping import Member, portable_name, zipped
 
 _OPTIONS = ("split", "keep_metadata", "strip_metadata", "cover")
@@ -168,6 +172,32 @@ def cancel(name: str) -> Json:
     elif made.stage == "ready":
         made.end()
     return {}
+
+
+class Marks(Body):
+    added: tuple[Box, ...] = ()
+    lifted: tuple[Box, ...] = ()
+
+
+@routes.get("/pictures/<int:picture_id>/covers")
+@takes(*RESULTS, "cover")
+def covers(picture_id: int) -> Json:
+    """The copy is made and dropped, so that what is shown is what an export paints."""
+    from search.export.anonymised import anonymised
+
+    picture = requested_picture(picture_id)
+    marks: Json = dict(zip(("added", "lifted"), picture.covers, strict=True))
+    try:
+        copy = anonymised(picture, choice("cover", get_args(Cover), "heads"))
+    except (LeftOut, UnreadablePicture) as cause:
+        return marks | {"covers": [], "held_back": str(cause)}
+    return marks | {"covers": copy.covers.tolist(), "held_back": copy.held_back}
+
+
+@routes.post("/pictures/<int:picture_id>/covers")
+def mark_covers(picture_id: int) -> Json:
+    marks = body(Marks)
+    return {"change": state().index.mark_covers(picture_id, marks.added, marks.lifted).id}
 
 
 def _begun(name: str) -> Export:

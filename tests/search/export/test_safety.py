@@ -128,7 +128,7 @@ def test_a_file_is_not_taken_for_a_folder_nor_a_folder_for_a_file(results, out):
         export(results, "csv", out, overwrite=True)
 
 
-@pytest.mark.parametrize("format", ["yolo", "crops", "xmp", "files", "coco"])
+@pytest.mark.parametrize("format", ["yolo", "crops", "xmp", "files", "coco", "anonymised"])
 def test_a_picture_that_is_gone_or_replaced_by_one_of_its_size_is_left_out(results, photos, out, format):
     (photos / "one/a.jpg").unlink()
     card().rotate(180).save(photos / "two/A.jpg")

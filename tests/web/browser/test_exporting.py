@@ -1,11 +1,15 @@
+import io
+import math
 import threading
 import zipfile
 
+from PIL import Image
 from playwright.sync_api import expect
 
 from search import Picture
+from search.export.anonymised import GREY
 from tests.web.browser.acting import expect_total, press, tile
-from tests.web.collection import BOAT, TIDE
+from tests.web.collection import BOAT, SWIM, TIDE
 
 
 def select(page, *ids):
@@ -80,3 +84,21 @@ def test_a_link_to_a_set_works_for_a_stranger_until_it_is_revoked(visit, site, b
         press(page, "Revoke")
         expect(page.get_by_label("The link")).to_be_hidden()
         assert guest.reload().status == 404
+
+
+def test_covers_are_shown_before_the_export_and_can_be_added_and_lifted(visit, site):
+    select(page := visit(site, "/?q=people:any"), SWIM)
+    choose(page, "anonymised")
+    page.keyboard.press("Enter")
+    page.get_by_role("switch", name="Cover 1").click()
+    frame = page.locator("#covers-stage image").bounding_box()
+    page.mouse.move(frame["x"] + 4, frame["y"] + 4)
+    page.mouse.down()
+    page.mouse.move(frame["x"] + frame["width"] / 4, frame["y"] + frame["height"] / 4, steps=3)
+    page.mouse.up()
+    expect(page.get_by_role("switch", checked=True)).to_have_count(1)
+    with page.expect_download() as download:
+        press(page, "Export all")
+    copy = Image.open(io.BytesIO(zipfile.ZipFile(download.value.path()).read("swim.jpg")))
+    added, head = (math.dist(copy.getpixel(place), GREY) < 4 for place in [(80, 60), (320, 155)])
+    assert (added, head) == (True, False)

@@ -21,7 +21,7 @@ export function showCovers(snapshot, total, cover) {
     fill(byId("covers-stage"));
     try {
       const { pictures: [picture], keys: [key] } = await get("/api/search", { snapshot, offset: wanted, limit: 1 });
-      const marks = await get(`/api/pictures/${picture.id}/covers`, cover ? { cover } : {});
+      const marks = await get(`/api/pictures/${picture.id}/covers`, { snapshot, cover: cover ?? "heads" });
       if (place !== wanted) return;
       error.textContent = marks.held_back ? `Held back: ${marks.held_back}.` : "";
       edit({ picture, key }, marks, `${where}, ${fileName(picture.path)}`, error);
@@ -50,10 +50,15 @@ function edit(entry, { covers, added, lifted }, label, error) {
   const own = new Set(added);
 
   function draw(focused) {
-    const boxes = [...found, ...own].sort((a, b) => b[2] * b[3] - a[2] * a[3]); // Small ones stay in reach.
+    const boxes = [...new Set([...found, ...own])].sort((a, b) => b[2] * b[3] - a[2] * a[3]); // Small ones stay in reach.
     const nodes = boxes.map((box, place) => {
       const flip = () => {
-        if (!own.delete(box) && !off.delete(box)) off.add(box);
+        if (off.delete(box)) {
+          if (lifted.includes(box)) own.add(box); // The search need not find it again.
+        } else {
+          own.delete(box);
+          if (found.includes(box)) off.add(box);
+        }
         save(box);
       };
       const onkeydown = (event) => [" ", "Enter"].includes(event.key) && (event.preventDefault(), flip());
