@@ -18,9 +18,10 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import classic, lineups, posture
+from benchmarks import classic, crowds, lineups, posture, turning
 from devtools import body_figures, datasets, figures
 from devtools.copies import KINDS, make_copies
+from devtools.face_figures import face_figures
 from devtools.scans import paired, scanned
 from search import Index, Results
 from search.query.values import quote_always
@@ -58,6 +59,8 @@ def scene_figures(data: Path, work: Path, copies: str | None = None, **options: 
         "object AP": figures.object_ap(pairs),
         "PCK": body_figures.pck(pairs, datasets.keypoint_names(folder)),
         "outline IoU": body_figures.outline_iou(pairs),
+        **body_figures.large_outline_ious(pairs),
+        **face_figures(pairs),
     }
 
 
@@ -97,6 +100,8 @@ GATED: dict[str, Callable[[Path, Path], Figures]] = {
 }
 PARTS = {
     **GATED,
+    "crowds": crowds.crowd_figures,
+    "turning": turning.turning_figures,
     "thorough": partial(scene_figures, thorough=True),
     **{kind: partial(scene_figures, copies=kind) for kind in KINDS},
 }

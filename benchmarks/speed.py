@@ -7,7 +7,7 @@ camera-size copies, and figures share scans. The peers are timed with their mode
 before the scans and half after; PYTHON runs them, and needs the `training` extra. The parts:
 
     stock      both workloads against the stock stack
-    clip       camera-size against the CLIP-only indexer
+    clip       --quick on both workloads, and the full scan on camera-size, against the CLIP-only indexer
     thorough   --thorough on web-size against the stock stack
     workers    two workers against one
     cluster    two Dask workers on loopback against two local ones; fails unless the records are the same
@@ -117,29 +117,30 @@ def against_peers(given: argparse.Namespace) -> None:
     work, parts = given.work, set(given.parts)
     files = {kind: sorted((work / kind).glob("*.jpg")) for kind in ("web", "camera")}
     kinds = list(files) if "stock" in parts else ["web"] * ("thorough" in parts)
-    stock, clip = defaultdict(list), []
+    stock, clip = defaultdict(list), defaultdict(list)
 
     def time_peers(half: int) -> None:
         if sample := [file for kind in kinds for file in evenly(files[kind], given.peer)[half::2]]:
             for file, seconds in zip(sample, time_stock(given.peer_python, sample), strict=True):
                 stock[file.parent.name].append(seconds)
-        if "clip" in parts:
-            sample = evenly(files["camera"], 5 * given.peer)[half::2]
-            clip.append(clip_rate(given.peer_python, work / "clip.onnx", sample))
+        for kind in files if "clip" in parts else ():
+            sample = evenly(files[kind], 10 * given.peer)[half::2]
+            clip[kind].append(1 / clip_rate(given.peer_python, work / "clip.onnx", sample))
 
-    def scan(kind: str) -> Scan:
-        return timed_scan(workload(work / kind, given.pictures))
+    def scan(kind: str, *quick: str) -> Scan:
+        return timed_scan(workload(work / kind, given.pictures), *quick)
 
     time_peers(0)
-    pairs = [(kind, scan(kind), "stock stack", kind) for kind in files if "stock" in parts]
+    pairs = [(kind, scan(kind), "stock stack", stock[kind]) for kind in files if "stock" in parts]
     if "clip" in parts:
-        pairs.append(("camera", scan("camera"), "CLIP-only indexer", None))
+        pairs.append(("camera", scan("camera"), "CLIP-only indexer", clip["camera"]))
+        pairs += [(f"{k}, quick", scan(k, "-quick", "--quick"), "CLIP-only indexer", clip[k]) for k in files]
     if "thorough" in parts:
         thorough = timed_scan(workload(work / "web", given.thorough), "-thorough", "--thorough")
-        pairs.append(("web, thorough", thorough, "stock stack", "web"))
+        pairs.append(("web, thorough", thorough, "stock stack", stock["web"]))
     time_peers(1)
-    for title, ours, peer, kind in pairs:
-        rate = 1 / statistics.mean(stock[kind]) if kind else statistics.harmonic_mean(clip)
+    for title, ours, peer, seconds in pairs:
+        rate = 1 / statistics.mean(seconds)
         print(
             f"{title}: {ours}, {peer} {rate:.3f}: {ours.rate / rate:.2f} times; "
             f"{ours.resident / 1e6:.0f} MB a worker; ten million in {1e7 / ours.rate / 86400:.1f} days"

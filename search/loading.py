@@ -136,12 +136,6 @@ def load_pictures(store: Store, ids: Sequence[int], prefer: Prefer | None = None
     return [_picture(store, rows[n][0], own_files[n], versions, prefer) for n in ids if n in own_files]
 
 
-def each_picture(store: Store, ids: Ids, prefer: Prefer | None = None) -> Iterator[Picture]:
-    """`load_pictures` for any number, in constant memory."""
-    for batch in batches(ids.tolist()):
-        yield from load_pictures(store, batch, prefer)
-
-
 def each_path(store: Store, ids: Ids, prefer: Prefer | None = None) -> Iterator[str]:
     for batch in batches(ids.tolist()):
         with store.read() as connection:
@@ -164,13 +158,6 @@ def catalogue_headings(store: Store, ids: Ids) -> list[str]:
         return list(
             connection.scalars(_HEADINGS.where(_LISTED).distinct(), {"ids": json.dumps(ids.tolist())})
         )
-
-
-def roots_of(store: Store, ids: Ids) -> list[str]:
-    """The scanned folders in which these pictures have files."""
-    with store.read() as connection:
-        statement = _FILES.with_only_columns(roots.c.path).order_by(None).distinct()
-        return list(connection.scalars(statement, {"ids": json.dumps(ids.tolist())}))
 
 
 def _parsed(

@@ -15,7 +15,6 @@ from db.store import Store
 from detector.networks.models import prepare
 from indexer import scan
 from search import Index
-from search.export import export
 from tests.detector.silhouette import figures
 from tests.manual.pages import PAGES
 
@@ -45,7 +44,6 @@ def home(tmp_path_factory):
     with Index(desk / "photos.index") as index:
         assert index.picture(41).count == 2
         index.add_to_set("shortlist", [41])
-        export(index.search(), "coco", desk / "labels.json")
     return home
 
 
