@@ -51,7 +51,6 @@ class Comparison:
         self, store: Store, target: Target, summary: Summary, meter: Meter, wanted: Wanted | None
     ) -> None:
         self._store = store
-        self._target = target
         self._place = target.place
         self._summary = summary
         self._meter = meter

@@ -225,3 +225,11 @@ def test_a_damaged_backup_restores_nothing(photos, saved, tmp_path):
     saved.write_text(whole.replace('"version": 2', '"version": 3'))
     assert "newer version" in call(photos, "restore", saved, status=1).stderr
     assert not photos.index.exists()
+
+
+@pytest.mark.parametrize("name", ["db", "search"])
+def test_a_users_own_module_that_hides_ours_is_named(tmp_path, name):
+    (tmp_path / f"{name}.py").write_text("raise SystemExit('It was run.')")
+    script = [sys.executable, "-c", "from indexer import scan"]
+    result = subprocess.run(script, cwd=tmp_path, capture_output=True, text=True)
+    assert f"{tmp_path / name}.py hides" in result.stderr.splitlines()[-1]

@@ -6,7 +6,9 @@ from pathlib import Path
 import pytest
 from PIL import Image, ImageEnhance
 from skimage import data
+from sqlalchemy import select
 
+from db.schema import PICTURE_USER_DATA
 from search import Index
 
 COFFEE = Image.fromarray(data.coffee()).resize((90, 60))
@@ -102,3 +104,26 @@ def test_a_drawn_box_stays_on_its_place_when_the_file_is_turned(cared_for):
     with Index(cared_for.index) as index:
         [picture] = index.search("")
     assert tuple(picture.covers[0][0]) == pytest.approx((40, 0, 20, 30), abs=0.1)
+
+
+def test_every_kind_of_it_follows_and_a_turn_is_not_made_twice(cared_for):
+    def kinds():
+        with Index(cared_for.index) as index, index.store.read() as connection:
+            [picture] = index.search("rating:4 keyword:cup is:checked")
+            rows = (select(table).where(table.c.picture_id == picture.id) for table in PICTURE_USER_DATA)
+            held = [bool(connection.execute(each).first()) for each in rows]
+            return held, (picture.width, picture.height), tuple(map(round, picture.covers[0][0]))
+
+    with Index(cared_for.index) as index:
+        index.turn(1, 90)
+        cared_for.scan()
+        index.mark_covers(1, [(0, 0, 30, 20)], [])
+        index.tag([1], add=["cup"], rating=4)
+        index.check([1])
+        index.teach("drinks", yes=[1])
+    expected = [True] * len(PICTURE_USER_DATA), (60, 90), (0, 0, 30, 20)
+    assert kinds() == expected
+    for again in (saved(orientation=6), saved(quality=40)):
+        cared_for.put("a.jpg", again)
+        cared_for.scan()
+        assert kinds() == expected
