@@ -74,5 +74,8 @@ def main(ctx: click.Context) -> None:
     # Collecting among the libraries' objects, as they load and at the exit, is a third of a short command.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    if sys.platform == "win32":  # A pipe would get the system's code page, which lacks most letters.
+        for stream in (sys.stdout, sys.stderr):
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
     if os.environ.get("NO_COLOR"):
         ctx.color = False

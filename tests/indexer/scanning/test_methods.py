@@ -16,7 +16,7 @@ from db.store import Store
 from detector import Detector
 from detector.errors import DeviceUnavailable
 from detector.findings import Findings
-from detector.thumbnail import thumbnail
+from detector.thumbnail import THUMBNAIL_VERSION, thumbnail
 from devtools.made_files import jpeg, xmp
 from devtools.slow_disk import slow_down
 from indexer.cli import main
@@ -38,7 +38,9 @@ class Blind:
         for task in tasks:
             if isinstance(task, AnalyseFiles):
                 versions = task.method.plan.versions
-                found = Findings(8, 6, embedding=np.ones(768), versions=versions | {"thumbnail": "jpeg400/1"})
+                found = Findings(
+                    8, 6, embedding=np.ones(768), versions=versions | {"thumbnail": THUMBNAIL_VERSION}
+                )
                 yield task, [Analysed(as_analysis(each.picture_id, found), b"x") for each in task.pictures]
             else:
                 yield from self.pool.map([task], **settings)
