@@ -96,7 +96,7 @@ def _evenly_lit(rgb: NDArray[np.uint8]) -> NDArray[np.uint8]:
 
     small = closed(np.asarray(cv2.resize(rgb, (_GRID, _GRID), interpolation=cv2.INTER_AREA)), 3)  # Lines go.
     around = closed(small, _GRID // 2 + 1)
-    ink = cv2.dilate((small < _INK * around).any(axis=2).view(np.uint8), np.ones((3, 3), np.uint8))
+    ink = cv2.dilate(np.asarray((small < _INK * around).any(axis=2), np.uint8), np.ones((3, 3), np.uint8))
     light = cv2.resize(cv2.inpaint(small, ink, 3, cv2.INPAINT_NS), rgb.shape[1::-1])
     # Dividing brings out the grain in the shade.
     return np.asarray(cv2.divide(cv2.medianBlur(rgb, 3), light, scale=230), np.uint8)

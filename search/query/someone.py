@@ -13,7 +13,7 @@ from search.content.cutoff import Cutoff, cutoffs, kind_of
 from search.picture import Picture
 from search.query.bodies import SCORE, BodyTerm, BodyWord, Fit
 from search.query.english.counts import KINDS
-from search.query.english.words import WORN
+from search.query.english.words import COLOURS, WORN
 from search.query.nodes import MatchOptions
 from search.reasons import Reason
 from search.scope import Scope
@@ -34,7 +34,9 @@ class Fitted(msgspec.Struct):
     """What the whole picture counts for. It shows what a person holds and does."""
     doubt: float
     """What is taken off for being distant, and for being a bystander. Their embeddings are noisy."""
-    described: Cutoff
+    coloured: Cutoff
+    plain: Cutoff
+    """The colours of clothes are measured, and give higher cosines than a hat or a beard does."""
     named: Cutoff
     """For a bare noun such as "a woman", which fits many people a little."""
     worn: float
@@ -83,8 +85,10 @@ class Someone(BodyTerm):
         wanted, *unwanted = _NEGATION.split(self.text)
         pictures, fit = scope.people.pictures, fitted()
         passing, scores = scope.people["person"], np.ones(len(pictures), np.float32)
-        if wanted not in ("", ANYONE):
-            cutoff = fit.named if re.search(rf"\b{KINDS}$", wanted.lower()) else fit.described
+        if wanted.strip() not in ("", ANYONE):
+            *_, last = words = wanted.lower().split()
+            cutoff = fit.plain if COLOURS.isdisjoint(words) else fit.coloured
+            cutoff = fit.named if re.fullmatch(KINDS, last) else cutoff
             own = resemblance(scope, options, wanted, fit.contrast, fit.scene, fit.doubt, cutoff.floor)
             passing, scores = own >= cutoff.end(own, len(own)), own + 1
         for text in unwanted:

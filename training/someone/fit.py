@@ -31,7 +31,8 @@ NOUNS = {
 THINGS = {
     "wearing a hat": "hat", "wearing a helmet": "helmet", "wearing glasses": "glasses",
     "in a jacket": "jacket", "in a suit": "suit", "in a dress": "dress", "in jeans": "jeans",
-    "in shorts": "shorts", "wearing a tie": "tie",
+    "in shorts": "shorts", "wearing a tie": "tie", "with a beard": "beard",
+    "with blonde hair": "blonde", "with a bald head": "bald",
 }  # fmt: skip
 CLOTHES = {
     **THINGS,
@@ -104,9 +105,11 @@ def fit(people: People) -> Fitted:
 
     weights = max(product((0.3, 0.45, 0.6), (0.15, 0.3, 0.45), (0.01, 0.02)), key=mean_precision)
     print(f"mAP {mean_precision(weights):.3g}")
-    cutoff = best_cutoff(people, described, weights, pooled=False)
+    plain = {text: right for text, right in described.items() if not set(COLOURS) & set(text.split())}
+    coloured = {text: right for text, right in described.items() if text not in plain}
+    cutoffs = [best_cutoff(people, each, weights, pooled=False) for each in (coloured, plain)]
     named = best_cutoff(people, people.questions(NOUNS), weights, pooled=True)  # Most are "man" or "woman".
-    return Fitted(*weights, cutoff, named, worn_floor(people))
+    return Fitted(*weights, *cutoffs, named, worn_floor(people))
 
 
 if __name__ == "__main__":

@@ -36,6 +36,7 @@ from search.query.values import Value
 _OPENERS = EXCLUDING | ALTERNATIVES
 _LEADING = {"taken", "shot", "dated", "in", "on", "from", "at", "during", "with", "a", "an", "the"}
 """A date, a place or a count means the same with these before it."""
+_LENS = {"camera", "lens", "viewer", "contact"}
 _NOT_A_NAME = re.compile(r"^(?:nobody|no[ -]?one|one|another|the other|who|is|are)(?: (?:is|are))? ")
 
 
@@ -82,12 +83,11 @@ class _Sentence:
         if not self._groups:
             only_filler = any(re.fullmatch(f"{PHOTOS}|and|,", word) for word in self._words)
             return EVERYTHING if only_filler else _about(self._typed)
-        scene = self._scene
         nodes = [node for groups in self._filters() for node in self._nodes(groups)]
-        if not (scene or any(_is_description(piece) for piece in self._pieces)):
+        if not (self._scene or any(_is_description(piece) for piece in self._pieces)):
             # With no free text to keep the subject, a relaxed query would be another one.
             nodes = [replace(node, relaxed=None) if isinstance(node, Inferred) else node for node in nodes]
-        return all_of([*nodes, _about(scene)] if scene else nodes)
+        return all_of([*nodes, _about(self._scene)] if self._scene else nodes)
 
     def _free_pieces(self) -> list[Piece]:
         free: list[Piece] = []
@@ -150,6 +150,10 @@ class _Sentence:
         in_a_scene = described and (self._scene or meaning.children)
         if in_a_scene and first and first.least is None and not any(piece.excluded for piece in pieces):
             relaxed = _about([*self._typed[start:end], *self._scene])
+        at_lens = meaning == term("view", "front") and not _LENS.isdisjoint(self._words[start:end])
+        if at_lens and first and first.least is None:
+            # A view goes by the trunk. Among those who face us, any who look like a portrait come first.
+            also.insert(0, all_of([meaning, term("someone", "a portrait of an adult")]))
         if first and first.least is not None:
             if described and first.least > 1:
                 relaxed = meaning
