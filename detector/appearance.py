@@ -1,47 +1,60 @@
 """The appearance step: how each person with an outline looks, as an embedding and as colours."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
+from detector.clothes import WEIGHTS, wearing
 from detector.colour.naming import colour_shares, named
 from detector.findings import Findings
-from detector.networks import DATA
-from detector.networks.appearance import SIDE, embed_people, unit
-from detector.networks.shapes import WIDTH
-from detector.perceptron import Floats
+from detector.networks.engine import ImageFeatures, Networks, unit
+from detector.networks.shapes import GRID, WIDTH
+from detector.perceptron import Floats, Perceptron
 from detector.pixels import filled
 from detector.work import Work
 
-DIRECTIONS = DATA / "colour_directions.npy"
-"""For each colour of a top and of a bottom, the way in which it moves an embedding towards its words."""
+_MASK_SIDE = GRID * 8
 
 
 def describe_appearances(work: Work) -> Findings:
     people, rows = list(work.found.people), np.zeros((len(work.found.people), WIDTH), np.float32)
     if outlined := [number for number, person in enumerate(people) if person.outline]:
-        embeddings, shares = measure(work, outlined)
-        rows[outlined] = unit(embeddings + shares.reshape(len(shares), -1) @ _directions())
+        scale = np.divide(_MASK_SIDE, work.decoded.image.size)
+        masks = [filled(people[number].outline, (_MASK_SIDE,) * 2, scale) for number in outlined]
+        shares = np.array([_colour_shares(work, number) for number in outlined])
+        rows[outlined] = embeddings(pooled(masks, Work.features([work])[0], work.networks), shares)
         for number, own in zip(outlined, shares, strict=True):
             people[number] = replace(people[number], colours=named(own))
     return replace(work.found, people=tuple(people), appearances=rows)
 
 
-def measure(work: Work, numbers: list[int]) -> tuple[Floats, Floats]:
-    """The plain embeddings and the colour shares of the people at these places in the findings."""
-    people, scale = work.found.people, np.divide(SIDE, work.decoded.image.size)
-    masks = [filled(people[number].outline, (SIDE, SIDE), scale) for number in numbers]
-    pixels = cv2.resize(work.rgb, (SIDE, SIDE))
-    embeddings = embed_people(pixels, masks, Work.features([work])[0], work.networks.pooling)
-    sights = (work.sights.get(n) or work.networks.body.sight(work.rgb, people[n].box) for n in numbers)
-    shares = np.array(
-        [colour_shares(work.rgb, people[n], each) for n, each in zip(numbers, sights, strict=True)]
-    )
-    return embeddings, shares * (not work.colour.monochrome)
+def pooled(masks: Sequence[NDArray[np.uint8]], look: ImageFeatures, networks: Networks) -> Floats:
+    """For each mask, the picture tower's own pooling of the patches under it, and beside it of them all."""
+    covers = [
+        cv2.resize(each.astype(np.float32), (GRID, GRID), interpolation=cv2.INTER_AREA) for each in masks
+    ]
+    own = networks.pool(look, np.reshape(covers, (len(masks), -1)))
+    return np.hstack([own, np.broadcast_to(look.embedding, own.shape)])
+
+
+def embeddings(inputs: Floats, shares: Floats) -> Floats:
+    """From `pooled` and the colours: what a crop of each person would give, and what they wear."""
+    to_crop, colour_words = _shipped()
+    crops, chances = np.split(to_crop.outputs(inputs), [WIDTH], axis=1)
+    return unit(unit(crops) + shares.reshape(len(shares), -1) @ colour_words + wearing(shares, chances))
+
+
+def _colour_shares(work: Work, number: int) -> Floats:
+    person = work.found.people[number]
+    sight = work.sights.get(number) or work.networks.body.sight(work.rgb, person.box)
+    return colour_shares(work.rgb, person, sight) * (not work.colour.monochrome)
 
 
 @cache
-def _directions() -> Floats:
-    return np.asarray(np.load(DIRECTIONS), np.float32)
+def _shipped() -> tuple[Perceptron, Floats]:
+    with np.load(WEIGHTS) as arrays:
+        return Perceptron.load(WEIGHTS), arrays["colour_words"].astype(np.float32)

@@ -8,7 +8,7 @@ import numpy as np
 
 from detector.findings import Findings
 from detector.networks import DATA
-from detector.networks.appearance import unit
+from detector.networks.engine import unit
 from detector.networks.gate import gate_odds
 from detector.perceptron import Floats, Perceptron
 from detector.work import Work

@@ -107,7 +107,7 @@ STEPS = (
     ),
     Step(
         "appearance",
-        "appearance/0",
+        "appearance/1",
         Strength.NEURAL,
         "detector.appearance:describe_appearances",
         gives=("people", "colours", "appearances"),

@@ -15,7 +15,7 @@ from detector.networks.detections import BoxDetector
 from detector.networks.detr import Detr
 from detector.networks.hardware import CPU, Hardware
 from detector.networks.session import Arrays, Session, run_batched
-from detector.networks.shapes import GRID, PATCH, QUICK_GRID
+from detector.networks.shapes import GRID, PATCH, QUICK_GRID, WIDTH
 
 
 class ImageFeatures(NamedTuple):
@@ -29,6 +29,10 @@ class ImageFeatures(NamedTuple):
 def picture_inputs(image: Image.Image, grid: int = GRID) -> Arrays:
     """Squashed, not cropped, so that nobody at the edge is cut off."""
     return {"pixels": np.asarray(image.resize((grid * PATCH,) * 2, Image.Resampling.BILINEAR))}
+
+
+def unit(rows: NDArray[np.float32]) -> NDArray[np.float32]:
+    return np.asarray(rows / np.linalg.norm(rows, axis=-1, keepdims=True), np.float32)
 
 
 class Networks:
@@ -49,8 +53,13 @@ class Networks:
         inputs = [picture_inputs(image, QUICK_GRID) for image in images]
         return run_batched(self._quick_tower, inputs, self._hardware.batch, ImageFeatures)
 
+    def pool(self, look: ImageFeatures, covers: NDArray[np.float32]) -> NDArray[np.float32]:
+        """An embedding for each region of a picture, given by how much of each patch it covers."""
+        tokens = look.features[None, :, -WIDTH:]
+        return self._pooling(tokens=tokens, covers=covers[None] + np.float32(1e-6))["embeddings"]
+
     @cached_property
-    def pooling(self) -> Session:
+    def _pooling(self) -> Session:
         return Session(self._folder / "pooling.onnx", self._threads, self._hardware)
 
     @cached_property

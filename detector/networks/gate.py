@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,11 +16,9 @@ _SHORTLIST = 16
 
 
 @cache
-def shipped_gates() -> tuple[Perceptron, ...]:
+def shipped_gates(weights: Path = WEIGHTS) -> tuple[Perceptron, ...]:
     """Those of the cross-validation that set the thresholds. One trained anew would have odds of its own."""
-    with np.load(WEIGHTS) as arrays:
-        stacks = [each.astype(np.float32) for each in Perceptron.from_arrays(arrays).layers]
-    return tuple(map(Perceptron, zip(*stacks, strict=True)))
+    return tuple(map(Perceptron, zip(*Perceptron.load(weights).layers, strict=True)))
 
 
 def gate_odds(features: NDArray[np.float32], gates: Sequence[Perceptron] = ()) -> float:

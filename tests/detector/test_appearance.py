@@ -8,6 +8,7 @@ from PIL import Image, ImageFilter, ImageOps
 from skimage import data
 
 from detector import Detector
+from detector.clothes import COLOUR_NAMES, GARMENTS, coloured_garments, wearing
 from detector.decoding import decode
 from detector.findings import Box, Colours, Findings, Joint, Person, Thing
 from detector.networks.text import TextEncoder
@@ -108,3 +109,28 @@ def test_a_person_in_a_given_box_is_described_as_a_found_one_is(detector, pair):
     assert (person.box, person.colours.top, person.prominence) == (RIGHT, "blue", "main")
     assert person.outline
     assert described.appearances[0] @ pair.appearances[right.id - 1] > 0.95
+
+
+@pytest.mark.parametrize(
+    ("text", "same_as"),
+    [
+        ("A woman in a RED  leather coat", "red jacket"),
+        ("gray t-shirts", "grey top"),
+        ("black and white dresses", "white dress"),
+        ("a man in navy jeans with a red hat", "blue trousers"),
+        ("a red hat and jacket", ""),
+        ("in red with shorts", ""),
+        ("covered tops", ""),
+    ],
+)
+def test_a_colour_is_tied_only_to_the_garment_that_it_describes(text, same_as):
+    assert coloured_garments(text) == pytest.approx(coloured_garments(same_as))
+    assert coloured_garments(text).any() == bool(same_as)
+
+
+def test_a_red_jacket_answers_to_its_words_more_than_a_red_top_and_red_trousers_do_not():
+    shares = np.zeros((3, 2, len(COLOUR_NAMES)), np.float32)
+    shares[range(3), (0, 0, 1), COLOUR_NAMES.index("red")] = 1
+    jacket, top, trousers = wearing(shares, np.eye(3, len(GARMENTS))) @ coloured_garments("a red jacket")
+    assert jacket > 3 * top > 0
+    assert trousers == pytest.approx(0, abs=1e-3)

@@ -1,21 +1,11 @@
-"""Find the directions that tie a colour to a garment in the space of SigLIP 2's texts.
+"""Texts about clothes, and the directions of their space that tie a colour to the top or to the bottom."""
 
-    python -m training.appearance.colours DATA
-
-Writes detector/networks/data/colour_directions.npy. SigLIP 2 sees red and a jacket, but hardly whether it
-is the jacket that is red. A direction for a red top raises the cosine of the texts that speak of one, and
-leaves other texts, such as the captions of scenes-train, as they are.
-"""
-
-import argparse
 from itertools import product
 from pathlib import Path
 
 import numpy as np
 
-from detector.appearance import DIRECTIONS
 from detector.clothes import COLOUR_NAMES
-from detector.networks.text import TextEncoder
 from devtools import datasets
 
 GARMENTS = {
@@ -26,12 +16,10 @@ GARMENTS = {
 }
 """How much each one is the top, and how much the bottom."""
 WORDINGS = ("{}", "a person wearing {}", "a woman in a {}", "a man wearing a {}", "child with {}")
-GAIN = 0.08
-"""What a part that is all of one colour adds to the cosine of its words."""
-RIDGE = 0.3
 
 
-def examples(data: Path) -> tuple[list[str], np.ndarray]:
+def colour_texts(data: Path) -> tuple[list[str], np.ndarray]:
+    """And for each, how much it asks for each colour of a top and of a bottom. Most captions ask for none."""
     texts, wanted = [], []
     for number, ((garment, parts), colour) in enumerate(product(GARMENTS.items(), ("", *COLOUR_NAMES))):
         for wording in (WORDINGS * 2)[number % len(WORDINGS) :][:3]:
@@ -42,12 +30,6 @@ def examples(data: Path) -> tuple[list[str], np.ndarray]:
     return texts + plain, np.vstack([wanted, np.zeros((len(plain), 2 * len(COLOUR_NAMES)))])
 
 
-def directions(texts: np.ndarray, wanted: np.ndarray, ridge: float = RIDGE) -> np.ndarray:
+def directions(texts: np.ndarray, wanted: np.ndarray, ridge: float) -> np.ndarray:
+    """A row for each column of `wanted`, whose product with each text's embedding is about that."""
     return np.linalg.solve(texts.T @ texts + ridge * np.eye(texts.shape[1]), texts.T @ wanted).T
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    texts, wanted = examples(parser.parse_args().data)
-    np.save(DIRECTIONS, (GAIN * directions(TextEncoder().encode(texts), wanted)).astype(np.float16))

@@ -1,96 +1,120 @@
-"""Tune the first look's small tower and its gate to say what the full ones say. It wants a GPU.
+"""Tune the first look's small tower to give the embeddings that the full one gives.
 
-    python -m training.quick.tune DATA [--seconds 200]
+    python -m training.quick.tune DATA
 
-Writes detector/networks/data/quick.npz and quick_gate.npz. One fold is left out for training.quick.calibrate.
+Writes detector/networks/data/quick.npz: a position table, and a low-rank update of each linear layer. Then
+raise the edition in detector/networks/models.py, and run training.quick.calibrate.
 """
 
 import argparse
-import math
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import torch
+from PIL import Image
+from safetensors import safe_open
 from torch import Tensor, nn
 from torch.nn import functional
 
-from detector.networks import DATA
-from detector.networks.gate import BEST_PATCHES
-from detector.networks.shapes import GATE_BLOCKS, QUICK_GRID, WIDTH
+from detector import Detector
+from detector.networks import DATA, hub
+from detector.networks.engine import picture_inputs
+from detector.networks.shapes import GRID, PATCH, QUICK_GRID, WIDTH
 from devtools import datasets
-from training.tower import (
-    DEVICE,
-    POSITIONS,
-    Tower,
-    batches,
-    fast,
-    is_held_out,
-    layers,
-    random_window,
-    read_all,
-    relit,
-    squashed,
-)
 
-SETS = {"scenes-train": 6, "actions-train": 4, "empty-train": 3, "dressed-train": 1, "poses-train": 1}
-"""With how often each of their pictures is drawn."""
-RANK = 12
+SETS = ("scenes-train", "actions-train", "poses-train", "empty-train")
+MOST_OF_A_SET = 1500
+RANK, BATCH, STEPS = 8, 16, 420
+POSITIONS = "embeddings.position_embedding.weight"
 
 
-def best_patches(odds: Tensor) -> Tensor:
-    return odds.float().topk(BEST_PATCHES, dim=-2).values.mean(dim=(-2, -1))
+class QuickTower(nn.Module):
+    """As detector/networks/convert/siglip.py builds it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        with safe_open(hub.SIGLIP.fetch(), "pt") as file:
+            names = [name for name in file.keys() if name.startswith("vision_model.")]  # noqa: SIM118
+            self.weights = {name.removeprefix("vision_model."): file.get_tensor(name) for name in names}
+        # The tower keeps its summary in a few patches near the corners. A resized table would blur them away.
+        kept = [*range(QUICK_GRID // 2), *range(-QUICK_GRID // 2, 0)]
+        self.positions = nn.Parameter(
+            self.weights[POSITIONS].view(GRID, GRID, -1)[kept][:, kept].flatten(0, 1)
+        )
+        self.updates = {}
+        for name, weight in self.weights.items():
+            if name.endswith(("_proj.weight", "fc1.weight", "fc2.weight")) and name.startswith("encoder"):
+                self.weights[name], (outputs, inputs) = weight.bfloat16(), weight.shape
+                up, down = torch.zeros(outputs, RANK), torch.randn(RANK, inputs) / inputs**0.5
+                self.updates[name] = nn.Parameter(up), nn.Parameter(down)
+
+    @torch.autocast("cpu", torch.bfloat16)
+    def forward(self, pixels: Tensor) -> Tensor:
+        x = pixels.permute(0, 3, 1, 2) / 127.5 - 1
+        x = functional.conv2d(x, *self._affine("embeddings.patch_embedding"), stride=PATCH)
+        x = x.flatten(2).mT + self.positions
+        for block in (f"encoder.layers.{number}" for number in range(12)):
+            y = self._norm(f"{block}.layer_norm1", x)
+            y = _attend(*(self._linear(f"{block}.self_attn.{part}_proj", y) for part in "qkv"))
+            x = x + self._linear(f"{block}.self_attn.out_proj", y)
+            x = x + self._mlp(block, self._norm(f"{block}.layer_norm2", x))
+        x = self._norm("post_layernorm", x)
+        sources = self.weights["head.probe"].expand(len(x), -1, -1), x, x
+        weights, biases = (self.weights[f"head.attention.in_proj_{n}"].chunk(3) for n in ("weight", "bias"))
+        x = self._linear(
+            "head.attention.out_proj", _attend(*map(functional.linear, sources, weights, biases))
+        )
+        x = x[:, 0].float()
+        return functional.normalize(x + self._mlp("head", self._norm("head.layernorm", x)))
+
+    def _affine(self, name: str) -> tuple[Tensor, Tensor]:
+        return self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
+
+    def _norm(self, name: str, x: Tensor) -> Tensor:
+        return functional.layer_norm(x, [WIDTH], *self._affine(name), eps=1e-6).bfloat16()
+
+    def _linear(self, name: str, x: Tensor) -> Tensor:
+        y = functional.linear(x, *self._affine(name))
+        update = self.updates.get(f"{name}.weight")
+        return y + x @ update[1].T @ update[0].T if update else y
+
+    def _mlp(self, block: str, x: Tensor) -> Tensor:
+        return self._linear(f"{block}.mlp.fc2", functional.gelu(self._linear(f"{block}.mlp.fc1", x)))
 
 
-def main(data: Path, seconds: float) -> None:
+def _attend(*queries_keys_values: Tensor) -> Tensor:
+    heads = (each.unflatten(2, (12, -1)).transpose(1, 2) for each in queries_keys_values)
+    return functional.scaled_dot_product_attention(*heads).transpose(1, 2).flatten(2)
+
+
+def tune(paths: list[Path], wanted: np.ndarray) -> dict[str, np.ndarray]:
     torch.manual_seed(0)
-    pictures = [each for name in SETS for each in datasets.load(data / name) if not is_held_out(each)]
-    pixels = read_all(pictures)
-    drawn = np.repeat(range(len(pictures)), [SETS[each.path.parents[1].name] for each in pictures])
-
-    def examples(rng: np.random.Generator) -> Iterator[tuple[np.ndarray, np.ndarray, bool]]:
-        row = rng.choice(drawn)
-        window = random_window(pixels[row].shape, rng.choice([0.35, 0.85]), rng)
-        full = squashed(relit(pixels[row][window], rng, recoloured=0.1))
-        yield full, squashed(full, QUICK_GRID), not pictures[row].people
-
-    with np.load(DATA / "gate.npz") as stacks:
-        first, last = (torch.tensor(each, device=DEVICE)[:, None].float() for each in stacks.values())
-    teacher, student = Tower(), Tower(QUICK_GRID, RANK)
-    width = WIDTH * len(GATE_BLOCKS)
-    gate = nn.Sequential(nn.Dropout(0.1), nn.Linear(width, 128), nn.ReLU(), nn.Linear(128, 1)).to(DEVICE)
-    groups = [student.learned.parameters(), [student.positions], gate.parameters()]
-    optimiser = torch.optim.AdamW([{"params": each} for each in groups], betas=(0.9, 0.98), fused=True)
-    for step, (passed, (full, small, is_empty)) in enumerate(batches(examples, seconds, workers=7)):
-        with torch.no_grad(), fast():
-            wanted, features = teacher(full)
-            hidden = (torch.einsum("bpw,gwh->gbph", features, first[:, 0, :-1]) + first[:, :, -1:]).relu()
-            odds = best_patches(hidden @ last[:, :, :-1] + last[:, :, -1:]).mean(dim=0)
-        with fast():
-            embedding, features = student(small)
-            said = best_patches(gate(features))
-        chances = odds.sigmoid() * ~is_empty.to(DEVICE)
-        distance = (1 - (embedding * wanted).sum(dim=1)).mean()
-        confusion = functional.binary_cross_entropy_with_logits(said, chances)
-        for group, rate in zip(optimiser.param_groups, (1.5e-3, 1e-3, 3e-4), strict=True):
-            group["lr"] = rate * min((step + 1) / 30, (1 + math.cos(math.pi * passed)) / 2)
+    tower = QuickTower()
+    learning = [tower.positions, *(each for pair in tower.updates.values() for each in pair)]
+    optimiser = torch.optim.AdamW(learning, betas=(0.9, 0.98), fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser, 1.5e-3, total_steps=STEPS, pct_start=0.06, cycle_momentum=False
+    )
+    order = torch.cat([torch.randperm(len(paths)) for _ in range(STEPS * BATCH // len(paths) + 1)])
+    for step, rows in enumerate(order.view(-1)[: STEPS * BATCH].split(BATCH)):
+        images = (Image.open(paths[row]).convert("RGB") for row in rows)
+        pixels = torch.tensor(np.stack([picture_inputs(image, QUICK_GRID)["pixels"] for image in images]))
+        distance = 1 - (tower(pixels) * torch.tensor(wanted[rows])).sum(dim=1).mean()
         optimiser.zero_grad()
-        (distance + 0.03 * confusion).backward()
-        nn.utils.clip_grad_norm_(student.parameters(), 1)
+        distance.backward()
+        nn.utils.clip_grad_norm_(learning, 1)
         optimiser.step()
-        if step % 200 == 0:
-            print(f"step {step}: distance {distance.item():.4f}, gate {confusion.item():.3f}", flush=True)
-
-    learned = {POSITIONS: student.positions}
-    for name, (up, down) in student.updates.items():
+        schedule.step()
+        print(f"step {step}: distance {distance.item():.4f}", flush=True)
+    learned = {POSITIONS: tower.positions}
+    for name, (up, down) in tower.updates.items():
         learned |= {f"{name}.up": up, f"{name}.down": down}
-    arrays = {f"vision_model.{name}": each.detach().half().cpu().numpy() for name, each in learned.items()}
-    np.savez(DATA / "quick.npz", **arrays)
-    np.savez(DATA / "quick_gate.npz", **layers(gate))
+    return {f"vision_model.{name}": each.detach().half().numpy() for name, each in learned.items()}
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--seconds", type=float, default=200)
-    main(**vars(parser.parse_args()))
+    data, detector = parser.parse_args().data, Detector()
+    paths = [each.path for name in SETS for each in datasets.load(data / name)[:MOST_OF_A_SET]]
+    np.savez(DATA / "quick.npz", **tune(paths, np.stack([detector.embed(path) for path in paths])))
