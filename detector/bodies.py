@@ -81,7 +81,7 @@ def _described(
     return replace(
         found,
         people=tuple(with_posture(each, size, sights.get(n), look.features) for n, each in enumerate(people)),
-        faces=reported(heads, owned, least_alone) if people else (),
+        faces=reported(heads, owned, least_alone, size) if people else (),
         candidate_segments=tuple(candidate_segments([*sights.values()])) if work.keep_segments else (),
     )
 

@@ -29,8 +29,6 @@ _LEAST_IN_COPY = 20
 _TILE, _MARGIN = 1024, 64
 _LEAST = 0.05
 _SAME = 0.3
-_AROUND_THE_EYES = 0.25
-"""And the nose, in heights of the face."""
 
 
 class Heads(NamedTuple):
@@ -105,7 +103,7 @@ def _distinct(parts: Iterable[Heads], rgb: NDArray[np.uint8]) -> Heads:
     heads, size = _joined(parts), rgb.shape[1::-1]
     kept = cv2.dnn.NMSBoxes(heads.boxes.tolist(), (heads.scores + heads.head_scores).tolist(), 0, _SAME)
     heads = heads.take(np.array(kept, int))
-    return heads._replace(boxes=_within(heads.boxes, size), bodies=_within(heads.bodies, size))
+    return heads._replace(boxes=within(heads.boxes, size), bodies=within(heads.bodies, size))
 
 
 def _tiles(network: Session, rgb: NDArray[np.uint8]) -> Iterator[Heads]:
@@ -128,11 +126,8 @@ def _read(rows: Floats, cells: Floats) -> Heads:
     unit = sides[:, 1:]
     centres, reach = cells + rows[:, maps.CENTRE] * unit, np.exp(rows[:, maps.BODY]) * unit
     places = cells[:, None] + rows[:, maps.PLACES].reshape(-1, len(maps.POINTS), 2) * unit[:, None]
-    # In profile the nose would stick out of a box that is centred on the head.
-    starts = np.minimum(centres - sides / 2, places[:, :3].min(axis=1) - _AROUND_THE_EYES * unit)
-    ends = np.maximum(centres + sides / 2, places[:, :3].max(axis=1) + _AROUND_THE_EYES * unit)
     return Heads(
-        np.hstack([starts, ends - starts]),
+        np.hstack([centres - sides / 2, sides]),
         _chances(rows[:, maps.FACE]),
         _chances(rows[:, maps.HEAD]),
         np.dstack([places, _chances(rows[:, maps.VISIBLE])]),
@@ -144,6 +139,6 @@ def _chances(odds: Floats) -> Floats:
     return (1 + np.tanh(odds / 2)) / 2
 
 
-def _within(boxes: Floats, size: tuple[int, ...]) -> Floats:
+def within(boxes: Floats, size: tuple[int, ...]) -> Floats:
     starts, ends = boxes[:, :2].clip(0, size), (boxes[:, :2] + boxes[:, 2:]).clip(0, size)
     return np.hstack([starts, ends - starts])

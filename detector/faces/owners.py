@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from detector.boxes import intersections, overlaps
-from detector.faces.finder import Heads
+from detector.faces.finder import Heads, within
 from detector.faces.maps import POINTS
 from detector.findings import Box, Face, Findings, Joint, Presence
 from detector.networks import DATA
@@ -15,6 +15,8 @@ from detector.networks.body.sight import BodySight
 
 LEVELS_FILE = DATA / "faces.json"
 _LEAST_FIT = 0.15
+_ROOM = 0.12
+"""A reported box reaches so much further on each side: to the hairline, the ears and a profile's nose."""
 
 
 class Levels(NamedTuple):
@@ -52,15 +54,15 @@ def owners(heads: Heads, boxes: Sequence[Box], sights: Mapping[int, BodySight]) 
     return owned
 
 
-def reported(heads: Heads, owned: Mapping[int, int], least_alone: float) -> tuple[Face, ...]:
+def reported(heads: Heads, owned: Mapping[int, int], least_alone: float, size: tuple[int, int]) -> tuple[Face, ...]:
     numbers, faces = {row: person + 1 for person, row in owned.items()}, []
+    room = _ROOM * heads.boxes[:, 2:]
+    boxes = within(heads.boxes + np.hstack([-room, 2 * room]), size).tolist()
     for row in np.argsort(-heads.scores, kind="stable").tolist():
         if heads.scores[row] >= (LEVELS.joined if row in numbers else least_alone):
             points = zip(POINTS, heads.points[row].tolist(), strict=True)
             seen = {name: Joint(*point) for name, point in points if point[2] >= 0.5}
-            faces.append(
-                Face(Box(*heads.boxes[row].tolist()), float(heads.scores[row]), numbers.get(row), seen)
-            )
+            faces.append(Face(Box(*boxes[row]), float(heads.scores[row]), numbers.get(row), seen))
     return tuple(faces)
 
 

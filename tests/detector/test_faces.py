@@ -33,7 +33,7 @@ def test_a_face_has_its_points_in_place_and_belongs_to_its_person(detector, mode
     found = detector.detect(ASTRONAUT.convert(mode))
     [face] = found.faces
     assert (found.face_presence, face.person) == ("person", 1)
-    assert face.box.overlap(HER_FACE) > 0.6
+    assert face.box.overlap(HER_FACE) > 0.55
     for name, place in HER_POINTS.items():
         assert math.dist(face.points[name][:2], place) < 14, name
 
