@@ -156,7 +156,7 @@ class Index(Editing):
             self.caches.appearances.current()
             self.networks.encode("people")
         caches = self.caches
-        for cache in (caches.poses, caches.shapes, caches.first_letters, caches.tags["reads"]):
+        for cache in (caches.poses, caches.shapes, caches.first_letters, *caches.tags.values()):
             cache.current()
 
     def close(self) -> None:

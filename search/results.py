@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
@@ -16,24 +17,29 @@ from db.pictures import BATCH
 from db.store import Store
 from db.userdata import list_categories
 from search import notebook
-from search.arrays import Ids, Mask
+from search.arrays import Ids, Mask, mask_of
 from search.content.poses import Joints
-from search.errors import PictureNotFound
+from search.errors import PictureNotFound, QueryError
 from search.facets import Facet, FacetValue, count_facets
 from search.loading import Prefer, each_path, load_pictures
 from search.notes import Note
 from search.ordering import Order, best_frames
 from search.picture import Picture
-from search.query.bodies import joining
+from search.query.bodies import bind, joining
 from search.query.fields import term
-from search.query.nodes import EVERYTHING, MatchOptions, Reasons, as_query
+from search.query.nodes import EVERYTHING, MatchOptions, Reasons, as_query, only_where
 from search.query.parts import Part, Query
 from search.query.similarity import PoseLike
+from search.reasons import Reason
 from search.scope import Scope
 from search.table import Table
 
 if TYPE_CHECKING:
     import pandas
+
+
+def _no_reasons(picture: Picture) -> list[Reason]:
+    return []
 
 
 @dataclass(frozen=True)
@@ -43,7 +49,7 @@ class Search:
     scope: Scope
     order: Order
     query: Query
-    reasons: Reasons = lambda picture: []
+    reasons: Reasons = _no_reasons
     prefer: Prefer | None = None
     notes: list[Note] = field(default_factory=list)
     loose: bool = False
@@ -51,6 +57,20 @@ class Search:
     """Where stacks are folded, all that matched."""
     origins: Mapping[int, Search] = field(default_factory=dict)
     """By picture, any other search that chose its file and its people."""
+
+    def explain(self, found: list[Picture]) -> list[list[Reason]]:
+        """An edit or a scan may number a picture's people anew, so one that has changed is matched again."""
+        why = {picture.id: self.reasons(picture) for picture in found}
+        named = [picture_id for picture_id, reasons in why.items() if any(each.people for each in reasons)]
+        if changed := self.scope.changed(named):
+            scope = self.scope.renewed()
+            options = MatchOptions(mask_of(np.array(changed), scope.size), self.loose)
+            reasons: Reasons = _no_reasons
+            with suppress(QueryError):  # Its example may be gone.
+                verdict = bind(self.query.node).verdict(scope, options)
+                reasons = only_where(verdict.matched, verdict.reasons)
+            why |= {picture.id: reasons(picture) for picture in found if options.within[picture.id]}
+        return [why[picture.id] for picture in found]
 
 
 class Results(Sequence[Picture]):
@@ -131,8 +151,9 @@ class Results(Sequence[Picture]):
     def __iter__(self) -> Iterator[Picture]:
         """Passes over a picture that has left the index since the search."""
         for search, ids in self._runs():
-            for picture in load_pictures(self.store, ids, search.prefer):
-                why = tuple(dict.fromkeys(search.reasons(picture)))
+            pictures = load_pictures(self.store, ids, search.prefer)
+            for picture, reasons in zip(pictures, search.explain(pictures), strict=True):
+                why = tuple(dict.fromkeys(reasons))
                 yield replace(picture, why=why) if why else picture
 
     def __reversed__(self) -> Iterator[Picture]:
@@ -153,17 +174,13 @@ class Results(Sequence[Picture]):
 
     def of(self, ids: Iterable[int]) -> Results:
         """Any pictures, without repeats and unknown ids, with the files and people that the query chooses."""
-        known = [
-            each for each in dict.fromkeys(ids) if 0 < each < self.scope.size and self.scope.visible[each]
-        ]
+        known = [n for n in dict.fromkeys(ids) if 0 < n < self.scope.size and self.scope.visible[n]]
         return Results(replace(self._search, order=Order(np.array(known, np.int64)), frames=None, notes=[]))
 
     def folded(self) -> Results:
         """Of each stack, only the sharpest frame among these."""
         search = self._search
-        order = (
-            search.order if len(self) == len(search.order.ids) and self._places.step > 0 else Order(self.ids)
-        )
+        order = search.order if self._places == range(len(search.order.ids)) else Order(self.ids)
         frames = order.ids if search.frames is None else search.frames
         return Results(replace(search, order=order.only(best_frames(self.scope, order.ids)), frames=frames))
 

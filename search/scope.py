@@ -6,9 +6,12 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from sqlalchemy import select
 
 from db import words
 from db.analyses import Versions, version_sets
+from db.pictures import among
+from db.schema import pictures
 from db.store import Store
 from detector.steps import given, is_rough
 from search.arrays import NUMBER_BITS, Mask, Vector, ids_from_text, mask_of
@@ -112,6 +115,19 @@ class Scope:
             yield
         except UnusableExample as error:
             raise QueryError(str(error), self.query, *place) from error
+
+    def changed(self, ids: list[int]) -> list[int]:
+        """Those that have changed since the query began."""
+        if not ids:
+            return []
+        later = select(pictures.c.id).where(
+            among(pictures.c.id, ids), pictures.c.revision > self.stamp.revision
+        )
+        with self.store.read() as connection:
+            return list(connection.scalars(later))
+
+    def renewed(self) -> "Scope":
+        return Scope(self.store, self.caches, self.networks, self.examples, self.query)
 
     def nothing(self) -> Mask:
         return np.zeros(self.size, bool)

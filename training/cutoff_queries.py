@@ -18,7 +18,7 @@ from search.arrays import Mask
 from search.query.text import SMALL_WORDS
 
 _FEWEST_PICTURES = 6
-_LARGEST_SHARE = 0.06
+_LARGEST_SHARE = 0.1
 _AGREEMENT = 0.4
 """A word is a query if, of the pictures where one caption has it, this share have it in another too."""
 
@@ -179,6 +179,8 @@ def names_and_words(captions: Sequence[Sequence[str]]) -> tuple[list[str], list[
         *(f"{each.first_name()} {each.last_name()}" for each in fakers for _ in range(10)),
         *("".join(chance.choices(string.ascii_lowercase, k=chance.randint(4, 9))) for _ in range(150)),
         *(row[start : start + 6] for row in ("qwertyuiop", "asdfghjkl", "zxcvbnm") for start in range(4)),
+        *(fakers[0].first_name() for _ in range(500)),
+        *("asdf", "qwer", "sdfg", "xxx", "abc", "zzz", "aaaa", "jjjj", "foo", "blah"),
     ]
     real = {each.lower() for each in ordinary}
     return sorted({each.lower() for each in names} - real - counts.keys()), sorted(real)

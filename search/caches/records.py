@@ -58,9 +58,8 @@ class Brief(msgspec.Struct):
         return float(MAIN) * any(map(self.is_main, self.people)) + quality
 
     def _size(self, person: BriefPerson) -> float:
-        return min(
-            1, 1.5 * math.sqrt(person.box.width * person.box.height / max(self.width * self.height, 1))
-        )
+        share = person.box.width * person.box.height / max(self.width * self.height, 1)
+        return min(1, 1.5 * math.sqrt(share))
 
 
 def briefs(change: Change) -> Iterator[tuple[int, Brief]]:

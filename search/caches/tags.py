@@ -115,11 +115,8 @@ def described(
     def of(description: Description) -> Iterator[str]:
         for name in names:
             values = getattr(description, name) or ()
-            yield from (
-                part
-                for each in ([values] if isinstance(values, str) else values)
-                for part in split(name, each)
-            )
+            for each in [values] if isinstance(values, str) else values:
+                yield from split(name, each)
 
     def read(change: Change) -> Iterator[tuple[int, str]]:
         shown = select(pictures.c.id).join_from(pictures, descriptions).where(change.rows, _SHOWN)
@@ -130,9 +127,8 @@ def described(
             for picture_id, text in change.connection.execute(query):
                 yield from ((picture_id, part) for part in split(name, text.decode(errors="replace")))
         differing = shown.add_columns(type_coerce(descriptions.c.copies, Text))
-        for picture_id, copies in change.connection.execute(
-            differing.where(descriptions.c.copies.is_not(None))
-        ):
+        differing = differing.where(descriptions.c.copies.is_not(None))
+        for picture_id, copies in change.connection.execute(differing):
             yield from ((picture_id, part) for copy in copies_in(copies) for part in of(copy))
 
     return Source(read, lambda file: of(file.description))

@@ -111,6 +111,8 @@ class Vectors:
         keys, values = np.append(self.coded[slots[current]], self.keys), np.append(estimates[current], exact)
 
         end = cutoff.end(values, self.count)
+        if end < cutoff.floor - margin / 2 and not loose:
+            return self.cosines(connection, query, within, Cutoff(end))
         possible = values[: len(current)] >= end - margin
         wanted = within[keys[: len(current)] >> NUMBER_BITS]
         check_all = np.count_nonzero(possible) <= _ALL_CHECKED

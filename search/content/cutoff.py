@@ -3,15 +3,24 @@
 import json
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 
 from search.arrays import Vector
 
-_HANDFUL = 5
+TEXT_WEIGHTS = Path(__file__).with_name("text_weights.npz")
+"""Linear models of a text's embedding, each with its bias last. Written by `training/cutoff.py`."""
+
+_FEW, _FEW_SHARE = 5, 0.0002
+"""The chance matches that results may hold, so that a rare thing is kept in a collection of any size."""
+_KNOWN_NAME = 3
+"""In log odds."""
+_PLAINLY_THERE = 0.01
+_FEWEST_TO_TELL = 500
 
 BROAD = {
     "adult": r"(?:(?:a|one|two|three|four|five|\d) )?(?:wo)?m[ae]n",
@@ -23,14 +32,15 @@ BROAD = {
 
 @dataclass(frozen=True)
 class Cutoff:
-    """Results end at `floor`, or at `ratio` times a strong hit's cosine if that is higher.
+    """Results end at `floor`, or at `ratio` times a strong hit's cosine if that is higher, plus `shift`.
 
     The strong hit is the last of the best `share` of the collection. The very best would only ever improve
     as pictures are added, and push out results that were good enough before.
 
-    Even a thing that is not there has up to `chance_share` of a collection above the floor, which in a large
-    one is many pictures. These strays grow rarer by a factor of e for each `decay` of the cosine. Results are
-    twice as many as the pictures that strays cannot account for, or go on to where a handful of strays pass.
+    Even a thing that is not there has up to `chance_share` of a collection above the floor. Where more pass,
+    it is there, and the floor sinks by up to `sink`. Where fewer do, in a large one, most may be chance
+    matches, which grow rarer by a factor of e for each `decay` of the cosine. Results are then twice as many
+    as the pictures that chance cannot account for, or go on to where only a few chance matches pass.
     """
 
     floor: float
@@ -38,26 +48,51 @@ class Cutoff:
     ratio: float = 0.0
     chance_share: float = 0.0
     decay: float = 0.0
+    sink: float = 0.0
+    shift: float = 0.0
 
     def end(self, cosines: Vector, pictures: int) -> float:
         """Only those of the `cosines` that pass the floor need be right."""
         passing = cosines[cosines >= self.floor]
         rank = max(1, round(self.share * pictures))
-        strong = (
-            float(np.partition(passing, -rank)[-rank]) if self.ratio > 0 and len(passing) >= rank else 0.0
-        )
-        return max(self._past_strays(passing, self.chance_share * pictures), self.ratio * strong)
+        strong = np.partition(passing, -rank)[-rank] if self.ratio > 0 and len(passing) >= rank else 0
+        beyond_chance = len(passing) / max(pictures, _FEWEST_TO_TELL) - self.chance_share
+        sunk = self.sink * min(max(beyond_chance / _PLAINLY_THERE, 0), 1)
+        return max(self._past_chance(passing, pictures) - sunk, self.ratio * float(strong)) + self.shift
 
-    def _past_strays(self, passing: Vector, most: float) -> float:
-        strays = min(len(passing), most)
-        if strays <= _HANDFUL:
+    def _past_chance(self, passing: Vector, pictures: int) -> float:
+        expected, few = min(len(passing), self.chance_share * pictures), max(_FEW, _FEW_SHARE * pictures)
+        if expected <= few:
             return self.floor
         falling = np.sort(passing)[::-1]
-        excess = np.arange(1, len(falling) + 1) - strays * np.exp((self.floor - falling) / self.decay)
+        excess = np.arange(1, len(falling) + 1) - expected * np.exp((self.floor - falling) / self.decay)
         # Unlike a cosine at which hits stop being the majority, this never leaps as pictures are added.
         hits = min(int(2 * excess.max()), len(passing))
-        handful_left = self.floor + self.decay * math.log(strays / _HANDFUL)
-        return min(float(falling[hits - 1]), handful_left) if hits > 0 else handful_left
+        few_left = self.floor + self.decay * math.log(expected / few)
+        return min(float(falling[hits - 1]), few_left) if hits > 0 else few_left
+
+
+def for_text(text: str, embedding: Vector) -> Cutoff:
+    """The right pictures of some words, such as "street" and "table", have lower cosines than most."""
+    if (kind := kind_of(text)) != "text":
+        return cutoffs()[kind]
+    return replace(cutoffs()["text"], shift=min(0, _judged("shift", embedding)))
+
+
+def is_name(text: str, embedding: Vector, known: bool) -> bool:
+    """Or nonsense: their look-alikes mean nothing. It is `known` if the metadata names someone so."""
+    return len(text.split()) <= 3 and _judged("name", embedding) + _KNOWN_NAME * known > 0
+
+
+def _judged(question: str, embedding: Vector) -> float:
+    weights = _text_weights()[question]
+    return float(weights[:-1] @ embedding + weights[-1])
+
+
+@cache
+def _text_weights() -> dict[str, Vector]:
+    with np.load(TEXT_WEIGHTS) as stored:
+        return dict(stored)
 
 
 def kind_of(text: str) -> str:
@@ -67,7 +102,7 @@ def kind_of(text: str) -> str:
 
 @cache
 def cutoffs() -> dict[str, Cutoff]:
-    """For queries by `text`, by `picture` and for each of `BROAD`, as `training/cutoff.py` fitted them."""
+    """For queries by `text`, `picture`, `outfit` and each of `BROAD`, as `training/cutoff.py` fitted them."""
     fitted = json.loads(files(__package__).joinpath("cutoff.json").read_bytes())
     return {kind: Cutoff(**numbers) for kind, numbers in fitted.items()}
 

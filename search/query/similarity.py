@@ -11,7 +11,7 @@ from search.arrays import Ids, Mask, Vector, mask_of
 from search.caches.columns import hours
 from search.caches.people import PersonRows
 from search.content import poses, shapes
-from search.content.cutoff import Cutoff, cutoffs, kind_of, reaches
+from search.content.cutoff import Cutoff, cutoffs, for_text, kind_of, reaches
 from search.picture import Picture
 from search.query.bodies import SCORE, BodyTerm, Fit, spread
 from search.query.filters import Term
@@ -65,7 +65,8 @@ class Looks(_Resembles):
     text: str
 
     def _example(self, scope: Scope) -> tuple[Vector, Cutoff, str]:
-        return scope.networks.encode(self.text), cutoffs()[kind_of(self.text)], f"“{self.text}”"
+        embedding = scope.networks.encode(self.text)
+        return embedding, for_text(self.text, embedding), f"“{self.text}”"
 
     def select(self, scope: Scope, options: MatchOptions) -> Verdict:
         verdict = super().select(scope, options)

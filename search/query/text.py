@@ -9,9 +9,11 @@ import numpy as np
 
 from db.tokens import fold, stem, words
 from db.words import COLUMNS, Phrase
+from detector.findings import Text
 from detector.networks.labels import OBJECT_NAMES
 from search.arrays import NUMBER_BITS, Mask, Scores, mask_of
 from search.caches.records import Brief
+from search.content.cutoff import is_name
 from search.picture import File, Picture
 from search.query.bodies import BodyTerm, Fit
 from search.query.filters import Tagged, Term
@@ -62,6 +64,10 @@ class Words(Term):
         return bool(found_words(self.term, [self.phrase], file.description, [file.relative]))
 
 
+def _bearer(text: Text) -> tuple[int, ...]:
+    return (text.person,) if text.person else ()
+
+
 def read_words(picture: Brief) -> list[str]:
     """The tags that `Reads` looks up: each word, and the number of the person who bears it or 0."""
     return [f"{word} {text.person or 0}" for text in picture.texts or () for word in words(text.text)]
@@ -78,12 +84,10 @@ class Reads(BodyTerm):
         matched = np.logical_and.reduce([scope.tagged("reads", keys) for keys in self._keys(scope)])
 
         def reasons(picture: Picture) -> list[Reason]:
-            texts = (each for each in picture.findings.texts or () if self._is_in(each.text))
             return [
-                Reason(
-                    self.term, "content", f"reads “{each.text}”", people=(each.person,) if each.person else ()
-                )
-                for each in texts
+                Reason(self.term, "content", f"reads “{each.text}”", people=_bearer(each))
+                for each in picture.findings.texts or ()
+                if any(map(self._asks_for, words(each.text)))
             ]
 
         return Verdict(matched, reasons, self.doubts(scope), scope.columns["subject"])
@@ -92,12 +96,10 @@ class Reads(BodyTerm):
         rows = scope.people["person"].copy()
         for keys in self._keys(scope):
             bearers = [
-                np.flatnonzero(scope.tagged("reads", [key])) << NUMBER_BITS | int(key.split()[-1])
-                for key in keys
+                np.flatnonzero(scope.tagged("reads", [k])) << NUMBER_BITS | int(k.split()[1]) for k in keys
             ]
-            rows &= mask_of(
-                scope.people.find(np.concatenate([np.zeros(0, np.int64), *bearers]))[0], len(rows)
-            )
+            found, _ = scope.people.find(np.concatenate([np.zeros(0, np.int64), *bearers]))
+            rows &= mask_of(found, len(rows))
         return self._passing(rows)
 
     def _keys(self, scope: Scope) -> list[list[str]]:
@@ -109,12 +111,8 @@ class Reads(BodyTerm):
             keys[-1] = [key for key in tags.keys if key.startswith(self.phrase.words[-1])]
         return keys
 
-    def _is_in(self, text: str) -> bool:
-        last = self.phrase.words[-1]
-        return any(
-            each in self.phrase.words or (self.phrase.prefix and each.startswith(last))
-            for each in words(text)
-        )
+    def _asks_for(self, word: str) -> bool:
+        return word in self.phrase.words or (self.phrase.prefix and word.startswith(self.phrase.words[-1]))
 
 
 @dataclass(frozen=True)
@@ -140,6 +138,8 @@ class About(Term):
             ways.append(looks)
             # A match in the metadata is ranked by its look too, even short of the cut-off.
             scores += 0 if looks.scores is None else looks.scores
+        else:
+            scope.ended |= scope.has_embeddings
         shown, written = Or.combine(scope, ways), _words_in(self.term, *phrases)
         return Verdict(
             mentioned | shown.matched,
@@ -163,7 +163,10 @@ class About(Term):
         return " ".join(dropwhile(SMALL_WORDS.__contains__, fold(self.text).split())) or self.text
 
     def _can_be_seen(self, scope: Scope) -> bool:
-        return not _CODE.fullmatch(self.text)
+        if (is_code := bool(_CODE.fullmatch(self.text))) or not scope.has_embeddings:
+            return not is_code
+        known = scope.caches.tags["name"].current().stems.issuperset(map(stem, words(self.text)))
+        return not is_name(self.text, scope.networks.encode(self.text), known)
 
     def _read(self, scope: Scope, options: MatchOptions, phrases: list[Phrase]) -> Verdict:
         """Of "bib 502", the number is what can be read."""

@@ -62,10 +62,7 @@ def test_a_keyword_hit_comes_before_a_look_alike(photos):
 def test_a_name_in_the_metadata_lifts_the_look_alikes_that_have_it(photos, tmp_path):
     cat = found(embedding=photos[2][1])
     entries = [Made("a.jpg", findings=cat), Made("b.jpg", Description(names=("Ada",)), cat)]
-    build_index(tmp_path, entries).close()
-    index = Index(tmp_path)
-    index.networks.encode = photos[0].networks.encode  # One text network is enough.
-    first, second = index.search("Ada, a tabby cat")
+    first, second = _with_networks(tmp_path, entries, photos[0]).search("Ada, a tabby cat")
     assert (first.id, second.id, first.why[0].text) == (2, 1, "name: Ada")
 
 
@@ -193,8 +190,8 @@ def test_copies_are_grouped_though_resized_or_recompressed(tmp_path):
 
 def test_results_grow_with_the_pictures_of_a_faint_thing_and_never_leap():
     draw, cutoff = np.random.default_rng(0), cutoffs()["text"]
-    strays, faint = cutoff.floor + draw.exponential(cutoff.decay, 1000), draw.normal(0.095, 0.01, 12_000)
-    collections = [np.append(strays, faint[:count]) for count in range(0, len(faint) + 1, 200)]
+    chance, faint = cutoff.floor + draw.exponential(cutoff.decay, 1000), draw.normal(0.095, 0.01, 12_000)
+    collections = [np.append(chance, faint[:count]) for count in range(0, len(faint) + 1, 200)]
     totals = [np.count_nonzero(each >= cutoff.end(each, 10**6)) for each in collections]
     assert np.abs(np.diff(totals)).max() <= 3 * 200
     assert totals[10] > 300
@@ -202,16 +199,13 @@ def test_results_grow_with_the_pictures_of_a_faint_thing_and_never_leap():
 
 
 def test_a_word_that_fits_many_pictures_finds_them_at_lower_cosines(photos, tmp_path):
-    index, *_ = photos
-
-    def faintly(text, people):
-        query, other = index.networks.encode(text), np.eye(768)[0]
-        return found(people, embedding=0.065 * query + _unit(other - (other @ query) * query))
-
     shown = [("a woman", 1), ("a woman", 0), ("Outdoors", 0), ("tractor", 0)]
-    build_index(tmp_path, [Made(f"{n}.jpg", findings=faintly(*each)) for n, each in enumerate(shown)]).close()
-    faint = Index(tmp_path)
-    faint.networks.encode = index.networks.encode  # One text network is enough.
+    made = (
+        found(people, embedding=_faintly(photos[0].networks.encode(text), 0.06)) for text, people in shown
+    )
+    faint = _with_networks(
+        tmp_path, [Made(f"{n}.jpg", findings=each) for n, each in enumerate(made)], photos[0]
+    )
     assert [n in faint.search(text).ids for n, (text, _) in enumerate(shown, 1)] == [True, False, True, False]
 
 
@@ -223,9 +217,62 @@ def test_the_cut_off_stays_put_as_more_of_the_same_is_added():
 
 
 @pytest.mark.parametrize("size", [500, 20_000, 10**6])
-def test_an_absent_thing_finds_almost_nothing_in_any_collection_and_a_rare_one_is_kept(size):
+def test_an_absent_thing_finds_little_in_any_collection_and_a_rare_one_is_kept(size):
     draw, cutoff = np.random.default_rng(0), cutoffs()["text"]
-    strays = cutoff.floor + draw.exponential(cutoff.decay, size // 1000)
-    assert np.count_nonzero(strays >= cutoff.end(strays, size)) <= 10 + size // 10_000
-    rare = draw.normal(0.125, 0.005, 1 + size // 5000)
-    assert np.mean(rare >= cutoff.end(np.append(strays, rare), size)) > 0.95
+    chance = cutoff.floor + draw.exponential(cutoff.decay, size // 1000)
+    assert np.count_nonzero(chance >= cutoff.end(chance, size)) <= 10 + size // 4000
+    rare = draw.normal(0.11, 0.004, 1 + size // 50_000)
+    assert np.mean(rare >= cutoff.end(np.append(chance, rare), size)) > 0.95
+
+
+def _faintly(query, cosine, seed=0):
+    other = np.random.default_rng(seed).normal(size=768)
+    return cosine * query + (1 - cosine**2) ** 0.5 * _unit(other - (other @ query) * query)
+
+
+def _with_networks(folder, entries, other):
+    build_index(folder, entries).close()
+    index = Index(folder)
+    index.networks.encode = other.networks.encode  # One text network is enough.
+    return index
+
+
+def test_names_and_nonsense_have_no_look_alikes_but_rare_and_foreign_words_do(photos, tmp_path):
+    unseen, seen = (
+        ["Sarah", "Tobias", "xyzzyq", "IMG_0042", "Anna Weber"],
+        ["narwhal", "Eichhörnchen", "plage"],
+    )
+    encode = photos[0].networks.encode
+    entries = [
+        Made(f"{n}.jpg", findings=found(embedding=encode(each))) for n, each in enumerate(seen + unseen)
+    ]
+    index = _with_networks(tmp_path, [*entries, Made("z.jpg", Description(names=("Sarah",)))], photos[0])
+    assert [list(index.search(text).ids) for text in unseen] == [[9], [], [], [], []]
+    assert [index.search(text)[0].id for text in seen] == [1, 2, 3]
+    assert index.search("looks:Sarah")[0].id == 4
+
+
+def test_a_folders_name_ranks_below_what_a_picture_shows(photos, tmp_path):
+    street = photos[0].networks.encode("street")
+    entries = [
+        Made("Street/bedroom.jpg", findings=found(embedding=_faintly(street, 0.02))),
+        Made("a.jpg", findings=found(embedding=_faintly(street, 0.1))),
+    ]
+    assert list(_with_networks(tmp_path, entries, photos[0]).search("street with no people").ids) == [2, 1]
+
+
+@pytest.mark.parametrize(("text", "strong"), [("street", 0.12), ("table", 0.1), ("uniform", 0.085)])
+def test_the_fainter_pictures_of_a_common_thing_are_found(photos, tmp_path, text, strong):
+    query, cosines = photos[0].networks.encode(text), [*[strong] * 8, 0.075, 0.045]
+    entries = [
+        Made(f"{n}.jpg", findings=found(embedding=_faintly(query, c, n))) for n, c in enumerate(cosines)
+    ]
+    assert len(_with_networks(tmp_path, entries, photos[0]).search(text)) == 9
+
+
+def test_a_person_of_a_replaced_file_is_no_example(photos, tmp_path):
+    Image.fromarray(data.astronaut()).save(tmp_path / "a.png")
+    build_index(tmp_path / "index", [Made("a.png", findings=found(1, embedding=photos[2][0]))], root=tmp_path)
+    Image.fromarray(data.chelsea()).save(tmp_path / "a.png")
+    with pytest.raises(QueryError, match="has changed"):
+        Index(tmp_path / "index").search("like:1#1")

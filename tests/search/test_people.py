@@ -122,6 +122,16 @@ def test_the_same_outfit_ranks_by_time_among_equals_and_ends(tmp_path):
     assert [(each.id, *each.matched_people) for each in results] == [(1, 2), (3, 2), (2, 1), (5, 1)]
 
 
+def test_kept_results_name_the_same_person_after_an_edit_has_renumbered_them(tmp_path):
+    index = opened(tmp_path, [examined([person(20), person(260, "red"), person(500)])])
+    results = index.search("top-colour:red")
+    named = [results[0].matched_people]
+    for _ in range(2):
+        index.remove_person(1, 1)
+        named.append(results[0].matched_people)
+    assert named == [(2,), (1,), ()]
+
+
 RELEASED = {"colour": "colour/1", "embedding": "siglip2/1", "people": "neural/2"}
 
 
