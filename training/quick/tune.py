@@ -3,7 +3,7 @@
     python -m training.quick.tune DATA
 
 Writes detector/networks/data/quick.npz: a position table, and a low-rank update of each linear layer. Then
-raise the edition in detector/networks/models.py, and run training.quick.calibrate.
+raise the edition in detector/networks/models.py, and run training.quick.gate.
 """
 
 import argparse

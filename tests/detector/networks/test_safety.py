@@ -21,6 +21,18 @@ from detector.networks.session import damaged
 
 GREY = np.full((8, 8), 128, np.uint8)
 
+ANALYSES = """
+import contextlib, pathlib, sys
+from devtools.loopback import Loopback
+pictures = pathlib.Path(sys.argv[1])
+with contextlib.closing(Loopback(pictures.parent)) as cluster:
+    cluster.add_workers(1)  # Before the package is imported, so that they inherit nothing from it.
+    import detector, indexer
+    indexer.scan(pictures, index=pictures.parent / "spread", quick=True, cluster=cluster.address)
+indexer.scan(pictures, quick=True)
+detector.Detector().embed(pictures / "a.png")
+"""
+
 
 @pytest.fixture
 def proxy():
@@ -41,7 +53,9 @@ def proxy():
         server.shutdown()
 
 
-def test_a_scan_and_its_workers_connect_to_nothing_and_leave_no_device_id(proxy, tmp_path):
+def test_workers_a_cluster_and_the_python_interface_connect_to_nothing_and_leave_no_device_id(
+    proxy, tmp_path
+):
     from detector.networks.models import prepare
 
     environment, requests = proxy
@@ -50,8 +64,7 @@ def test_a_scan_and_its_workers_connect_to_nothing_and_leave_no_device_id(proxy,
     pictures.mkdir()
     Image.fromarray(GREY).save(pictures / "a.png")
     environment |= {"HOME": str(home), "XDG_CACHE_HOME": str(home), "INDEXER_MODELS": str(prepare().parent)}
-    code = "import sys, detector, indexer; indexer.scan(sys.argv[1]); detector.Detector().embed(sys.argv[2])"
-    subprocess.run([sys.executable, "-c", code, pictures, pictures / "a.png"], env=environment, check=True)
+    subprocess.run([sys.executable, "-c", ANALYSES, pictures], env=environment, check=True)
     assert requests == []
     assert [path for path in home.rglob("*") if path.is_file()] == []
 
