@@ -16,7 +16,7 @@ PICTURES = 20
 
 
 def tiled(people: Sequence[Labelled], pictures: int = PICTURES) -> Iterator[tuple[Image.Image, int]]:
-    """Each with its count. A tile is 120 to 400 pixels tall. Its person is cut out, or passers-by would count."""
+    """Each with its count. People are up to 400 pixels tall, and cut out, or passers-by would count."""
     rng = np.random.default_rng(0)
     for count in np.linspace(20, 150, pictures).astype(int).tolist():
         width, columns = int(rng.integers(60, 200)), round(np.sqrt(count * rng.uniform(1.5, 4)))

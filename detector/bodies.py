@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from detector.assembly.neural import candidate_segments, choose
 from detector.boxes import overlaps
-from detector.faces import Heads
+from detector.faces.finder import Heads, fill
 from detector.faces.owners import LEVELS, face_presence, owners, reported
 from detector.findings import Box, Candidate, Findings, Person
 from detector.networks.body.rivalry import exclusive, repeats
@@ -45,13 +45,14 @@ def with_bodies(work: Work, found: Findings, heads: Heads, detail: Pixels) -> Fi
 
     sights = _sights(work, detail, people, first.values())
     owned = owners(heads, [each.box for each in people], sights).values()
-    orphans = [row for row in np.flatnonzero(heads.scores >= LEVELS.sure) if row not in owned]
+    is_sure = heads.scores >= np.where(fill(heads, work.rgb), LEVELS.alone, LEVELS.sure)
+    orphans = [row for row in np.flatnonzero(is_sure) if row not in owned]
     people += [_person_of(heads.take([row]), candidates) for row in orphans]
     people.sort(key=lambda each: -each.score * each.box.width * each.box.height)
     candidates.sort(key=lambda each: -each.score)
 
     found = replace(found, people=tuple(people), candidates=tuple(candidates))
-    found = _described(work, found, _sights(work, detail, people, first.values()), heads, LEVELS.alone)
+    found = _described(work, found, _sights(work, detail, people, first.values()), heads)
     found = replace(found, presence="person" if people else found.presence)
     return replace(found, face_presence=face_presence(found, heads))
 
@@ -61,12 +62,11 @@ def person_at(work: Work, box: Box) -> Findings:
     found = replace(work.found, people=(Person(box, 1.0),))
     heads = work.networks.faces.find(work.rgb, [box])
     sights = _sights(work, enough_pixels(work, [box]), found.people)
-    return _described(work, found, sights, heads, np.inf)
+    found = _described(work, found, sights, heads)
+    return replace(found, faces=tuple(each for each in found.faces or () if each.person))
 
 
-def _described(
-    work: Work, found: Findings, sights: Mapping[int, BodySight], heads: Heads, least_alone: float
-) -> Findings:
+def _described(work: Work, found: Findings, sights: Mapping[int, BodySight], heads: Heads) -> Findings:
     people = list(found.people)
     owned = owners(heads, [each.box for each in people], sights)
     work.sights = sights = {
@@ -78,12 +78,10 @@ def _described(
         person = replace(person, outline=sight.outline(), skin_share=sight.skin_share())
         people[number] = read_person(work.rgb, person)
     [look], size = Work.features([work]), work.decoded.image.size
-    return replace(
-        found,
-        people=tuple(with_posture(each, size, sights.get(n), look.features) for n, each in enumerate(people)),
-        faces=reported(heads, owned, least_alone, size) if people else (),
-        candidate_segments=tuple(candidate_segments([*sights.values()])) if work.keep_segments else (),
-    )
+    people = [with_posture(each, size, sights.get(n), look.features) for n, each in enumerate(people)]
+    segments = tuple(candidate_segments([*sights.values()])) if work.keep_segments else ()
+    found = replace(found, people=tuple(people), candidate_segments=segments)
+    return replace(found, faces=reported(heads, owned, found))
 
 
 def _sights(

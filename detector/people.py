@@ -10,6 +10,7 @@ from detector.bodies import Pixels, enough_pixels, with_bodies
 from detector.crowds import CROWD_SIDE, GROUP_SIDE, SEVERAL, crowd_side, crowd_windows, is_crowd, merged
 from detector.effigies import shows_effigy
 from detector.faces import LEVELS, Heads
+from detector.faces.finder import fill
 from detector.findings import Findings
 from detector.networks.detections import Detections
 from detector.networks.gate import gate_odds
@@ -35,17 +36,17 @@ def _people(work: Work, seen: Detections) -> Findings:
     rules = shipped_rules(work.colour.monochrome, thorough)
     suspects = seen.boxes[(seen.labels == PERSON) & (seen.scores >= _SUSPECTED)] * (size * 2)
     detail = enough_pixels(work, suspects)
-    zoom = detail.shape[1] / size[0]
-    is_group = thorough or len(suspects) >= SEVERAL
-    heads = work.networks.faces.find(detail, [] if is_group else suspects * zoom).moved(1 / zoom)
+    zoom, is_group = detail.shape[1] / size[0], thorough or len(suspects) >= SEVERAL
+    if not is_group:
+        heads = work.networks.faces.find(detail, suspects * zoom).moved(1 / zoom)
     # To the box detector a dense crowd may be one person, or a pattern.
-    if is_group or heads.head_scores.sum() >= SEVERAL or rules.unsure < seen.evidence < rules.person:
+    if is_group or heads.head_scores.sum() >= SEVERAL:
         seen, heads, detail = _among_many(work, seen, detail)
 
     if shows_effigy(Work.features([work])[0].embedding):
         seen = seen._replace(evidence=min(seen.evidence, rules.unsure))
         heads = heads._replace(scores=heads.scores.clip(max=LEVELS.doubtful))
-    has_face = (heads.scores >= LEVELS.alone).any()
+    has_face = (heads.scores >= np.where(fill(heads, work.rgb), LEVELS.doubtful, LEVELS.alone)).any()
     if seen.evidence < rules.clear and (has_face or (thorough and _ordinary_doubts(work))):
         seen = seen._replace(evidence=rules.unsure)
     found = with_bodies(work, rules.apply(seen, size), heads, detail)

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from detector.boxes import Floats
+from detector.boxes import Floats, areas
 from detector.faces import maps
 from detector.networks import DATA
 from detector.networks.session import Session
@@ -67,7 +67,9 @@ class FaceFinder:
     def find(self, rgb: NDArray[np.uint8], people: Iterable[Sequence[float]] = ()) -> Heads:
         """A glance at the whole picture, and a closer look into each box that may hold a person."""
         zoom = min(_MOST_ZOOM, _GLANCE / np.sqrt(rgb.shape[0] * rgb.shape[1]))
-        parts = [self._look(rgb, zoom)]
+        parts = [glance := self._look(rgb, zoom)]
+        if (is_huge := fill(glance, rgb)).any():  # It may be half of a face that overflows the picture.
+            parts = [glance.take(~is_huge), self._look(rgb, zoom / 2)]
         for x, y, width, height in people:
             margin = 0.04 * max(width, height) + 2
             left, top = int(max(0, x - margin)), int(max(0, y - margin))
@@ -84,15 +86,23 @@ class FaceFinder:
         side = min(side or max(long, _SEARCH_SIDE), _MOST_ZOOM * long)
         level, least, parts = resize_to_side(rgb, side), 0, []
         while True:
-            heads = self._look(level, 1)
+            heads = _joined(_tiles(self._network, level))
             parts.append(heads.take(heads.boxes[:, 3] >= least).moved(long / side))
             if side <= _TOP:
                 return _distinct(parts, rgb)
             level, least = resize_to_side(level, side := side // 2), _LEAST_IN_COPY
 
     def _look(self, rgb: NDArray[np.uint8], zoom: float) -> Heads:
-        side = max(1, round(max(rgb.shape[:2]) * zoom))
-        return _joined(_tiles(self._network, resize_to_side(rgb, side))).moved(max(rgb.shape[:2]) / side)
+        """At about this zoom: one that wastes little on padding."""
+        shape = np.array(rgb.shape[:2])
+        room = np.rint(shape * zoom / maps.MULTIPLE).clip(min=1) * maps.MULTIPLE
+        side = max(1, int(shape.max() * (room / shape).min()))
+        return _joined(_tiles(self._network, resize_to_side(rgb, side))).moved(shape.max() / side)
+
+
+def fill(heads: Heads, rgb: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    """Which of them fill much of the picture."""
+    return np.asarray(areas(heads.boxes) > rgb.shape[0] * rgb.shape[1] / 4)
 
 
 def _joined(parts: Iterable[Heads]) -> Heads:

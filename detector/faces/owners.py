@@ -54,12 +54,14 @@ def owners(heads: Heads, boxes: Sequence[Box], sights: Mapping[int, BodySight]) 
     return owned
 
 
-def reported(heads: Heads, owned: Mapping[int, int], least_alone: float, size: tuple[int, int]) -> tuple[Face, ...]:
+def reported(heads: Heads, owned: Mapping[int, int], found: Findings) -> tuple[Face, ...]:
+    """A person vouches for a faint face, unless they are seen from behind."""
     numbers, faces = {row: person + 1 for person, row in owned.items()}, []
+    vouched = {row for person, row in owned.items() if found.people[person].view != "back"}
     room = _ROOM * heads.boxes[:, 2:]
-    boxes = within(heads.boxes + np.hstack([-room, 2 * room]), size).tolist()
+    boxes = within(heads.boxes + np.hstack([-room, 2 * room]), (found.width, found.height)).tolist()
     for row in np.argsort(-heads.scores, kind="stable").tolist():
-        if heads.scores[row] >= (LEVELS.joined if row in numbers else least_alone):
+        if found.people and heads.scores[row] >= (LEVELS.joined if row in vouched else LEVELS.alone):
             points = zip(POINTS, heads.points[row].tolist(), strict=True)
             seen = {name: Joint(*point) for name, point in points if point[2] >= 0.5}
             faces.append(Face(Box(*boxes[row]), float(heads.scores[row]), numbers.get(row), seen))
