@@ -79,8 +79,8 @@ def _described(work: Work, found: Findings, sights: Mapping[int, BodySight], hea
         people[number] = read_person(work.rgb, person)
     [look], size = Work.features([work]), work.decoded.image.size
     people = [with_posture(each, size, sights.get(n), look.features) for n, each in enumerate(people)]
-    segments = tuple(candidate_segments([*sights.values()])) if work.keep_segments else ()
-    found = replace(found, people=tuple(people), candidate_segments=segments)
+    offered = tuple(candidate_segments([*sights.values()])) if work.keep_segments else ()
+    found = replace(found, people=tuple(people), candidate_segments=offered)
     return replace(found, faces=reported(heads, owned, found))
 
 

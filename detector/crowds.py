@@ -28,7 +28,7 @@ def is_crowd(seen: Detections, heads: Heads) -> bool:
 
 def crowd_side(heads: Heads, size: tuple[int, int]) -> int:
     """At which the smaller heads show clearly."""
-    small = max(1, np.quantile(heads.boxes[:, 3], 0.25))
+    small = np.quantile(heads.boxes[:, 3], 0.25).clip(min=1)
     return int(np.clip(max(size) * _CLEAR_HEAD / small, GROUP_SIDE, CROWD_SIDE))
 
 

@@ -15,13 +15,13 @@ def lifelessness(embedding: Floats, effigies: Floats, people: Floats) -> Floats:
     return np.asarray((embedding @ effigies.T).max(axis=-1) - (embedding @ people.T).max(axis=-1))
 
 
-def shows_effigy(embedding: Floats) -> bool:
-    """Of a picture's embedding, or of one person's."""
-    effigies, people, level = _learned()
-    return bool(lifelessness(embedding, effigies, people) > level)
+def shows_effigy(embedding: Floats, surely: bool = True) -> bool:
+    """Whether the picture is of an effigy. If it only may be, its people count, but it is not about them."""
+    effigies, people, levels = _learned()
+    return bool(lifelessness(embedding, effigies, people) > levels[int(surely)])
 
 
 @cache
 def _learned() -> list[Floats]:
     with np.load(WEIGHTS) as arrays:
-        return [arrays[name].astype(np.float32) for name in ("effigies", "people", "level")]
+        return [arrays[name].astype(np.float32) for name in ("effigies", "people", "levels")]

@@ -1,8 +1,8 @@
-"""Embed descriptions of effigies and of people, and set the level from which a picture shows an effigy.
+"""Embed descriptions of effigies and of people, and set the levels from which a picture shows an effigy.
 
-    python -m training.effigies DATA CACHE
+    python -m training.effigies DATA
 
-CACHE is that of training.presence. Writes detector/networks/data/effigies.npz.
+Writes detector/networks/data/effigies.npz.
 """
 
 import argparse
@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from detector import Detector
 from detector.effigies import WEIGHTS, lifelessness
 from detector.networks.text import TextEncoder
 from devtools import datasets
@@ -26,24 +27,23 @@ PEOPLE = (
     *("a person next to a statue", "tourists at a monument", "a child holding a doll"),
     *("a person with a stuffed toy", "a child playing with toys", "a street", "a room"),
 )
-DOUBTED = 0.003
-"""The share of the pictures with a noticeable person that may be taken for an effigy's."""
+DOUBTED = np.array([0.012, 0.003])
+"""The shares of pictures with a noticeable person that may be taken for an effigy's: perhaps, and surely."""
 
 
-def main(data: Path, cache: Path) -> None:
+def main(data: Path) -> None:
     encoder = TextEncoder(threads=1)
     effigies, people = (
         encoder.encode([f"a photo of {each}." for each in some]) for some in (EFFIGIES, PEOPLE)
     )
-    scenes = datasets.load(data / "scenes-train")
-    margins = lifelessness(np.load(cache / "embeddings.npy")[: len(scenes)], effigies, people)
-    level = np.quantile(margins[[bool(each.noticeable) for each in scenes]], 1 - DOUBTED)
-    print(f"level {level:.4f}")
-    np.savez(WEIGHTS, effigies=effigies.astype(np.float16), people=people.astype(np.float16), level=level)
+    detector, scenes = Detector(), datasets.load(data / "scenes-train")
+    embeddings = np.array([detector.embed(each.path) for each in scenes if each.noticeable])
+    levels = np.quantile(lifelessness(embeddings, effigies, people), 1 - DOUBTED)
+    print("levels", levels)
+    np.savez(WEIGHTS, effigies=effigies.astype(np.float16), people=people.astype(np.float16), levels=levels)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("data", "cache"):
-        parser.add_argument(name, type=Path)
+    parser.add_argument("data", type=Path)
     main(**vars(parser.parse_args()))

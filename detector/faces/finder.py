@@ -146,7 +146,7 @@ def _read(rows: Floats, cells: Floats) -> Heads:
 
 
 def _chances(odds: Floats) -> Floats:
-    return (1 + np.tanh(odds / 2)) / 2
+    return np.asarray((1 + np.tanh(odds / 2)) / 2)
 
 
 def within(boxes: Floats, size: tuple[int, ...]) -> Floats:
