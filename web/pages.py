@@ -37,6 +37,8 @@ def search() -> str | Response:
 @routes.get("/review")
 def review() -> str:
     results = {name: request.args[name] for name in ("q", "sort", "loose") if name in request.args}
+    if "from" in request.args:
+        results["q"] = request.args["from"]
     if category := request.args.get("teach"):
         results = {"q": term_for("taught", category)}
     return render_template("review.html", results=results)

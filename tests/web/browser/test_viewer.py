@@ -182,7 +182,8 @@ def test_a_file_that_is_replaced_or_unreadable_is_said_to_be_so(visit, tmp_path)
     (photos := tmp_path / "photos").mkdir()
     for name, size in (("swapped.jpg", 64), ("torn.png", 300)):
         Image.effect_noise((size, size), 50).save(photos / name)
-    (photos / "torn.png").write_bytes((photos / "torn.png").read_bytes()[:60])
+    whole = (photos / "torn.png").read_bytes()
+    (photos / "torn.png").write_bytes(whole[:41] + b"\xff" * 20 + whole[61:])  # The pixels' first bytes.
     scan([photos], index=tmp_path / "index", engine="classic", workers=1)
     Image.new("RGB", (64, 64), "red").save(photos / "swapped.jpg")
     with Site(tmp_path / "index", port=0) as site:

@@ -21,7 +21,7 @@ def test_without_people_offers_the_unsure_ones_within_the_query(visit, site):
     page = visit(site, "/?q=keyword:beach without people")
     expect(page.locator("#notes")).to_contain_text("1 more picture is unsure")
     follow(page, "Review it")
-    expect_total(page, "1 unsure picture within “keyword:beach people:unsure”")
+    expect_total(page, "1 unsure picture within “keyword:beach without people”")
     spot = page.locator(".spots").bounding_box()
     assert page.locator(".spots rect").bounding_box()["height"] > spot["height"] / 2
     page.keyboard.press("n")

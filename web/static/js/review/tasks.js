@@ -2,9 +2,9 @@
 
 import { counted, number, presenceText } from "../format.js";
 
-const { q = "", sort = "", loose = "", check, teach } = Object.fromEntries(new URLSearchParams(location.search));
+const { q = "", from = q, sort = "", loose = "", check, teach } = Object.fromEntries(new URLSearchParams(location.search));
 
-const within = q && ` within “${q}”`;
+const within = from && ` within “${from}”`;
 const idsOf = (cards) => cards.map(({ id }) => id);
 const counts = (cards, count) => cards.map(({ id }) => ({ id, count }));
 const correct = (corrections, overwrite) => ["POST", "/api/corrections", { corrections, overwrite }];

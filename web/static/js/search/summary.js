@@ -39,7 +39,8 @@ function chip(label, removal, pose) {
 function note({ kind, text, count, query }) {
   const them = count === 1 ? "it" : "them";
   const show = query && el("a", { href: addressWith({ q: query }) }, kind === "spelling" ? "Search for that" : `Show ${them}`);
-  const review = url("/review", { q: query, loose: readAddress().search.loose });
+  const { q: from, sort, loose } = readAddress().search;
+  const review = url("/review", { q: query, from, sort, loose });
   const judge = kind === "unsure" && el("a", { href: review }, `Review ${them}`);
   return el("li", {}, icon("info"), el("p", {}, text, show, judge));
 }
