@@ -13,13 +13,12 @@ from playwright.sync_api import Page, sync_playwright
 from skimage import data
 
 from indexer import scan
-from tests.web.browser.acting import expect_total, launch, press, search
+from tests.web.browser.acting import launch, press
 from web.server import Site
 
 PICTURES = {
     "astronaut": ("Astronaut Eileen Collins", "NASA", "portrait;space"),
     "camera astronaut": ("Two portraits", "Lav Varshney;NASA", "portrait"),
-    "astronaut chelsea": ("The pilot and the cat", "NASA;Stefan van der Walt", "portrait;animal"),
     "rocket": ("Before the launch", "SpaceX", "space;night"),
     "camera": ("Cameraman", "Lav Varshney", "portrait;outdoors"),
     "chelsea": ("Chelsea the cat", "Stefan van der Walt", "animal;portrait"),
@@ -49,14 +48,12 @@ def capture(page: Page, name: str) -> None:
 
 
 def photograph(page: Page, site: Site) -> None:
-    page.goto(site.url)
-    search(page, "someone in an orange top")
+    page.goto(f"{site.url}&view=large&q=a woman in an orange suit")
     page.wait_for_selector(".tile svg")
     page.wait_for_selector("#facets[aria-busy=false] .swatches")
     capture(page, "search.webp")
 
-    search(page, "caption:cameraman")
-    expect_total(page, "1 picture")
+    page.goto(f"{site.origin}/?q=caption:cameraman")
     page.locator(".tile").click()
     press(page, "Edit people")
     press(page, "Person 1")
@@ -66,7 +63,7 @@ def photograph(page: Page, site: Site) -> None:
     page.goto(f"{site.origin}/?q=caption:portraits")
     page.locator(".pick").click()
     press(page, "Export")
-    page.locator("[value=anonymised]").check()
+    page.locator("input[value=anonymised]").check()
     page.locator("#export-dialog .primary").click()
     page.wait_for_selector("#covers-stage [role=switch]")
     capture(page, "covers.webp")

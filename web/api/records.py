@@ -11,14 +11,13 @@ from detector.record import Json
 from detector.steps import is_rough
 from search import Picture
 from search.facets import term_for
+from search.query.fields import FIELDS
 from web.access import key_for
 from web.arguments import RESULTS, choice, requested_picture, takes
 from web.pictures import pixels
 from web.state import state
 
 routes = Blueprint("records", __name__)
-
-_SHOT_LABELS = {"half": "half length", "full": "full length"}
 
 
 @routes.get("/pictures/<int:picture_id>")
@@ -71,18 +70,16 @@ def _tags(picture: Picture) -> Json:
 
 
 def _person(name: str, person: Person) -> Json:
-    words = [_link("pose", pose, pose.replace("arms-", "arms ")) for pose in person.poses]
-    if person.shot:
-        words.append(_link("shot", person.shot, _SHOT_LABELS.get(person.shot)))
-    if person.view:
-        words.append(_link("view", person.view, f"{person.view} view"))
-    for part, colour in vars(person.colours).items():
-        if colour:
-            words.append(_link(f"{part}-colour", colour, f"{colour} {part}"))
-    if person.prominence == "bystander":
-        words.append(_link("prominence", person.prominence))
+    traits = [
+        *(("pose", pose) for pose in person.poses),
+        ("shot", person.shot),
+        ("view", person.view),
+        ("top-colour", person.colours.top),
+        ("bottom-colour", person.colours.bottom),
+        ("prominence", None if person.prominence == "main" else person.prominence),
+    ]
     return {
-        "words": words,
+        "words": [_link(field, word, FIELDS[field].wording(word)) for field, word in traits if word],
         "pose_like": term_for("pose-like", name) if len(person.joints) > 1 else None,
         "shape_like": term_for("shape-like", name) if person.outline else None,
         "outfit_like": term_for("outfit-like", name) if person.outline and person.prominence else None,

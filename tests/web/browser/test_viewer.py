@@ -1,5 +1,5 @@
 import pytest
-from PIL import Image
+from PIL import ExifTags, Image
 from playwright.sync_api import expect
 
 from detector.findings import Box, Colours, Face
@@ -88,7 +88,15 @@ def test_each_person_is_described_and_leads_to_the_same_pose_and_shape(visit, po
     rows = page.locator(".people > li")
     expect(rows.first).to_contain_text("Matched")
     expect(rows.locator(".chip")).to_have_text(
-        ["sitting", "full length", "front view", "standing", "arms raised", "full length", "front view"]
+        [
+            "sitting",
+            "full length",
+            "from the front",
+            "standing",
+            "arms raised",
+            "full length",
+            "from the front",
+        ]
     )
     page.locator(".overlay-label").get_by_text("2").click()
     expect(page.get_by_label("Person 2", exact=True).locator("visible=true")).to_be_focused()
@@ -180,17 +188,18 @@ def test_stars_and_keywords_are_set_in_the_viewer(visit, site):
 
 def test_a_file_that_is_replaced_or_unreadable_is_said_to_be_so(visit, tmp_path):
     (photos := tmp_path / "photos").mkdir()
-    for name, size in (("swapped.jpg", 64), ("torn.png", 300)):
-        Image.effect_noise((size, size), 50).save(photos / name)
+    (exif := Image.Exif())[ExifTags.Base.ImageDescription] = "Without metadata it would have no tile"
+    for name in ("swapped.jpg", "torn.png"):
+        Image.effect_noise((64, 64), 50).save(photos / name, exif=exif)
     whole = (photos / "torn.png").read_bytes()
-    (photos / "torn.png").write_bytes(whole[:41] + b"\xff" * 20 + whole[61:])  # The pixels' first bytes.
+    (photos / "torn.png").write_bytes(whole[: whole.index(b"IDAT") + 4].ljust(len(whole), b"\xff"))
     scan([photos], index=tmp_path / "index", engine="classic", workers=1)
     Image.new("RGB", (64, 64), "red").save(photos / "swapped.jpg")
     with Site(tmp_path / "index", port=0) as site:
         [torn] = site.index.search("people:unreadable")
         page = visit(site, "/?sort=path")
         expect(tile(page, torn.id).get_by_label("Unreadable")).to_be_visible()
-        page.get_by_role("link", name="swapped.jpg").click()
+        page.locator(".tile").first.click()
         expect(page.locator(".stage-note")).to_contain_text("has changed since the scan")
         expect(page.get_by_label("Download the original")).to_be_hidden()
         page.keyboard.press("ArrowRight")

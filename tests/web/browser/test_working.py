@@ -216,7 +216,9 @@ def test_rough_tiles_are_marked_and_go_first_and_follow_the_scan_in_place(visit,
         return [Made(f"{n:03}.jpg", findings=findings) for n in range(1, 41)]
 
     photos = plugged_in(tmp_path / "photos", "001.jpg")
-    store = build_index(tmp_path / "index", entries(found(1, versions=Plan.of(quick=True).versions)), root=photos)
+    store = build_index(
+        tmp_path / "index", entries(found(1, versions=Plan.of(quick=True).versions)), root=photos
+    )
     with store, Site(store.folder, port=0) as site, progress.hold(store, "analysing"):
         page = visit(site, "/?sort=path")
         expect(tile(page, 1)).to_contain_text("rough")
