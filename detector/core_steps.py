@@ -4,12 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from detector.findings import Findings
-from detector.networks import DATA
-from detector.networks.gate import gate_odds, shipped_gates
 from detector.space import empty_thirds
 from detector.work import Work
-
-QUICK_GATES = DATA / "quick_gate.npz"
 
 
 def colour(work: Work) -> Findings:
@@ -20,13 +16,6 @@ def colour(work: Work) -> Findings:
 def embedding(batch: Sequence[Work]) -> list[Findings]:
     pairs = zip(batch, Work.features(batch), strict=True)
     return [replace(work.found, embedding=features.embedding) for work, features in pairs]
-
-
-def quick_people(batch: Sequence[Work]) -> list[Findings]:
-    """Never `clear`: at the first look's size a distant figure leaves no trace."""
-    odds = (gate_odds(look.features, shipped_gates(QUICK_GATES)) for look in Work.features(batch))
-    pairs = zip(batch, odds, strict=True)
-    return [replace(work.found, presence="person" if each > 0 else "unsure") for work, each in pairs]
 
 
 def classic_people(work: Work) -> Findings:

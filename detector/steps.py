@@ -91,7 +91,7 @@ STEPS = (
         _PEOPLE,
         version="quick/1",
         strength=Strength.QUICK,
-        function="detector.core_steps:quick_people",
+        function="detector.quick:presence",
         gives=("presence",),
     ),
     Step("people", "classic/1", Strength.CLASSIC, "detector.core_steps:classic_people", gives=_BODIES),
