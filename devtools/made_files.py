@@ -111,7 +111,8 @@ class Collection:
             found = {each: from_record(record) for each, record in records(connection, true())}
             rows = connection.execute(visible.where(files.c.state != "missing")).all()
             paths = {
-                each: os.path.relpath(os.path.join(root, path), self.root) for each, _, root, path in rows
+                each: Path(os.path.relpath(Path(root, path), self.root)).as_posix()
+                for each, _, root, path in rows
             }
             return {
                 paths[row.file_id]: SimpleNamespace(
