@@ -19,7 +19,7 @@ class Stunt:
         if self.act == "crash" or (self.act == "crash once" and not self.value.exists()):
             if self.value:
                 self.value.touch()
-            os.kill(os.getpid(), signal.SIGKILL)
+            os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
         if self.act == "hang":
             time.sleep(3600)
         if self.act == "spin":

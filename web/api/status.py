@@ -46,7 +46,11 @@ def status() -> Json:
 @routes.get("/progress")
 def scan_progress() -> Json:
     scan, last = scans().progress(), scans().last
-    return {"revision": state().index.revision(), "scan": scan and asdict(scan), "last": last and asdict(last)}
+    return {
+        "revision": state().index.revision(),
+        "scan": scan and asdict(scan),
+        "last": last and asdict(last),
+    }
 
 
 @routes.get("/folders")

@@ -1,5 +1,6 @@
 """Which files a scan takes, and under which root."""
 
+import ctypes
 import os
 import shutil
 import stat
@@ -10,7 +11,10 @@ from db.errors import IndexUnavailable
 from devtools.made_files import jpeg
 from indexer import ScanError
 
+posix_only = pytest.mark.skipif(os.name != "posix", reason="It needs links, pipes, modes or odd names.")
 
+
+@posix_only
 def test_system_folders_hidden_ones_pipes_and_the_index_are_skipped(photos):
     photos.index = photos.root / "index"
     photos.add("a.jpg", "@eaDir/b.jpg", "#recycle/c.jpg", "x/$RECYCLE.BIN/d.jpg", ".git/e.jpg", "._a.jpg")
@@ -18,6 +22,14 @@ def test_system_folders_hidden_ones_pipes_and_the_index_are_skipped(photos):
     (photos.root / "device.jpg").symlink_to(os.devnull)
     photos.scan()
     assert photos.scan().unreadable == []
+    assert list(photos.shown()) == ["a.jpg"]
+
+
+@pytest.mark.skipif(os.name != "nt", reason="The attribute is Windows' own.")
+def test_a_folder_that_windows_hides_is_skipped(photos):
+    photos.add("a.jpg", "x/b.jpg")
+    ctypes.windll.kernel32.SetFileAttributesW(str(photos.root / "x"), stat.FILE_ATTRIBUTE_HIDDEN)
+    photos.scan()
     assert list(photos.shown()) == ["a.jpg"]
 
 
@@ -50,6 +62,7 @@ def test_content_decides_what_is_a_picture(photos):
     assert sorted(photos.shown()) == ["no extension", "scan.dat", "wrong.png"]
 
 
+@posix_only
 def test_awkward_names_work(photos):
     photos.root = photos.root.rename(photos.root.with_name(os.fsdecode(b"100% [caf\xe9]?")))
     photos.index = photos.index.with_name(os.fsdecode(b"a%20b?#\xff"))
@@ -66,6 +79,7 @@ def test_awkward_names_work(photos):
     assert sorted(photos.shown()) == sorted(names)
 
 
+@posix_only
 def test_links_are_followed_once_and_loops_end(photos, tmp_path):
     photos.add("x/a.jpg", "../outside/y/b.jpg", "../beside.jpg")
     links = {
@@ -82,6 +96,7 @@ def test_links_are_followed_once_and_loops_end(photos, tmp_path):
     assert sorted(each.files for each in photos.shown().values()) == [["one/y/b.jpg"], ["x/a.jpg"]]
 
 
+@posix_only
 def test_a_root_is_the_same_however_it_is_spelt(photos, tmp_path, monkeypatch):
     photos.add("a.jpg")
     (tmp_path / "link").symlink_to(photos.root)
@@ -101,6 +116,7 @@ def test_nested_roots_share_their_files(photos, scans):
     assert [root.path for root in photos.status().roots] == [str(photos.root)]
 
 
+@posix_only
 def test_a_linked_folder_that_becomes_a_root_is_not_listed_twice(photos, tmp_path):
     photos.add("a.jpg", "../outside/b.jpg")
     (photos.root / "link").symlink_to(tmp_path / "outside")
@@ -140,7 +156,7 @@ def test_a_hidden_folder_that_was_asked_for_stays(photos):
     ],
 )
 def test_patterns_exclude(photos, tmp_path, monkeypatch, pattern, left_out):
-    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("HOME" if os.name == "posix" else "USERPROFILE", str(tmp_path))
     monkeypatch.chdir(tmp_path)
     paths = {"drafts/a.jpg", "x/drafts/b.jpg", "x/C.JPEG", "x/drafts.jpg", "[old]/e.jpg"}
     photos.add(*paths)
@@ -169,6 +185,7 @@ def test_a_wrong_folder_is_refused_before_an_index_is_made(photos, folder, words
     assert not photos.index.exists()
 
 
+@posix_only
 def test_the_index_is_its_owners_alone(photos):
     photos.index.mkdir(mode=0o755)
     photos.scan()

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from contextlib import closing
@@ -24,7 +25,7 @@ def test_outcomes_keep_their_order_when_asked_to():
 
 
 def test_a_crash_costs_only_the_task_that_caused_it():
-    crashed = Lost("a worker crashed on it (killed)")
+    crashed = Lost(f"a worker crashed on it ({'killed' if os.name == 'posix' else 'exit status 15'})")
     assert outcomes([Stunt(value=1), Stunt("crash"), Stunt(value=2)]) == [1, crashed, 2]
 
 
@@ -106,6 +107,7 @@ def test_workers_follow_a_containers_limits(tmp_path, membership, limits):
     assert default_workers(tmp_path) == 1
 
 
+@pytest.mark.skipif(os.name != "posix", reason="The stand-in for nvidia-smi is a shell script.")
 def test_workers_follow_the_free_memory_of_a_gpu_that_they_can_use(tmp_path, monkeypatch):
     if default_workers() == 1:
         pytest.skip("This machine has room for one worker anyway.")
