@@ -24,6 +24,8 @@ MOST_BODIES = 40
 _DETAIL = ((24, 2048), (72, 1024))
 """If someone has fewer pixels than the first number, the picture is decoded again at the second."""
 _SAME_PERSON = 0.3
+_WITH_A_FACE = 0.55
+"""The least score of someone with a sure face."""
 
 Pixels = NDArray[np.uint8]
 
@@ -44,10 +46,12 @@ def with_bodies(work: Work, found: Findings, heads: Heads, detail: Pixels) -> Fi
     candidates += found.candidates
 
     sights = _sights(work, detail, people, first.values())
-    owned = owners(heads, [each.box for each in people], sights).values()
-    is_sure = heads.scores >= np.where(fill(heads, work.rgb), LEVELS.alone, LEVELS.sure)
-    orphans = [row for row in np.flatnonzero(is_sure) if row not in owned]
-    people += [_person_of(heads.take([row]), candidates) for row in orphans]
+    owned = {row: n for n, row in owners(heads, [each.box for each in people], sights).items()}
+    for row in np.flatnonzero(heads.scores >= np.where(fill(heads, work.rgb), LEVELS.alone, LEVELS.sure)):
+        if (number := owned.get(row)) is None:
+            people.append(Person(_box_for(heads.take([row]), candidates), _WITH_A_FACE))
+        else:
+            people[number] = replace(people[number], score=max(people[number].score, _WITH_A_FACE))
     people.sort(key=lambda each: -each.score * each.box.width * each.box.height)
     candidates.sort(key=lambda each: -each.score)
 
@@ -97,10 +101,10 @@ def _sights(
     }
 
 
-def _person_of(head: Heads, candidates: list[Candidate]) -> Person:
-    """In the box of the candidate that fits, who then is none any more, or else where the body should be."""
-    boxes, score = [each.box for each in candidates], float(head.scores[0]) / 2
+def _box_for(head: Heads, candidates: list[Candidate]) -> Box:
+    """That of the candidate who fits, who then is none any more, or else where the body should be."""
+    boxes = [each.box for each in candidates]
     for number in owners(head, boxes, {}):
         if overlaps(np.array([boxes[number]]), head.bodies)[0, 0] >= _SAME_PERSON:
-            return Person(candidates.pop(number).box, score)
-    return Person(Box(*head.bodies[0].tolist()), score)
+            return candidates.pop(number).box
+    return Box(*head.bodies[0].tolist())

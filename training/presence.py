@@ -1,4 +1,4 @@
-"""Learn how the neural engine judges presence and count, on scenes-train.
+"""Learn how the neural engine judges presence and count, on scenes-train and empty-train.
 
     python -m training.presence DATA CACHE
 
@@ -37,7 +37,7 @@ FALSE_ALARMS = 0.0075
 """Down to here fewer false alarms cost hardly any people found; below it they cost many."""
 MONOCHROME_FALSE_ALARMS = 0.02
 """Without colour the evidence is weaker. Black-and-white archives should not pay in people missed."""
-LEAK = 0.01
+LEAK = 0.009
 
 
 def is_fair(scene: Labelled) -> bool:
@@ -114,7 +114,9 @@ def set_rules(examples: Sequence[Example], rescored: Sequence[Detections], false
 def main(data: Path, cache: Path) -> None:
     scenes = datasets.load(data / "scenes-train")
     fair = [scene for scene in scenes if is_fair(scene)]
-    prints = [scene for number, scene in enumerate(fair) if not scene.people or number % 3 == 0]
+    prints = [scene for number, scene in enumerate(fair) if number % (3 if scene.people else 2) == 0]
+    # These are easier than other pictures of nobody, so they teach the gate and set no threshold.
+    empty = datasets.load(data / "empty-train")
     cache.mkdir(parents=True, exist_ok=True)
     predictions = predictions_of(map(original, fair), False, cache / "predictions.npz")
     predictions += predictions_of(map(printed, prints), True, cache / "print-predictions.npz")
@@ -122,8 +124,9 @@ def main(data: Path, cache: Path) -> None:
         *patch_features(map(original, scenes), len(scenes), cache / "features.npy"),
         *patch_features(map(printed, prints), len(prints), cache / "print-features.npy"),
     ]
+    more = patch_features(map(original, empty), len(empty), cache / "empty-features.npy")
 
-    gates = train_gates(features, scenes + prints)
+    gates = train_gates([*features, *more], scenes + prints + empty)
     odds = held_out_odds(gates, features, scenes + prints)[[is_fair(scene) for scene in scenes + prints]]
     np.save(cache / "odds.npy", odds[: len(fair)])
     examples = [Example(*each) for each in zip(fair + prints, predictions, odds, strict=True)]
