@@ -8,6 +8,7 @@ from importlib.resources import files
 import msgspec
 import numpy as np
 
+from detector.clothes import coloured_garments
 from search.arrays import Vector
 from search.content.cutoff import Cutoff, cutoffs, kind_of
 from search.picture import Picture
@@ -22,6 +23,7 @@ ANYONE = "a person"
 _DISTANT, _BYSTANDER = BodyWord("", "shot", "distant"), BodyWord("", "prominence", "bystander")
 _OWN_SHARE = 0.6
 """In a large index, a person's own cosine must reach about this share of the floor."""
+_ALL_IN = re.compile(rf"\b(?:in|wearing) (?:[a-z]+ )??(?:{'|'.join(sorted(COLOURS))})(?=$| [a-z]+ing\b)")
 _NEGATION = re.compile(r",?\s*\b(?:with no|wearing no|without|not|no)\s+", re.IGNORECASE)
 
 
@@ -48,6 +50,11 @@ def fitted() -> Fitted:
     return msgspec.json.decode(files("search.content").joinpath("someone.json").read_bytes(), type=Fitted)
 
 
+def garments(text: str) -> Vector:
+    """As `coloured_garments`. Someone "in red" has a red top."""
+    return coloured_garments(_ALL_IN.sub(r"\g<0> top", text.lower()))
+
+
 def resemblance(
     scope: Scope,
     options: MatchOptions,
@@ -60,7 +67,7 @@ def resemblance(
     """For each row of `scope.people`. It is -inf for the unexamined, and may be far below `floor`."""
     query = scope.networks.encode(text) - contrast * scope.networks.encode(ANYONE)
     query, cutoff = query / max(np.linalg.norm(query), 1e-6), Cutoff(_OWN_SHARE * floor)
-    scores, _ = scope.people_like(query, cutoff, options.within, options.loose)
+    scores, _ = scope.people_like(query + garments(text), cutoff, options.within, options.loose)
     if scene:
         whole, _ = scope.pictures_like(query, cutoff, options.within, options.loose)
         scores += scene * np.nan_to_num(whole, neginf=0)[scope.people.pictures]
@@ -86,9 +93,8 @@ class Someone(BodyTerm):
         pictures, fit = scope.people.pictures, fitted()
         passing, scores = scope.people["person"], np.ones(len(pictures), np.float32)
         if wanted.strip() not in ("", ANYONE):
-            *_, last = words = wanted.lower().split()
-            cutoff = fit.plain if COLOURS.isdisjoint(words) else fit.coloured
-            cutoff = fit.named if re.fullmatch(KINDS, last) else cutoff
+            cutoff = fit.coloured if garments(wanted).any() else fit.plain
+            cutoff = fit.named if re.fullmatch(KINDS, wanted.lower().split()[-1]) else cutoff
             own = resemblance(scope, options, wanted, fit.contrast, fit.scene, fit.doubt, cutoff.floor)
             passing, scores = own >= cutoff.end(own, len(own)), own + 1
         for text in unwanted:

@@ -19,7 +19,7 @@ from devtools.figures import average_precision
 from search import Index
 from search.content.cutoff import Cutoff
 from search.query.nodes import MatchOptions
-from search.query.someone import ANYONE, Fitted, resemblance
+from search.query.someone import ANYONE, Fitted, garments, resemblance
 
 PICTURES = read_table(Path(__file__).with_name("people.csv"))
 COLOURS = ("black", "white", "grey", "blue", "red", "green", "yellow", "orange", "pink", "purple", "brown")
@@ -105,7 +105,7 @@ def fit(people: People) -> Fitted:
 
     weights = max(product((0.3, 0.45, 0.6), (0.15, 0.3, 0.45), (0.01, 0.02)), key=mean_precision)
     print(f"mAP {mean_precision(weights):.3g}")
-    plain = {text: right for text, right in described.items() if not set(COLOURS) & set(text.split())}
+    plain = {text: right for text, right in described.items() if not garments(text).any()}
     coloured = {text: right for text, right in described.items() if text not in plain}
     cutoffs = [best_cutoff(people, each, weights, pooled=False) for each in (coloured, plain)]
     named = best_cutoff(people, people.questions(NOUNS), weights, pooled=True)  # Most are "man" or "woman".
