@@ -8,7 +8,7 @@ from PIL import Image
 from devtools.made_index import Made, build_index, found
 from devtools.made_pictures import save
 from search import Index
-from tests.web.collection import DUNES, FOG, SWIM, TIDE, drawing
+from tests.web.collection import DUNES, FOG, PAIR, SWIM, TIDE, drawing
 from web.app import create_app
 
 
@@ -68,6 +68,16 @@ def test_a_write_that_changes_nothing_says_so(client):
 def test_a_candidate_is_accepted_by_its_number(client):
     client.post(f"/api/pictures/{FOG}/people", json={"candidate": 1})
     assert FOG in ids(client, "people:1")
+
+
+def test_kept_results_name_the_same_person_after_an_edit_has_renumbered_them(posed):
+    found = posed.get("/api/search?q=pose:sitting").json
+    address = f"/api/pictures/{PAIR}?snapshot={found['snapshot']}"
+    assert posed.get(address).json["matched"] == [2]
+    change = posed.delete(f"/api/pictures/{PAIR}/people/1").json["change"]
+    matched = posed.get(address).json["matched"]
+    posed.post("/api/undo", json={"change": change})
+    assert matched == [1]
 
 
 def test_a_search_from_an_upload_works_after_a_restart(client, folder):

@@ -119,6 +119,8 @@ def visit(_tabs, engine, request):
 
 def _forget(page):
     page.unroute_all(behavior="ignoreErrors")
+    # Signed out, its next poll would lead it to the sign-in page, in a race with the next visit.
+    page.evaluate("() => { window.fetch = () => new Promise(() => {}) }")
     # The page stores its selection as it is left.
     page.evaluate("localStorage.clear(); addEventListener('pagehide', () => sessionStorage.clear())")
     page.context.set_offline(False)

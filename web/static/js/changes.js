@@ -15,6 +15,9 @@ const inTurn = queue();
 /** `listener(answer)` shows what a change or an undo has done. The next change waits for it. */
 export const onChange = (listener) => listeners.push(listener);
 
+/** Resolves once the changes that are on their way have been stored. */
+export const settled = () => inTurn(() => {});
+
 export const canUndo = () => undoable.length > 0;
 
 /** Sends `[method, path, body]` requests, which one undo takes back together. Returns the last answer. */

@@ -1,7 +1,7 @@
 // The review page: a batch of pictures, judged together or one key each.
 
 import { get, url } from "../api.js";
-import { canUndo, change, isUndoKey, onChange, undo } from "../changes.js";
+import { canUndo, change, isUndoKey, onChange, settled, undo } from "../changes.js";
 import { byId, el, fill, isShortcut, isTyping } from "../dom.js";
 import { number } from "../format.js";
 import { emptyState, problem } from "../messages.js";
@@ -72,7 +72,8 @@ async function load(focus = Math.max(focused(), 0)) {
   cards = failed ? [] : results.pages.get(0).map((entry) => kept.get(JSON.stringify(entry)) ?? newCard(entry));
   source = results.source;
   byId("total").textContent = failed ? "Review" : task.heading(results.total);
-  const done = el("p", {}, "Your verdicts count in every search, and no scan changes them.");
+  const remark = results.summary?.notes.find(({ kind }) => kind === "remark");
+  const done = el("p", {}, remark?.text ?? "Your verdicts count in every search, and no scan changes them.");
   fill(byId("message"), failed ? problem(results, () => load()) : !cards.length && emptyState("check", "Nothing is left to review", done));
   fill(byId("cards"), cards.map(({ node }) => node));
   sightings.disconnect();
@@ -152,7 +153,7 @@ addEventListener("keydown", (event) => {
 addEventListener("popstate", () => {
   if (!viewer.isOpen) return;
   viewer.close();
-  inTurn(() => load(viewer.position));
+  inTurn(() => settled().then(() => load(viewer.position)));
 });
 byId("accept").addEventListener("click", (event) => {
   const seen = seenCards();

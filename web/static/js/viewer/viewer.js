@@ -98,6 +98,7 @@ export class Viewer {
   }
 
   close() {
+    byId("count").blur(); // Stores a count that was typed.
     if (this.#isEditing) this.#edit(false);
     if (this.#stage.zoomed) this.#stage.zoom(false);
     this.#results = this.#entry = null;
