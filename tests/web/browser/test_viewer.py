@@ -9,6 +9,12 @@ from tests.web.browser.acting import expect_total, follow, in_firefox_too, press
 from tests.web.collection import ASTRONAUT, BOAT, BODY, DRAWN, DUNES, FOG, PAIR, SITS, SWIM, TIDE, plugged_in
 from web.server import Site
 
+# Firefox's getBoundingClientRect would take in the strokes.
+ON_SCREEN = """shapes => {
+    const [{ x, y, width, height }, { a, d, e, f }] = [shapes.getBBox(), shapes.getScreenCTM()];
+    return { x: a * x + e, y: d * y + f, width: a * width, height: d * height };
+}"""
+
 
 @in_firefox_too
 def test_arrow_keys_step_through_sharp_pictures_and_back_closes(visit, site):
@@ -55,7 +61,7 @@ def test_overlays_lie_on_the_picture_and_have_switches_only_where_there_is_somet
         ("limbs", (280, 180, 80, 120)),
         ("outline", (200, 130, 240, 220)),
     ]:
-        box = page.locator(f"g[data-layer={layer}]").evaluate("g => g.getBoundingClientRect().toJSON()")
+        box = page.locator(f"g[data-layer={layer}]").evaluate(ON_SCREEN)
         drawn = (box["x"] - frame["x"], box["y"] - frame["y"], box["width"], box["height"])
         assert [side / scale for side in drawn] == pytest.approx(expected, abs=2)
 

@@ -12,7 +12,7 @@ export function startShell(search, searchWith = ({ drawing, like, shape_like }) 
   const input = byId("q");
   byId("search-form").addEventListener("submit", (event) => {
     event.preventDefault();
-    if (matchMedia("(hover: none)").matches) input.blur(); // Or the keyboard would cover the results.
+    if (matchMedia("(pointer: coarse)").matches) input.blur(); // Or the keyboard would cover the results.
     search(input.value.trim());
   });
   byId("clear").addEventListener("click", () => {
