@@ -57,8 +57,8 @@ def report(
     print(f"  delivered {len(delivered)} of {len(scenes)}")
     print(f"  faces covered {percent(covered):.1f}%, with {covered.count(False)} of {len(covered)} missed")
     print(f"  area changed {np.mean(areas):.2f}%")
-    left, before = faces_in([*map(copy_of, crowds)]), faces_in([each.path for each in crowds])
-    print(f"  deface finds {left} faces in {len(crowds)} copies of crowds, and {before} in their originals")
+    left, at_first = faces_in([*map(copy_of, crowds)]), faces_in([each.path for each in crowds])
+    print(f"  deface finds {left} faces in {len(crowds)} copies of crowds, and {at_first} in their originals")
 
 
 def main(data: Path, index: Path, peer: Path) -> None:
@@ -74,7 +74,7 @@ def main(data: Path, index: Path, peer: Path) -> None:
         theirs.mkdir()
         for scene in scenes:  # It writes the format that it reads, and a WebP at a low quality.
             Image.open(scene.path).save(theirs / f"{scene.path.stem}.png", compress_level=1)
-        call = [peer / "bin/deface", "--backend", "onnxrt", "--replacewith", "solid", theirs]
+        call = [str(peer / "bin/deface"), "--backend", "onnxrt", "--replacewith", "solid", str(theirs)]
         taken = timed(cpu_seconds, 1, lambda: subprocess.run(call, check=True, capture_output=True))
         print(f"deface, in {taken / 1000:.0f} s of CPU time")
         report(scenes, lambda scene: theirs / f"{scene.path.stem}_anonymized.png", (0, 0, 0), peer)

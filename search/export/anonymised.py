@@ -32,8 +32,8 @@ GREY = (119, 119, 119)
 
 _LOSSLESS = (".png", ".gif", ".bmp")
 _SEARCHES = 3
-_SAME_COVER = 0.2
-"""A box around a face alone overlaps its head's cover by more."""
+_FITS_HEAD, _FITS_BODY = 0.15, 0.5
+"""The overlap from which a box lifts a cover. One around a face alone lifts a head's, and never a body's."""
 _COLUMNS = ("picture", "original", "copy", "covers", "found_in_copy", "added", "lifted", "held_back")
 
 _finder = cache(FaceFinder)
@@ -86,10 +86,10 @@ def anonymised(picture: Picture, cover: str | None = None) -> Copy:
     zoom = np.tile(np.divide(image.size, (picture.width, picture.height)), 2)
     added, lifted = (rows(boxes) * zoom for boxes in picture.covers)
 
-    over = over_bodies if cover == "bodies" else over_heads
+    over, least_fit = (over_bodies, _FITS_BODY) if cover == "bodies" else (over_heads, _FITS_HEAD)
     found = over(_finder().search(np.asarray(image)), scaled(picture.findings, *image.size))
     found = whole_pixels(found, image.size)
-    is_lifted = _lifted(found, lifted)
+    is_lifted = _lifted(found, lifted, least_fit)
     covers, bare = found[~is_lifted], np.vstack([lifted, found[is_lifted]])
     first = len(covers)
 
@@ -115,11 +115,11 @@ def anonymised(picture: Picture, cover: str | None = None) -> Copy:
     return Copy(suffix, data, image, covers / zoom, len(covers) - first, held_back)
 
 
-def _lifted(covers: Floats, lifted: Floats) -> np.ndarray:
+def _lifted(covers: Floats, lifted: Floats, least_fit: float) -> np.ndarray:
     """Each of the user's boxes lifts the one cover that it fits best, and never another that lies in it."""
     nested = intersections(covers, lifted) >= 0.8 * np.minimum(areas(covers)[:, None], areas(lifted))
     fits = overlaps(covers, lifted) * nested
-    return np.asarray(((fits >= _SAME_COVER) & (fits == fits.max(axis=0, initial=0))).any(axis=1))
+    return np.asarray(((fits >= least_fit) & (fits == fits.max(axis=0, initial=0))).any(axis=1))
 
 
 def _refuse_earlier_copy(stem: str, staging: Staging) -> None:

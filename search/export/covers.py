@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from detector.boxes import Floats, areas, intersections
+from detector.boxes import Floats, areas, intersections, overlaps
 from detector.faces import SURE, Heads
 from detector.faces.owners import owners
 from detector.findings import Box, Person, Record
@@ -18,7 +18,8 @@ _HEAD = np.array([1.4, 1.35])
 """A head with its ears and hair, against the face's width and its height from brow to chin."""
 _ABOVE = 0.57
 """The share of it that lies above the face's middle."""
-_BESIDE_BODY = 0.06
+_BODY = 1.12
+_SAME_HEAD = 0.3
 _MOSTLY = 0.8
 
 
@@ -26,44 +27,44 @@ class Margins(NamedTuple):
     """As training.covers has set them."""
 
     least: float
-    """The score from which a head is covered."""
-    least_owned: float
-    """The same for the head of someone who is known to be there."""
+    """The score from which a head is covered whose face fills a thousandth of the picture."""
+    rise: float
+    """What each tenfold of that share adds to it, since a false cover spoils more as it grows."""
+    known: float
+    """What is taken off for the head of someone whom the scan has found or suspected."""
     growth: float
     """Of each cover's sides."""
+    rim: float
+    """Added around each, as a share of the picture's size: a small head's place is less exact, and cheap."""
 
 
 MARGINS = Margins(**json.loads(MARGINS_FILE.read_bytes()))
 
 
 def over_heads(heads: Heads, found: Record, margins: Margins = MARGINS) -> Floats:
-    """The heads of a search, the faces that `found` has, and the place of each other person's head."""
-    heads, owned = _likely(heads, found.people, margins)
-    covers = around(heads.boxes, margins)
-    known = rows([face.box for face in found.faces or ()])
-    covers = np.vstack([covers, around(known[~inside(known, covers)], margins)])
+    """The heads of a search, the faces that `found` has, and where its people's joints put their heads."""
+    heads, owned = _likely(heads, found, margins)
     faced = {person for person, row in owned.items() if heads.scores[row] >= SURE}
-    guessed = rows([box for n, each in enumerate(found.people) if (box := _head_of(each, n in faced))])
-    return np.vstack([covers, _grown(guessed[~inside(guessed, covers, 0.5)], margins.growth)])
+    guessed = [box for n, each in enumerate(found.people) if (box := _head_of(each, n in faced))]
+    covers = _padded(_around(heads.boxes), found, margins)
+    for box in _padded(rows([*(face.box for face in found.faces or ()), *guessed]), found, margins)[:, None]:
+        if (fits := overlaps(covers, box)[:, 0]).max(initial=0) >= _SAME_HEAD:
+            covers[fits.argmax()] = _united(covers[[fits.argmax()]], box)
+        else:
+            covers = np.vstack([covers, box])
+    return covers
 
 
 def over_bodies(heads: Heads, found: Record, margins: Margins = MARGINS) -> Floats:
     """A box for each person, as an outline would show their build and miss their fingers."""
-    heads, owned = _likely(heads, found.people, margins)
-    bodies, crowns = heads.bodies.copy(), around(heads.boxes, margins)
+    heads, owned = _likely(heads, found, margins)
+    bodies = np.where(np.maximum(heads.scores, heads.head_scores)[:, None] >= SURE, heads.bodies, heads.boxes)
     bodies[list(owned.values())] = rows([found.people[n].box for n in owned])
-    starts = np.minimum(bodies[:, :2], crowns[:, :2])
-    ends = np.maximum(bodies[:, :2] + bodies[:, 2:], crowns[:, :2] + crowns[:, 2:])
     headless = rows([each.box for n, each in enumerate(found.people) if n not in owned])
-    covers = _grown(np.vstack([np.hstack([starts, ends - starts]), headless]), 1 + 2 * _BESIDE_BODY)
-    doubtful = _grown(rows([each.box for each in found.candidates]), 1 + 2 * _BESIDE_BODY)
+    covers = _grown(np.vstack([_united(bodies, _around(heads.boxes)), headless]), _BODY)
+    doubtful = _grown(rows([each.box for each in found.candidates]), _BODY)
     others = np.vstack([doubtful, over_heads(heads, found, margins)])
     return np.vstack([covers, others[~inside(others, covers)]])
-
-
-def around(faces: Floats, margins: Margins = MARGINS) -> Floats:
-    sides = faces[:, 2:] * _HEAD * margins.growth
-    return np.hstack([faces[:, :2] + faces[:, 2:] / 2 - sides * (0.5, _ABOVE), sides])
 
 
 def inside(boxes: Floats, covers: Floats, share: float = _MOSTLY) -> np.ndarray:
@@ -81,13 +82,18 @@ def whole_pixels(boxes: Floats, size: tuple[int, int]) -> Floats:
     return np.hstack([starts, ends - starts])[(ends > starts).all(axis=1)]
 
 
-def _likely(heads: Heads, people: Sequence[Person], margins: Margins) -> tuple[Heads, dict[int, int]]:
+def _likely(heads: Heads, found: Record, margins: Margins) -> tuple[Heads, dict[int, int]]:
     """The heads to cover, and the row of each person's."""
-    heads = heads.take(np.maximum(heads.scores, heads.head_scores) >= margins.least_owned)
-    owned = owners(heads, [each.box for each in people], {})
-    kept = np.maximum(heads.scores, heads.head_scores) >= margins.least
+    tenfolds = np.log10(1000 * areas(heads.boxes).clip(min=1) / (found.width * found.height))
+    spare = np.maximum(heads.scores, heads.head_scores) - margins.least - margins.rise * tenfolds.clip(-1, 2)
+    is_sure = heads.scores >= SURE
+    # An eye or an ear can pass for a face, and its cover would stay when the user lifts the head's.
+    possible = is_sure | ((spare >= -margins.known) & ~inside(heads.boxes, heads.boxes[is_sure]))
+    heads, spare = heads.take(possible), spare[possible]
+    owned = owners(heads, [each.box for each in found.people] + [each.box for each in found.candidates], {})
+    kept = is_sure[possible] | ((spare >= 0) & (found.presence != "clear"))
     kept[list(owned.values())] = True
-    return heads.take(kept), {person: int(kept[:row].sum()) for person, row in owned.items()}
+    return heads.take(kept), {n: int(kept[:row].sum()) for n, row in owned.items() if n < len(found.people)}
 
 
 def _head_of(person: Person, has_face: bool) -> Box | None:
@@ -104,3 +110,18 @@ def _head_of(person: Person, has_face: bool) -> Box | None:
 
 def _grown(boxes: Floats, factor: float) -> Floats:
     return np.hstack([boxes[:, :2] - boxes[:, 2:] * (factor - 1) / 2, boxes[:, 2:] * factor])
+
+
+def _around(faces: Floats) -> Floats:
+    sides = faces[:, 2:] * _HEAD
+    return np.hstack([faces[:, :2] + faces[:, 2:] / 2 - sides * (0.5, _ABOVE), sides])
+
+
+def _padded(boxes: Floats, found: Record, margins: Margins) -> Floats:
+    rims = np.minimum(margins.rim * np.sqrt(found.width * found.height), boxes[:, 2:] / 2)
+    return np.asarray(_grown(boxes, margins.growth) + np.hstack([-rims, 2 * rims]))
+
+
+def _united(a: Floats, b: Floats) -> Floats:
+    starts = np.minimum(a[:, :2], b[:, :2])
+    return np.hstack([starts, np.maximum(a[:, :2] + a[:, 2:], b[:, :2] + b[:, 2:]) - starts])
