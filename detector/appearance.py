@@ -8,12 +8,13 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from detector.boxes import Floats
 from detector.clothes import WEIGHTS, wearing
 from detector.colour.naming import colour_shares, named
 from detector.findings import Findings
 from detector.networks.engine import ImageFeatures, Networks, unit
 from detector.networks.shapes import GRID, WIDTH
-from detector.perceptron import Floats, Perceptron
+from detector.perceptron import Perceptron
 from detector.pixels import filled
 from detector.work import Work
 

@@ -6,10 +6,10 @@ from functools import cache
 
 import numpy as np
 
+from detector.boxes import Floats
 from detector.findings import Findings
 from detector.networks import DATA
 from detector.networks.gate import gate_odds, shipped_gates
-from detector.perceptron import Floats
 from detector.work import Work
 
 GATES = DATA / "quick_gate.npz"

@@ -5,11 +5,12 @@ from functools import cache
 
 import numpy as np
 
+from detector.boxes import Floats
 from detector.findings import Findings
 from detector.networks import DATA
 from detector.networks.engine import ImageFeatures
 from detector.networks.shapes import GRID
-from detector.perceptron import Floats, Perceptron
+from detector.perceptron import Perceptron
 from detector.work import Work
 
 WEIGHTS = DATA / "turning.npz"
@@ -31,7 +32,7 @@ def _turn_if_sideways(work: Work, look: ImageFeatures) -> None:
 
     def scores(turns: int) -> Floats:
         looks[turns] = looks.get(turns) or work.networks.look(work.decoded.turned(90 * turns).image)
-        return _shipped().outputs(quarter_means(looks[turns])[None])[0]
+        return _shipped().outputs(quarter_means(looks[turns]))
 
     turns, lead = likeliest_turn(scores)
     degrees = (work.found.turned + 90 * turns) % 360

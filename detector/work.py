@@ -81,5 +81,8 @@ class Work:
     def finished(self) -> Findings:
         """The findings at full size. What was not all examined is never said to be empty."""
         found = scaled(self.found, self.decoded.width, self.decoded.height)
-        doubts = [name for name in ("presence", "face_presence") if getattr(found, name) == "clear"]
-        return replace(found, **dict.fromkeys(doubts, "unsure")) if self.decoded.partial else found
+        if self.decoded.partial and found.presence == "clear":
+            found = replace(found, presence="unsure")
+        if self.decoded.partial and found.face_presence == "clear":
+            found = replace(found, face_presence="unsure")
+        return found

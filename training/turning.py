@@ -40,7 +40,7 @@ def learn(features: Features, examples: list[tuple[int, int]]) -> Perceptron:
 
     def judged(row: int, needed: int) -> tuple[int, float]:
         model = models[row % FOLDS]
-        return likeliest_turn(lambda turns: model.outputs(features(row, (needed - turns) % 4)[None])[0])
+        return likeliest_turn(lambda turns: model.outputs(features(row, (needed - turns) % 4)))
 
     needed = np.array(examples)[:, 1]
     turns, leads = np.transpose([judged(*each) for each in examples])

@@ -6,13 +6,13 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from detector.boxes import Floats
 from detector.clothes import COLOUR_NAMES
 from detector.findings import Colours, Person
 from detector.networks.body.sight import BodySight
-from detector.perceptron import Floats
 from detector.skeleton import SIDES
 
-_TOP, _BOTTOM, _NEITHER = np.float32([(1, 0), (0, 1), (0, 0)])
+_TOP, _BOTTOM, _NEITHER = np.eye(3, 2, dtype=np.float32)
 _LIMBS = (
     ("shoulder", "shoulder", (0,), _TOP),
     ("shoulder", "hip", (0.3, 0.6), _TOP),
@@ -31,7 +31,7 @@ _BONES = (
 )
 _LEAST_CELLS = 24
 _LEAST_SHARE = 0.3
-_SALIENCE = np.float32([1, 0.8, 1.1, 1, 1] + [1.5] * 7)
+_SALIENCE = np.array([1, 0.8, 1.1, 1, 1] + [1.5] * 7)
 """Shadows and highlights pale any cloth, so a hue names it before it covers most of it."""
 
 
@@ -41,7 +41,7 @@ def colour_shares(rgb: NDArray[np.uint8], person: Person, sight: BodySight) -> F
     cells = np.argwhere(sight.mask[::2, ::2]) * 2
     if not (anchors and len(cells)):
         return np.zeros((2, len(COLOUR_NAMES)), np.float32)
-    points, places = sight.grid_to_picture(cells[:, ::-1]), np.array(anchors)
+    points, places = sight.grid_to_picture(cells[:, ::-1].astype(float)), np.array(anchors)
     weights = np.array(counts_for)[(np.square(places).sum(axis=1) - 2 * points @ places.T).argmin(axis=1)].T
     x, y = points.astype(int).clip(0, (rgb.shape[1] - 1, rgb.shape[0] - 1)).T
     names, clothed = _names()[*(rgb[y, x] >> 3).T], weights * (sight.skin[*cells.T] < 0.5)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from detector.boxes import Floats
 from detector.faces import FaceFinder
 from detector.networks.body.network import BodyNetwork
 from detector.networks.detections import BoxDetector
@@ -31,7 +32,7 @@ def picture_inputs(image: Image.Image, grid: int = GRID) -> Arrays:
     return {"pixels": np.asarray(image.resize((grid * PATCH,) * 2, Image.Resampling.BILINEAR))}
 
 
-def unit(rows: NDArray[np.float32]) -> NDArray[np.float32]:
+def unit(rows: Floats) -> NDArray[np.float32]:
     return np.asarray(rows / np.linalg.norm(rows, axis=-1, keepdims=True), np.float32)
 
 
