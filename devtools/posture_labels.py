@@ -15,7 +15,7 @@ LABELS = {
     "train": Path(__file__).parents[1] / "training/posture/labels.csv",
     "test": Path(__file__).with_suffix(".csv"),
 }
-POSE_GOALS = 90, 75
+POSE_GOALS, CLOSE_UP_GOALS = (90, 75), (85, 70)
 """Precision and recall."""
 PRECISION_GOAL = 85
 """Of each shot and view."""

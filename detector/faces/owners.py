@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from detector.boxes import intersections, overlaps
+from detector.boxes import Floats, intersections, overlaps
 from detector.faces.finder import Heads, within
 from detector.faces.maps import POINTS
 from detector.findings import Box, Face, Findings, Joint, Presence
@@ -16,7 +16,6 @@ from detector.networks.body.sight import BodySight
 LEVELS_FILE = DATA / "faces.json"
 _LEAST_FIT = 0.15
 _ROOM = 0.12
-"""A reported box reaches so much further on each side: to the hairline, the ears and a profile's nose."""
 
 
 class Levels(NamedTuple):
@@ -54,12 +53,16 @@ def owners(heads: Heads, boxes: Sequence[Box], sights: Mapping[int, BodySight]) 
     return owned
 
 
+def with_room(boxes: Floats) -> Floats:
+    """As they are reported: out to the hairline, the ears and a profile's nose."""
+    return boxes + _ROOM * np.hstack([-boxes[:, 2:], 2 * boxes[:, 2:]])
+
+
 def reported(heads: Heads, owned: Mapping[int, int], found: Findings) -> tuple[Face, ...]:
     """A person vouches for a faint face, unless they are seen from behind."""
     numbers, faces = {row: person + 1 for person, row in owned.items()}, []
     vouched = {row for person, row in owned.items() if found.people[person].view != "back"}
-    room = _ROOM * heads.boxes[:, 2:]
-    boxes = within(heads.boxes + np.hstack([-room, 2 * room]), (found.width, found.height)).tolist()
+    boxes = within(with_room(heads.boxes), (found.width, found.height)).tolist()
     for row in np.argsort(-heads.scores, kind="stable").tolist():
         if found.people and heads.scores[row] >= (LEVELS.joined if row in vouched else LEVELS.alone):
             points = zip(POINTS, heads.points[row].tolist(), strict=True)

@@ -39,6 +39,9 @@ _UPPER, _LOWER = np.array(
     ]
 ).T
 _SHOULDERS, _HIPS = ([_ROW[f"{side}_{joint}"] for side in SIDES] for joint in ("shoulder", "hip"))
+_DEPTHS = np.array([2, 2.5, 3, 4, 6])
+"""How far a person may reach below their brow, in heights of their face."""
+_FACE_MEASURES = 13 + len(_DEPTHS)
 _HEAD, _NECK = _ROW["head_top"], _ROW["neck"]
 
 
@@ -95,8 +98,22 @@ def geometry(sight: BodySight) -> Floats:
         (down.imag, abs(down.real), head, unit, np.log(extent[0] / extent[1])),
         np.exp(-40 * margins),
         _filling(sight).ravel(),
+        _face(sight),
     )
     return np.concatenate(measures, dtype=np.float32)
+
+
+def _face(sight: BodySight) -> Floats:
+    """Its size is the scale of the shot, and its points give the view. A mirror changes none."""
+    if (head := sight.head) is None:
+        return np.zeros(_FACE_MEASURES)
+    (_, top, width, height), (x, y, shown) = head.boxes, head.points.T
+    height = max(height, 1)
+    below = (sight.box.y + sight.box.height - top) / height
+    sizes = np.log(np.clip([below, sight.box.width / height, sight.picture_size[1] / height], 0.5, 12))
+    turn = abs(x[0] - head.boxes[0] - width / 2) / height, abs(x[1] - x[2]) / height, (y[0] - top) / height
+    shown = shown[0], *sorted(shown[1:3]), *sorted(shown[3:])
+    return np.array([head.head_scores, head.scores, *sizes, *np.tanh(_DEPTHS - below), *turn, *shown])
 
 
 def _filling(sight: BodySight) -> Floats:

@@ -1,4 +1,4 @@
-"""Train the body network into WORK. Needs the `training` extra, and in practice a GPU.
+"""Train the body network into WORK, or go on from there. Needs the `training` extra.
 
     pip download --no-deps mediapipe==0.10.14
     python -m training.body.fit DATA WHEEL WORK [--minutes N] [--loaders N] [--batch N]
@@ -68,6 +68,8 @@ def main(data: Path, wheel: Path, work: Path, minutes: float, loaders: int, batc
         list(pool.map(lambda each: each.extent, everyone))
     taught = [[each for each in some if not is_held_out(each.picture)] for some in sets.values()]
     network = BodyNetwork(wheel).to(DEVICE)
+    if (work / "body.pt").exists():
+        network.load_state_dict(torch.load(work / "body.pt", DEVICE))
     stream = partial(batches, taught, batch)
     network = fit(network, optimiser_for(network), losses, stream, minutes, loaders, work / "body.pt")
     torch.backends.cudnn.benchmark = False

@@ -25,9 +25,9 @@ _UNLABELLED = 0.1
 class Mosaics:
     def __init__(self, pictures: Sequence[Marked]) -> None:
         self._heads = [(each, head) for each in pictures for head in each.heads]
-        # Large heads can be shown at more scales, and those of LSP are many and alike.
+        # Large heads can be shown at more scales, those of LSP are many and alike, and backs are rare.
         worth = [
-            min(head.size[1], 60) * (1 if head.is_face == 1 or each.is_complete else 0.4)
+            min(head.size[1], 60) * {0: 2.5, 1: 1}.get(head.is_face, 1 if each.is_complete else 0.4)
             for each, head in self._heads
         ]
         self._bounds = np.cumsum(worth) / np.sum(worth)
@@ -90,18 +90,18 @@ def _paint(source: Marked, matrix: Floats, targets: Floats, weights: Floats) -> 
     size = np.array(targets.shape[1::-1]) * maps.STRIDE
     if not source.is_complete:
         weights[..., 0], weights[..., 1] = 0.5, _UNLABELLED
-    for box in source.unknown:
-        (left, top), (right, bottom) = (
-            np.rint(np.divide(_corners(box, matrix), maps.STRIDE)).clip(0).astype(int)
-        )
-        weights[top : bottom + 1, left : right + 1, :2] *= right == 0 or bottom == 0
+    for boxes, channels in (source.unknown, slice(2)), (source.turned_away, maps.HEAD):
+        for box in boxes:
+            corners = np.rint(np.divide(_corners(box, matrix), maps.STRIDE)).clip(0).astype(int)
+            (left, top), (right, bottom) = corners
+            weights[top : bottom + 1, left : right + 1, channels] *= right == 0 or bottom == 0
     for head in sorted(source.heads, key=lambda head: -head.size[1]):
         centre = matrix[:, :2] @ head.centre + matrix[:, 2]
         sides = np.sqrt(np.square(matrix[:, :2]) @ np.square(head.size))
         if (abs(centre - size / 2) > (size + sides) / 2).any():
             continue
         gaps = np.linalg.norm(grid - centre, axis=2)
-        weights[(gaps < 0.3 * sides.max() + 5) & (weights[..., 2] == 0), :2] = 0
+        weights[(gaps < 0.3 * sides.max() + 5) & (weights[..., 2] == 0), int(head.is_face == 0) : 2] = 0
         if (abs(centre - size / 2) > size / 2).any() or not _SMALLEST - 1 < sides.max() < 1.3 * _LARGEST:
             continue
         middle = gaps <= max(gaps.min() + 0.7, 0.16 * sides.max())

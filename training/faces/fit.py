@@ -1,9 +1,9 @@
-"""Train the face network, after training.faces.teacher. Needs the `training` extra.
+"""Train the face network, or go on from the one in WORK. Needs the `training` extra.
 
     hf download timm/resnet18.a1_in1k model.safetensors
     python -m training.faces.fit DATA RESNET WORK [--minutes N] [--loaders N] [--batch N]
 
-training.faces.export then writes it into the package.
+It follows training.faces.teacher. training.faces.export then writes it into the package.
 """
 
 import argparse
@@ -57,7 +57,9 @@ def main(data: Path, resnet: Path, work: Path, minutes: float, loaders: int, bat
             yield [np.stack(each) for each in zip(*(mosaics(rng) for _ in range(batch)), strict=True)]
 
     network = FaceNetwork().to(DEVICE, memory_format=torch.channels_last)
-    network.load_state_dict(load_file(resnet), strict=False)
+    checkpoint = work / "faces.pt"
+    rate, weights = (1.5e-3, torch.load(checkpoint)) if checkpoint.exists() else (4e-3, load_file(resnet))
+    network.load_state_dict(weights, strict=False)
     for layer in (
         network.conv1,
         network.bn1,
@@ -65,9 +67,9 @@ def main(data: Path, resnet: Path, work: Path, minutes: float, loaders: int, bat
     ):  # A processor's time is better spent on the rest.
         layer.requires_grad_(DEVICE.type == "cuda")
     optimiser = torch.optim.AdamW(
-        network.parameters(), 4e-3, betas=(0.9, 0.98), weight_decay=0.03, fused=True
+        network.parameters(), rate, betas=(0.9, 0.98), weight_decay=0.03, fused=True
     )
-    fit(network, optimiser, losses, batches, minutes, loaders, work / "faces.pt")
+    fit(network, optimiser, losses, batches, minutes, loaders, checkpoint)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import numpy as np
 
 from detector.boxes import Floats
 from detector.faces.maps import POINTS
+from detector.posture.rules import view
 from devtools import datasets
 from devtools.datasets import Labelled
 
@@ -31,6 +32,8 @@ class Marked(NamedTuple):
     heads: list[Head]
     unknown: list[Floats]
     """Boxes that may hold a head that is not among `heads`."""
+    turned_away: list[Floats]
+    """The same, but it shows no face."""
 
     @property
     def is_complete(self) -> bool:
@@ -49,7 +52,7 @@ def marked(folder: Path, work: Path) -> list[Marked]:
 
 
 def _mark(picture: Labelled, names: list[str], answers: list[Floats]) -> Marked:
-    result, headless = Marked(picture, [], []), []
+    result, headless = Marked(picture, [], [], []), []
     # In actions-train, a person's category is their action.
     for person in picture.annotations if "stanford40" in picture.entry["origin"] else picture.people:
         head = _coco_head(person) if "nose" in names else _lsp_head(datasets.keypoints(person, names))
@@ -80,9 +83,10 @@ def _mark(picture: Labelled, names: list[str], answers: list[Floats]) -> Marked:
     for person in headless:
         if id(person) not in faced:
             x, y, width, height = person["bbox"]
-            result.unknown.append(
-                np.array([x, y, width, height if person["iscrowd"] else min(height, width)])
-            )
+            joints = datasets.keypoints(person, names)
+            is_back = view(joints) == "back" or (len(joints) > 3 and not joints.keys() & POINTS[:3])
+            boxes = result.turned_away if is_back and "nose" in names else result.unknown
+            boxes.append(np.array([x, y, width, height if person["iscrowd"] else min(height, width)]))
     return result
 
 
@@ -122,4 +126,5 @@ def _lsp_head(joints: dict[str, tuple[float, float]]) -> Head | None:
         return None
     top, neck = np.array(joints["head_top"]), np.array(joints["neck"])
     height = 0.8 * np.hypot(*(top - neck))
-    return Head(0.45 * top + 0.55 * neck, height * np.array([_WIDTH, 1]), np.nan) if height >= 4 else None
+    is_face = 0 if view(joints) == "back" else np.nan
+    return Head(0.45 * top + 0.55 * neck, height * np.array([_WIDTH, 1]), is_face) if height >= 4 else None

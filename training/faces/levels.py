@@ -11,13 +11,13 @@ import numpy as np
 
 from detector.boxes import areas, intersections
 from detector.faces import FaceFinder
-from detector.faces.owners import LEVELS_FILE, Levels
+from detector.faces.owners import LEVELS_FILE, Levels, with_room
 from devtools import datasets
 from devtools.face_figures import holds, labelled_faces
 from devtools.pictures import read_rgb
 from training.faces.labels import is_held_out
 
-MISSED = 0.02
+MISSED = 0.045
 """The share of labelled faces that may score under `joined`."""
 STRAYS = {"doubtful": 0.15, "alone": 0.03, "sure": 0.005}
 """The share of pictures in which something that is no part of a person may reach each level."""
@@ -30,7 +30,8 @@ def main(data: Path) -> None:
         # In a picture of nobody, objects stand in for a detector's mistakes.
         boxes = [each["bbox"] for each in scene.people or scene.annotations[:2]]
         heads = finder.find(read_rgb(scene.path), boxes)
-        faces += [heads.scores[holds(heads.boxes, each)].max(initial=0) for each in labelled_faces(scene)]
+        roomy = with_room(heads.boxes)
+        faces += [heads.scores[holds(roomy, each)].max(initial=0) for each in labelled_faces(scene)]
         is_stray = intersections(heads.boxes, people).max(axis=1, initial=0) < areas(heads.boxes) / 2
         strays.append(heads.scores[is_stray].max(initial=0))
     levels = Levels(

@@ -10,6 +10,8 @@ import numpy as np
 from PIL import Image
 
 from detector.boxes import overlaps
+from detector.faces import FaceFinder
+from detector.faces.owners import owners
 from detector.findings import Box
 from detector.networks.body.network import BodyNetwork
 from detector.networks.body.sight import BodySight
@@ -116,9 +118,12 @@ def examples(data: Path, cache: Path) -> Examples:
     if not kept.exists() or len(np.load(kept)) != len(cases):
         np.save(kept, list(_appearances(cases, data, cache)))
 
-    network, pixels, rows = BodyNetwork(), lru_cache(1)(read_rgb), []
+    network, finder, pixels, rows = BodyNetwork(), FaceFinder(), lru_cache(1)(read_rgb), []
     for (sitter, words, box, is_found, portrait), looks in zip(cases, np.load(kept), strict=True):
-        sight = network.sight(pixels(sitter.picture.path) if portrait is None else portrait, box)
+        rgb = pixels(sitter.picture.path) if portrait is None else portrait
+        sight, heads = network.sight(rgb, box), finder.find(rgb, [box])
+        for row in owners(heads, [box], {0: sight}).values():
+            sight = sight.with_head(heads.take(row))
         rows.append(
             Examples(
                 appearances=looks,

@@ -17,7 +17,7 @@ from detector.perceptron import Perceptron
 from detector.posture.classifier import WORDS, Classifier, chosen_words
 from detector.posture.words import POSES
 from devtools.datasets import FOLDS
-from devtools.posture_labels import POSE_GOALS, PRECISION_GOAL
+from devtools.posture_labels import CLOSE_UP_GOALS, POSE_GOALS, PRECISION_GOAL
 from training.fitting import fit_perceptron
 from training.posture.examples import Examples, examples
 
@@ -50,10 +50,10 @@ def fit_verdict(taught: Examples, hints: np.ndarray) -> Perceptron:
 
 
 def threshold(word: str, truths: np.ndarray, odds: np.ndarray) -> float:
-    """A pose is set where it does best by the worse of its two goals. Shots and views have one goal."""
+    """Where it does best by the worse of its two goals. Views and most shots have one goal."""
     precisions, recalls, levels = precision_recall_curve(truths, odds)
-    if word in POSES:
-        surplus = np.minimum(precisions - POSE_GOALS[0] / 100, recalls - POSE_GOALS[1] / 100)
+    if goals := POSE_GOALS if word in POSES else CLOSE_UP_GOALS if word == "close-up" else None:
+        surplus = np.minimum(precisions - goals[0] / 100, recalls - goals[1] / 100)
         return levels[surplus[:-1].argmax()]
     is_precise = precisions[:-1] >= min(PRECISION_GOAL / 100 + SAFETY, precisions[:-1].max())
     return max(0, levels[is_precise.argmax()])
