@@ -10,7 +10,7 @@ import numpy as np
 
 from detector.clothes import coloured_garments
 from search.arrays import Vector
-from search.content.cutoff import Cutoff, cutoffs, kind_of
+from search.content.cutoff import Cutoff, for_text
 from search.picture import Picture
 from search.query.bodies import SCORE, BodyTerm, BodyWord, Fit
 from search.query.english.counts import KINDS
@@ -21,6 +21,8 @@ from search.scope import Scope
 
 ANYONE = "a person"
 _DISTANT, _BYSTANDER = BodyWord("", "shot", "distant"), BodyWord("", "prominence", "bystander")
+_COLOUR_WEIGHTS = {"colour": 0.7, "noun and colour": 0.3}
+"""With more, any red jacket would outrank a woman's in "woman in a red jacket"."""
 _OWN_SHARE = 0.6
 """In a large index, a person's own cosine must reach about this share of the floor."""
 _ALL_IN = re.compile(rf"\b(?:in|wearing) (?:[a-z]+ )??(?:{'|'.join(sorted(COLOURS))})(?=$| [a-z]+ing\b)")
@@ -36,11 +38,8 @@ class Fitted(msgspec.Struct):
     """What the whole picture counts for. It shows what a person holds and does."""
     doubt: float
     """What is taken off for being distant, and for being a bystander. Their embeddings are noisy."""
-    coloured: Cutoff
-    plain: Cutoff
-    """The colours of clothes are measured, and give higher cosines than a hat or a beard does."""
-    named: Cutoff
-    """For a bare noun such as "a woman", which fits many people a little."""
+    cutoffs: dict[str, Cutoff]
+    """By `kind_of_description`."""
     worn: float
     """Above this, a person wears what was excluded."""
 
@@ -50,8 +49,16 @@ def fitted() -> Fitted:
     return msgspec.json.decode(files("search.content").joinpath("someone.json").read_bytes(), type=Fitted)
 
 
-def garments(text: str) -> Vector:
-    """As `coloured_garments`. Someone "in red" has a red top."""
+def kind_of_description(text: str) -> str:
+    """A bare noun fits many people a little, and a colour gives higher cosines than a hat or a beard does."""
+    nouns = [bool(re.fullmatch(KINDS, word)) for word in text.lower().split()]
+    if not _garments(text).any():
+        return "noun" if any(nouns[-1:]) else "other"
+    return "noun and colour" if any(nouns) else "colour"
+
+
+def _garments(text: str) -> Vector:
+    """Someone "in red" has a red top."""
     return coloured_garments(_ALL_IN.sub(r"\g<0> top", text.lower()))
 
 
@@ -67,7 +74,8 @@ def resemblance(
     """For each row of `scope.people`. It is -inf for the unexamined, and may be far below `floor`."""
     query = scope.networks.encode(text) - contrast * scope.networks.encode(ANYONE)
     query, cutoff = query / max(np.linalg.norm(query), 1e-6), Cutoff(_OWN_SHARE * floor)
-    scores, _ = scope.people_like(query + garments(text), cutoff, options.within, options.loose)
+    own = query + _COLOUR_WEIGHTS.get(kind_of_description(text), 0) * _garments(text)
+    scores, _ = scope.people_like(np.asarray(own, np.float32), cutoff, options.within, options.loose)
     if scene:
         whole, _ = scope.pictures_like(query, cutoff, options.within, options.loose)
         scores += scene * np.nan_to_num(whole, neginf=0)[scope.people.pictures]
@@ -93,8 +101,7 @@ class Someone(BodyTerm):
         pictures, fit = scope.people.pictures, fitted()
         passing, scores = scope.people["person"], np.ones(len(pictures), np.float32)
         if wanted.strip() not in ("", ANYONE):
-            cutoff = fit.coloured if garments(wanted).any() else fit.plain
-            cutoff = fit.named if re.fullmatch(KINDS, wanted.lower().split()[-1]) else cutoff
+            cutoff = fit.cutoffs[kind_of_description(wanted)]
             own = resemblance(scope, options, wanted, fit.contrast, fit.scene, fit.doubt, cutoff.floor)
             passing, scores = own >= cutoff.end(own, len(own)), own + 1
         for text in unwanted:
@@ -108,7 +115,7 @@ class Someone(BodyTerm):
         if waiting.any() and not unwanted:
             query, rows = scope.networks.encode(wanted), waiting[pictures]
             whole, end = scope.pictures_like(
-                query, cutoffs()[kind_of(wanted)], waiting & options.within, options.loose
+                query, for_text(wanted, query), waiting & options.within, options.loose
             )
             passing = np.where(rows, whole[pictures] >= end, passing)
             scores[rows] = 1 + whole[pictures[rows]]

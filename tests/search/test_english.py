@@ -2,6 +2,9 @@ import datetime
 
 import pytest
 
+from detector.findings import Box, Text
+from devtools.made_index import Made, build_index, found
+from search import Index
 from search.query.bodies import Bodies
 from search.query.nodes import Inferred, conjuncts
 from search.query.parser import parse
@@ -311,3 +314,14 @@ def test_removing_a_part_keeps_the_other_words_as_typed(album):
         "two people in 2019 has:dog",
         "two people on a beach in 2019",
     ]
+
+
+def test_a_race_number_is_on_the_person_described(tmp_path):
+    def runners(bearer):
+        findings = found(2, texts=(Text("502", Box(0, 0, 9, 9), bearer),))
+        return Made(f"{bearer}.jpg", findings=findings)
+
+    build_index(tmp_path, [runners(1), runners(2)]).close()
+    with Index(tmp_path) as index:
+        assert len(index.search("bib 502")) == 2
+        assert list(index.search("runner number 502 on the left").ids) == [1]

@@ -7,6 +7,7 @@ people of 360 pictures of scenes-train and actions-train.
 """
 
 import argparse
+from collections import defaultdict
 from importlib.resources import files
 from itertools import product
 from pathlib import Path
@@ -19,7 +20,7 @@ from devtools.figures import average_precision
 from search import Index
 from search.content.cutoff import Cutoff
 from search.query.nodes import MatchOptions
-from search.query.someone import ANYONE, Fitted, garments, resemblance
+from search.query.someone import ANYONE, Fitted, kind_of_description, resemblance
 
 PICTURES = read_table(Path(__file__).with_name("people.csv"))
 COLOURS = ("black", "white", "grey", "blue", "red", "green", "yellow", "orange", "pink", "purple", "brown")
@@ -105,11 +106,12 @@ def fit(people: People) -> Fitted:
 
     weights = max(product((0.3, 0.45, 0.6), (0.15, 0.3, 0.45), (0.01, 0.02)), key=mean_precision)
     print(f"mAP {mean_precision(weights):.3g}")
-    plain = {text: right for text, right in described.items() if not garments(text).any()}
-    coloured = {text: right for text, right in described.items() if text not in plain}
-    cutoffs = [best_cutoff(people, each, weights, pooled=False) for each in (coloured, plain)]
-    named = best_cutoff(people, people.questions(NOUNS), weights, pooled=True)  # Most are "man" or "woman".
-    return Fitted(*weights, *cutoffs, named, worn_floor(people))
+    kinds = defaultdict(dict)
+    for text, right in (described | people.questions(NOUNS)).items():
+        kinds[kind_of_description(text)][text] = right
+    # Most nouns that are typed are "man" or "woman", so those count by their pictures.
+    cutoffs = {kind: best_cutoff(people, own, weights, pooled=kind == "noun") for kind, own in kinds.items()}
+    return Fitted(*weights, cutoffs, worn_floor(people))
 
 
 if __name__ == "__main__":
