@@ -72,7 +72,9 @@ class _Tally:
 
     def _repeats(self, pictures: NDArray[Any], values: NDArray[Any], size: int) -> NDArray[np.int64]:
         """For each value, the pictures that have it beside an earlier frame of their stack."""
-        rows = np.flatnonzero(self._stacked.take(pictures, mode="clip")) if self._stacked.any() else []
+        if not self._stacked.any():
+            return np.zeros(size, np.int64)
+        rows = np.flatnonzero(self._stacked.take(pictures, mode="clip"))
         pairs = np.sort(self._stacks.take(pictures[rows], mode="clip").astype(np.int64) * size + values[rows])
         return np.bincount(pairs[1:][pairs[1:] == pairs[:-1]] % max(size, 1), minlength=size)
 

@@ -155,9 +155,11 @@ class Index(Editing):
             self.caches.vectors.current()
             self.caches.appearances.current()
             self.networks.encode("people")
-        caches = self.caches
-        for cache in (caches.poses, caches.shapes, caches.first_letters, *caches.tags.values()):
-            cache.current()
+        self.caches.poses.current()
+        self.caches.shapes.current()
+        self.caches.first_letters.current()
+        for tags in self.caches.tags.values():
+            tags.current()
 
     def close(self) -> None:
         self.store.close()

@@ -24,6 +24,9 @@ from search.content.examples import Examples, UnusableExample
 from search.content.networks import Networks
 from search.errors import QueryError
 
+_PEOPLE_EFFORT = 0.25
+"""To check a person's cosine, all the people of their picture are read."""
+
 
 class Scope:
     """Every mask of a query has the size that the index had when the query began."""
@@ -59,7 +62,7 @@ class Scope:
     @cached_property
     def with_people(self) -> Mask:
         count = self.columns["count"]
-        return np.logical_or(count > 0, count == UNCOUNTED)
+        return np.asarray((count > 0) | (count == UNCOUNTED))
 
     @cached_property
     def has_embeddings(self) -> bool:
@@ -82,11 +85,13 @@ class Scope:
             self.remarks[f"{text}, and looks: and like: find nothing."] = None
         return self.has_embeddings
 
-    def pictures_like(self, query: Vector, cutoff: Cutoff, within: Mask, loose: bool) -> tuple[Vector, float]:
+    def pictures_like(
+        self, query: Vector, cutoff: Cutoff, within: Mask, loose: bool, effort: float = 1
+    ) -> tuple[Vector, float]:
         """A cosine or -inf for each picture, and the one at which results end."""
         vectors = self.caches.vectors.current()
         with self.store.read() as connection:
-            keys, values, end = vectors.cosines(connection, query, within, cutoff, loose)
+            keys, values, end = vectors.cosines(connection, query, within, cutoff, loose, effort)
         cosines = np.full(self.size + 1, -np.inf, np.float32)
         cosines[np.minimum(keys >> NUMBER_BITS, self.size)] = values  # The last place takes any new pictures.
         return cosines[:-1], end
@@ -95,7 +100,7 @@ class Scope:
         """The same for each row of `people`."""
         vectors = self.caches.appearances.current()
         with self.store.read() as connection:
-            keys, values, end = vectors.cosines(connection, query, within, cutoff, loose)
+            keys, values, end = vectors.cosines(connection, query, within, cutoff, loose, _PEOPLE_EFFORT)
         cosines, (rows, present) = np.full(len(self.people), -np.inf, np.float32), self.people.find(keys)
         cosines[rows] = values[present]
         return cosines, end

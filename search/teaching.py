@@ -90,7 +90,7 @@ def learn(
     if hint is not None:
         standard = hint / np.sqrt(hint @ covariance @ hint + 1e-9)
         if (centred[right] @ standard).mean() > _TELLING_HINT:
-            whitening = whitening + _HINT_WEIGHT * np.outer(standard, standard)
+            whitening = np.add(whitening, _HINT_WEIGHT * np.outer(standard, standard), dtype=np.float32)
     weights, unseen = _machine(centred @ whitening @ centred.T, right)
 
     def ending(direction: Vector, scores: Vector) -> tuple[Vector, float]:
@@ -159,12 +159,14 @@ def _taught(scope: Scope, typed: str) -> Category | None:
 
     def best(direction: Vector, floor: float) -> Vector:
         with scope.store.read() as connection:
-            found, scores, _ = vectors.cosines(connection, direction, scope.visible, Cutoff(floor))
+            found, scores, _ = vectors.cosines(
+                connection, direction, scope.visible, Cutoff(floor), effort=0.1
+            )
             rows = np.flatnonzero((scores >= floor) & ~np.isin(found, np.append(right, wrong)))
             near = fetch(
                 vectors.source, connection, found[rows[np.argsort(-scores[rows])[: 4 * _NEIGHBOURS]]]
             )
-        return near[(near @ examples.T).max(axis=1) < _SAME_SHOT][:_NEIGHBOURS]
+        return near.compress((near @ examples.T).max(axis=1) < _SAME_SHOT, axis=0)[:_NEIGHBOURS]
 
     hint = scope.networks.encode(names[0]) if len(right) <= _MOST_HINTED else None
     direction, floor = learn(examples[known], is_right[known], vectors.spread, hint, best)

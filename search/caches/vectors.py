@@ -84,41 +84,48 @@ class Vectors:
             sample = self.matrix[:: 1 + len(self.matrix) // _SAMPLE]
             mean, covariance = sample.mean(axis=0), np.cov(sample.T, bias=True, dtype=np.float32)
         inverse = np.linalg.inv(covariance + _SHRINKAGE * np.eye(len(mean), dtype=np.float32))
-        return Spread(mean, covariance, inverse / max(float(np.vdot(inverse, covariance)), 1))
+        inverse /= max(np.vdot(inverse, covariance), 1)
+        return Spread(mean, covariance, inverse.astype(np.float32))
 
     def cosines(
-        self, connection: Connection, query: Vector, within: Mask, cutoff: Cutoff, loose: bool = False
+        self,
+        connection: Connection,
+        query: Vector,
+        within: Mask,
+        cutoff: Cutoff,
+        loose: bool = False,
+        effort: float = 1,
     ) -> Cosines:
         """They are exact for all in the pictures `within` that might be results, or for the best of many.
 
         The rest have an estimate or, if far below the floor and the search is not `loose`, are left out.
+        `effort` scales how many are checked.
         """
         exact = self.matrix @ query
         if not self.codes:
             return Cosines(self.keys, exact, cutoff.end(exact, self.count))
 
         within = resized(within, max(len(within), self._last_picture + 1))
+        some, many = int(effort * _CHECKED), int(effort * _ALL_CHECKED)
         few = np.count_nonzero(within) <= _CHECKED
         margin = _MARGIN * self.codes.error(query)
         slots, estimates = self.codes.above(query, -np.inf if loose else cutoff.floor - margin)
         if few:
             rest = np.setdiff1d(np.flatnonzero(within[self.coded >> NUMBER_BITS]), slots, assume_unique=True)
-            slots, estimates = (
-                np.append(slots, rest),
-                np.append(estimates, np.full(len(rest), -1, np.float32)),
-            )
+            slots = np.append(slots, rest)
+            estimates = resized(estimates, len(slots), -1)
         current = np.flatnonzero(self.coded[slots])
         keys, values = np.append(self.coded[slots[current]], self.keys), np.append(estimates[current], exact)
 
         end = cutoff.end(values, self.count)
         if end < cutoff.floor - margin / 2 and not loose:
-            return self.cosines(connection, query, within, Cutoff(end))
+            return self.cosines(connection, query, within, Cutoff(end), effort=effort)
         possible = values[: len(current)] >= end - margin
         wanted = within[keys[: len(current)] >> NUMBER_BITS]
-        check_all = np.count_nonzero(possible) <= _ALL_CHECKED
+        check_all = np.count_nonzero(possible) <= many
         best = np.flatnonzero(wanted if loose or few else wanted & possible)
-        if len(best) > _ALL_CHECKED:
-            best = best[np.argpartition(values[best], -_CHECKED)[-_CHECKED:]]
+        if len(best) > many and not few:
+            best = best[np.argpartition(-values[best], some)[:some]]
         checked = np.union1d(best, np.flatnonzero(possible)) if check_all else best
         found = fetch(self.source, connection, keys[checked]) @ query
         if check_all:  # The filters' own pictures must not move the end.

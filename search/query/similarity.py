@@ -110,7 +110,8 @@ class Taught(BodyTerm):
             return [Reason(self.term, "content", self._text(sure[picture.id]))]
 
         doubts = scope.unexamined("embedding") * NOT_KNOWN
-        return Verdict(matched, reasons, doubts, scores + sure * _SURE)
+        scores += sure * _SURE
+        return Verdict(matched, reasons, doubts, scores)
 
     def fit(self, scope: Scope, options: MatchOptions) -> Fit:
         if not ((taught := category(scope, self.name)) and taught.of_people):
@@ -150,7 +151,8 @@ class OutfitLike(_ByExample):
         scope.ended |= not options.loose
 
         # The cosine counts several times over, since the same person may be a bystander in the next picture.
-        scores, taken = _OUTFIT * np.maximum(cosines, 0) + sure * SCORE, scope.columns["taken_from"]
+        scores, taken = np.maximum(cosines * _OUTFIT, 0, dtype=np.float32), scope.columns["taken_from"]
+        scores[sure] += SCORE
         if picture_id and picture_id < scope.size and taken[picture_id]:
             apart = np.abs(hours(taken[scope.people.pictures[sure]]) - hours(taken[picture_id]))
             scores[sure] += _SAME_EVENT / (1 + apart / _EVENT_HOURS)
