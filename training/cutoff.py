@@ -39,7 +39,7 @@ RECALL_WEIGHT = 1.5
 """Captions leave much unsaid, so for a word's own end a missed picture counts more than a wrong one."""
 
 WORDS_TAKEN_FOR_NAMES = 0.01
-OUTFITS_ALIKE_BY_CHANCE = 0.005
+OUTFITS_ALIKE_BY_CHANCE = 0.02
 """The shares of ordinary words that lose their look-alikes, and of pairs of strangers that match."""
 
 
