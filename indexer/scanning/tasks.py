@@ -154,7 +154,8 @@ class AnalyseFiles:
         from detector.decoding import decode
 
         try:
-            data, stamp = self._fetched.pop(picture.file, None) or read_whole(picture.file, MAX_FILE_BYTES)
+            fetched = self._fetched.pop(picture.file, None)
+            data, stamp = fetched or read_whole(picture.file, MAX_FILE_BYTES)
             if stamp != own_stamp(picture.stamp) and not _holds(data, picture.file_hash):
                 return Changed()
             return replace(decode(data, self.method.plan.side), suggested_turn=picture.suggested_turn or 0)

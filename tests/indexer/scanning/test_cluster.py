@@ -93,7 +93,7 @@ def test_a_file_that_only_the_workers_cannot_see_stops_the_scan_and_hides_nothin
 def test_a_worker_that_lacks_the_code_is_told_what_to_install(cluster, tmp_path, monkeypatch):
     (tmp_path / "only_here.py").write_text("class Task: pass")
     monkeypatch.syspath_prepend(tmp_path)
-    with pytest.raises(ScanError, match=r"lacks the module only_here. Install this package"):
+    with pytest.raises(ScanError, match=r"lacks the module only_here. Install this release"):
         outcomes(cluster, [import_module("only_here").Task()])
 
 
