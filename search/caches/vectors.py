@@ -99,7 +99,7 @@ class Vectors:
         """They are exact for all in the pictures `within` that might be results, or for the best of many.
 
         The rest have an estimate or, if far below the floor and the search is not `loose`, are left out.
-        `effort` scales how many are checked.
+        With less `effort` fewer are checked, and more are left out.
         """
         exact = self.matrix @ query
         if not self.codes:
@@ -108,7 +108,7 @@ class Vectors:
         within = resized(within, max(len(within), self._last_picture + 1))
         some, many = int(effort * _CHECKED), int(effort * _ALL_CHECKED)
         few = np.count_nonzero(within) <= _CHECKED
-        margin = _MARGIN * self.codes.error(query)
+        margin = _MARGIN * effort**0.5 * self.codes.error(query)
         slots, estimates = self.codes.above(query, -np.inf if loose else cutoff.floor - margin)
         if few:
             rest = np.setdiff1d(np.flatnonzero(within[self.coded >> NUMBER_BITS]), slots, assume_unique=True)
