@@ -48,7 +48,7 @@ def with_bodies(work: Work, found: Findings, heads: Heads, detail: Pixels) -> Fi
     sights = _sights(work, detail, people, first.values())
     owned = {row: n for n, row in owners(heads, [each.box for each in people], sights).items()}
     for row in np.flatnonzero(heads.scores >= np.where(fill(heads, work.rgb), LEVELS.alone, LEVELS.sure)):
-        if (number := owned.get(row)) is None:
+        if (number := owned.get(int(row))) is None:
             people.append(Person(_box_for(heads.take([row]), candidates), _WITH_A_FACE))
         else:
             people[number] = replace(people[number], score=max(people[number].score, _WITH_A_FACE))

@@ -9,7 +9,7 @@ from detector.networks.windows import Window, grid
 
 SEVERAL = 10
 """From this many boxes, one search of the whole picture for heads costs less than a look into each."""
-GROUP_SIDE, CROWD_SIDE = 512, 1536
+GROUP_SIDE, CROWD_SIDE = 512, 2048
 """The long side of that search, and the most for a second one in a crowd."""
 _MANY = 15
 _TOO_MANY = 18
@@ -21,13 +21,13 @@ _CLEAR_HEAD = 22
 """In pixels."""
 
 
-def is_crowd(seen: Detections, heads: Heads) -> bool:
-    people = seen.scores[seen.labels == PERSON].sum()
-    return len(heads.boxes) > 0 and max(people, heads.head_scores.sum()) >= _MANY
-
-
-def crowd_side(heads: Heads, size: tuple[int, int]) -> int:
-    """At which the smaller heads show clearly."""
+def crowd_side(seen: Detections, heads: Heads, size: tuple[int, int]) -> int | None:
+    """The long side at which a crowd's smaller heads show clearly. None if there is no crowd."""
+    people, found = seen.scores[seen.labels == PERSON].sum(), heads.head_scores.sum()
+    if max(people, found) < _MANY:
+        return None
+    if found < people / 2:  # Most were too small to be seen at all.
+        return CROWD_SIDE
     small = np.quantile(heads.boxes[:, 3], 0.25).clip(min=1)
     return int(np.clip(max(size) * _CLEAR_HEAD / small, GROUP_SIDE, CROWD_SIDE))
 

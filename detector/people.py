@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from detector.bodies import Pixels, enough_pixels, with_bodies
-from detector.crowds import CROWD_SIDE, GROUP_SIDE, SEVERAL, crowd_side, crowd_windows, is_crowd, merged
+from detector.crowds import CROWD_SIDE, GROUP_SIDE, SEVERAL, crowd_side, crowd_windows, merged
 from detector.effigies import shows_effigy
 from detector.faces import LEVELS, Heads
 from detector.faces.finder import fill
@@ -74,11 +74,11 @@ def _among_many(work: Work, seen: Detections, detail: Pixels) -> tuple[Detection
     faces, size = work.networks.faces, work.decoded.image.size
     side = GROUP_SIDE * (2 if work.strength is Strength.THOROUGH else 1)
     heads = faces.search(work.rgb, side)
-    if not is_crowd(seen, heads):
+    if not (closer := crowd_side(seen, heads, size)):
         return seen, heads, detail
     image = work.decoded.at(CROWD_SIDE).image
     detail = np.asarray(image)
-    heads = faces.search(detail, crowd_side(heads, size)).moved(size[0] / image.width)
+    heads = faces.search(detail, closer).moved(size[0] / image.width)
     if cut := crowd_windows(heads, size):
         views = [untoned(window.cut(image), work.colour.monochrome) for window in cut]
         odds = gate_odds(Work.features([work])[0].features)

@@ -10,8 +10,10 @@ from skimage import data
 from detector import Detector
 from detector.boxes import overlaps
 from detector.drawing import draw
+from detector.effigies import shows_effigy
 from detector.faces import SURE, FaceFinder
 from detector.findings import Box, Findings
+from detector.networks.text import TextEncoder
 
 ASTRONAUT = Image.fromarray(data.astronaut())
 HER_FACE = Box(178, 62, 92, 116)
@@ -97,3 +99,12 @@ def test_faces_are_drawn(detector):
     drawn = draw(Image.new("RGB", (512, 512)), Findings(512, 512, faces=faces))
     left, top, right, bottom = drawn.getbbox()
     assert Box(left, top, right - left, bottom - top).overlap(faces[0].box) > 0.7
+
+
+def test_a_likeness_in_stone_is_left_unsure_and_has_no_face(detector, monkeypatch):
+    assert not shows_effigy(detector.embed(ASTRONAUT), surely=False)
+    [statue] = TextEncoder(threads=1).encode(["an old granite statue in a park"])
+    assert shows_effigy(statue)
+    monkeypatch.setattr("detector.people.shows_effigy", lambda embedding: True)
+    found = detector.detect(ASTRONAUT)
+    assert (found.presence, found.people, found.faces, found.face_presence) == ("unsure", (), (), "unsure")

@@ -1,5 +1,7 @@
 """The thorough analysis: where it looks closer, how its passes are fused, and what it finds."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,6 +11,7 @@ from skimage import data
 
 from detector import Detector
 from detector.boxes import overlaps
+from detector.decoding import decode
 from detector.networks.detr.predictions import Predictions
 from detector.networks.detr.thorough import Passes, Tile, choose_tiles, fuse, look_closely
 from detector.networks.labels import OBJECTS, PERSON
@@ -93,3 +96,13 @@ def test_distant_figures_that_the_ordinary_analysis_miscounts_are_counted_and_bo
     assert ordinary.count != thorough.count == 4
     assert overlaps(distant, np.array([person.box for person in thorough.people])).max(axis=1).min() > 0.7
     assert thorough.versions["people"].startswith("thorough/")
+
+
+def test_it_never_clears_what_an_ordinary_scan_has_left_unsure():
+    blank, thorough = decode(Image.new("RGB", (300, 200), "skyblue")), Detector(thorough=True, threads=1)
+    earlier = Detector(threads=1).analyse(blank)
+    known = [earlier, replace(earlier, presence="unsure")]
+    assert [each.presence for each in thorough.analyse_many([blank] * 2, ["people"], known)] == [
+        "clear",
+        "unsure",
+    ]

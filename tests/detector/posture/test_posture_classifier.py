@@ -12,8 +12,8 @@ from detector.networks.body.network import BodyNetwork
 from detector.networks.engine import Networks
 from detector.networks.models import prepare
 from detector.posture import with_posture
-from detector.posture.classifier import WORDS, chosen_words
-from detector.posture.features import geometry
+from detector.posture.classifier import WORDS, chosen_words, shipped_classifier
+from detector.posture.features import appearance, geometry
 from detector.posture.words import SHOTS, VIEWS
 from detector.skeleton import JOINTS
 
@@ -54,10 +54,12 @@ def test_a_portrait_with_nothing_below_the_chest_is_a_close_up(evidence, rgb, bo
 def test_the_surroundings_alone_give_no_word_on_legs(evidence):
     sight, patches = evidence(*CAMERAMAN)
     legs = np.array([name.endswith(("knee", "ankle")) for name in JOINTS])
-    assert {*described(replace(sight, absent=np.where(legs, 0, sight.absent)), patches).poses} & LEG_WORDS
-    assert (
-        not {*described(replace(sight, absent=np.where(legs, 0.7, sight.absent)), patches).poses} & LEG_WORDS
+    eager = replace(
+        shipped_classifier(), verdict=shipped_classifier().verdict.shifted(np.full(len(WORDS), -50))
     )
+    measures = appearance(sight.box, sight.picture_size, patches), geometry(sight)
+    assert {*eager.words(*measures, np.where(legs, 0, sight.absent))} & LEG_WORDS
+    assert not {*eager.words(*measures, np.where(legs, 0.7, sight.absent))} & LEG_WORDS
 
 
 @pytest.mark.parametrize(
