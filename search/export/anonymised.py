@@ -11,9 +11,9 @@ import numpy as np
 from PIL import Image
 
 from db.description import Description
-from detector.boxes import Floats, areas, intersections, overlaps
+from detector.boxes import Floats, areas, intersections, overlaps, suppress
 from detector.decoding import decode
-from detector.faces import SURE, FaceFinder
+from detector.faces import LEVELS, SURE, FaceFinder, Heads
 from detector.findings import Record
 from detector.scaling import scaled
 from search.export import sheet
@@ -32,6 +32,9 @@ GREY = (119, 119, 119)
 
 _LOSSLESS = (".png", ".gif", ".bmp")
 _SEARCHES = 3
+_LIKELY = 0.5
+_OVERVIEW, _LEAST_IN_OVERVIEW = 1280, 12
+"""The long side of a large picture's second look, and the height of a face that it can be trusted to see."""
 _FITS_HEAD, _FITS_BODY = 0.15, 0.5
 """The overlap from which a box lifts a cover. One around a face alone lifts a head's, and never a body's."""
 _COLUMNS = ("picture", "original", "copy", "covers", "found_in_copy", "added", "lifted", "held_back")
@@ -87,7 +90,7 @@ def anonymised(picture: Picture, cover: str | None = None) -> Copy:
     added, lifted = (rows(boxes) * zoom for boxes in picture.covers)
 
     over, least_fit = (over_bodies, _FITS_BODY) if cover == "bodies" else (over_heads, _FITS_HEAD)
-    found = over(_finder().search(np.asarray(image)), scaled(picture.findings, *image.size))
+    found = over(_search(image), scaled(picture.findings, *image.size))
     found = whole_pixels(found, image.size)
     is_lifted = _lifted(found, lifted, least_fit)
     covers, bare = found[~is_lifted], np.vstack([lifted, found[is_lifted]])
@@ -98,7 +101,7 @@ def anonymised(picture: Picture, cover: str | None = None) -> Copy:
         for x, y, width, height in painted.astype(int).tolist():
             image.paste(GREY, (x, y, x + width, y + height))
         data = encoded(image, suffix, rights)
-        heads = _finder().search(np.asarray(decode(data, 2 * max(image.size)).image))
+        heads = _search(decode(data, 2 * max(image.size)).image)
         # A body makes the finder expect a face even where there is only paint.
         left = heads.take((heads.scores >= SURE) & ~inside(heads.boxes, np.vstack([painted, bare]), 0.95))
         if not len(left.boxes):
@@ -113,6 +116,19 @@ def anonymised(picture: Picture, cover: str | None = None) -> Copy:
         held_back = f"you counted {picture.count} in it, and have covers for {marked}"
     image.thumbnail((sheet.SIDE, sheet.SIDE))
     return Copy(suffix, data, image, covers / zoom, len(covers) - first, held_back)
+
+
+def _search(image: Image.Image) -> Heads:
+    """At full size a sensor's grain passes for faces, so a doubtful one must also show in a smaller copy."""
+    heads = _finder().search(rgb := np.asarray(image))
+    if max(image.size) <= _OVERVIEW:
+        return heads
+    overview = _finder().search(rgb, _OVERVIEW)
+    is_tiny = heads.boxes[:, 3] < _LEAST_IN_OVERVIEW * max(image.size) / _OVERVIEW
+    is_seen = overlaps(heads.boxes, overview.boxes).max(axis=1, initial=0) > 0.25
+    heads = heads.take(is_seen | (heads.scores >= np.where(is_tiny, _LIKELY, LEVELS.sure)))
+    both = Heads(*map(np.concatenate, zip(heads, overview, strict=True)))
+    return both.take(suppress(both.boxes, both.scores + both.head_scores, 0.25))
 
 
 def _lifted(covers: Floats, lifted: Floats, least_fit: float) -> np.ndarray:
