@@ -271,8 +271,10 @@ def _mark_operators(tokens: list[Token]) -> list[Token]:
 
 def _mark_run(tokens: Sequence[Token], run: Sequence[int]) -> None:
     """In capitals it is an operator, and otherwise only beside something that is no plain word."""
-    phrases = find_phrases([tokens[place] for place in run])
+    phrases = list(find_phrases([tokens[place] for place in run]))
     in_phrase = {run[word] for phrase in phrases for word in range(phrase.start, phrase.end)}
+    worn = (run[phrase.start] - 1 for phrase in phrases if phrase.field == "someone" and phrase.start)
+    in_phrase |= {place for place in worn if tokens[place] == "NOT"}  # "Man NOT wearing a hat"
     for place in reversed(run):  # So that in "a or not keyword:b" the "or" sees an operator after it.
         token = tokens[place]
         kind = _TYPES.get(token.lower())

@@ -75,15 +75,15 @@ _ONE_OF_THEM = "(?:(?:one|another|the other) )?"
 _ATTIRE = (
     rf"(?:(?:an?|the) )?(?:dark |light |bright )?{_COLOUR} (?:{_WORD} )?(?:{TOPS}|{BOTTOMS}|{WHOLE})(?:e?s)?",
     rf"(?:{_ONE_OF_THEM}(?:{_WEARING}|in|with) |(?<=without )|(?<=\bno )|(?<=\bor ))"
-    rf"{_GARMENT}(?: (?:, )?(?:and |with )?{_GARMENT})*",
+    rf"{_GARMENT}(?: (?:, )?(?:and |& |with )?{_GARMENT})*",
     rf"{_WEARING} (?!{_GARMENT} )(?:an? |the )?{_WORD}(?: {_WORD}){{0,2}}",
     rf"{_ONE_OF_THEM}(?:dressed )?(?:all )?in (?:all |dark |light |bright )?{_COLOUR}"
     rf"(?: (?:and|or) {_COLOUR})?(?<!black and white){_CLAUSE_ENDS}",
 )
 _WEARER = f"(?:(?:an?|the) )?(?:{counts.KINDS}|person) "
 _BIB = (
-    f"(?:(?:{_WEARER})?(?:with |wearing )?(?:the )?(?:bib|(?:bib|race|start|shirt|jersey) (?:number|no))"
-    f"|{_WEARER}(?:with |wearing )?(?:the )?number)"
+    f"(?:(?:{_WEARER})?(?:with |wearing )?(?:the )?(?:bib|(?:bib|race|start|shirt|jersey) (?:number|no|nr))"
+    f"|{_WEARER}(?:with |wearing )?(?:the )?number|{_WEARER[:-1]}(?= #))"
 )
 _LONGEST_PLACE = 5
 BODY_FIELDS = ("pose", "shot", "view", "at", "prominence", "someone")

@@ -85,7 +85,7 @@ def edits(one: str, other: str) -> int:
 
 
 def _folded(word: str) -> str:
-    folded = fold(word).replace("–", "-").replace("≥", ">=").replace("≤", "<=")
+    folded = re.sub("[‐‑–]", "-", fold(word)).replace("≥", ">=").replace("≤", "<=")
     return folded.strip(".!?…。") or folded
 
 
