@@ -76,11 +76,12 @@ def resemblance(
     query, cutoff = query / max(np.linalg.norm(query), 1e-6), Cutoff(_OWN_SHARE * floor)
     own = query + _COLOUR_WEIGHTS.get(kind_of_description(text), 0) * _garments(text)
     scores, _ = scope.people_like(np.asarray(own, np.float32), cutoff, options.within, options.loose)
+    rows = np.flatnonzero(scores > -np.inf)  # In a large index, these are few.
     if scene:
-        whole, _ = scope.pictures_like(query, cutoff, options.within, options.loose)
-        scores += scene * np.nan_to_num(whole, neginf=0)[scope.people.pictures]
+        whole, _ = scope.pictures_like(query, cutoff, options.within, options.loose, effort=0)
+        scores[rows] += scene * np.nan_to_num(whole[scope.people.pictures[rows]], neginf=0)
     for word in (_DISTANT, _BYSTANDER):
-        scores[word.fit(scope, options).rows] -= doubt
+        scores[rows] -= doubt * word.fit(scope, options).rows[rows]
     return scores
 
 
@@ -125,4 +126,6 @@ class Someone(BodyTerm):
             return [Reason(self.term, "body", f"{verb} “{self.text}”")]
 
         scope.ended |= not options.loose
-        return Fit(scores > -np.inf if options.loose else passing, reasons, scores.clip(0) + passing * SCORE)
+        if not options.loose:  # The scores of those who do not pass never count.
+            return Fit(passing, reasons, np.maximum(scores, 0) + SCORE)
+        return Fit(scores > -np.inf, reasons, scores.clip(0) + passing * SCORE)

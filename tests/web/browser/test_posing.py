@@ -103,10 +103,10 @@ def test_a_finger_drags_the_nearest_joint_and_a_tap_switches_it_off(visit, posed
 
 def test_the_first_page_and_the_facets_offer_poses_and_shots(visit, posed_site):
     page = visit(posed_site)
-    follow(page, "pose:arms-raised")
+    follow(page, "arms raised")
     expect_names(page, ["cheers", "pair"])
     press(page, "Clear the search")
-    follow(page, "full 6")
+    follow(page, "full length 6")
     expect_total(page, "6 pictures")
     follow(page, "sitting 2")
     expect_names(page, ["pair", "sits"])
