@@ -76,7 +76,7 @@ def index_words(
 
 def index_keywords(connection: Connection, descriptions: Mapping[int, Description]) -> None:
     """`index_words` where nothing else has changed."""
-    cells = {n: _cell(map(_forms, _keywords(each))) for n, each in sorted(descriptions.items())}
+    cells = {n: _texts_cell(*_keywords(each)) for n, each in sorted(descriptions.items())}
     for place, table in enumerate(_TABLES if cells else ()):
         rows = [(cell[place], id_) for id_, cell in cells.items()]
         connection.exec_driver_sql(f"UPDATE {table} SET keyword = ? WHERE rowid = ?", rows)
@@ -127,10 +127,15 @@ def _rows(
     first, *others = (searchable_texts(each, paths) for each in descriptions)
     for other in others:
         first = {column: list(dict.fromkeys(texts + other[column])) for column, texts in first.items()}
-    cells = [_cell(map(_forms, texts)) if texts else ("", "") for texts in first.values()]
+    cells = [_texts_cell(*texts) if texts else ("", "") for texts in first.values()]
     custom = dict.fromkeys(pair for each in descriptions for pair in each.custom.items())
     cells.append(_cell(_forms(value, field_name(heading)) for heading, value in custom))
     return tuple(zip((id_, id_), *cells, strict=True))
+
+
+@lru_cache(maxsize=1 << 10)  # Neighbours share their place, folder, camera and names.
+def _texts_cell(*texts: str) -> tuple[str, ...]:
+    return _cell(map(_forms, texts))
 
 
 def _cell(values: Iterable[tuple[str, ...]]) -> tuple[str, ...]:

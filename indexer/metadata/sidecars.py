@@ -33,16 +33,16 @@ def match(names: Iterable[str]) -> dict[str, list[str]]:
             others.append(name)
     if not sidecars:
         return {}
-    bases = {name: dict.fromkeys((name, os.path.splitext(name)[0])) for name in others}
+    has_xmp, has_json = (any(name.endswith(suffix) for name in sidecars) for suffix in (_XMP, _JSON))
+    bases = {name: dict.fromkeys((name, os.path.splitext(name)[0]) if has_xmp else ()) for name in others}
     # Where `a.jpg` and `A.jpg` both exist, `A.xmp` belongs to the second alone.
     claimed = {base for each in bases.values() for base in each}
     picasa = [name for each in _PICASA for name in sidecars.get(each, ())]
-    has_xmp, has_json = (any(name.endswith(suffix) for name in sidecars) for suffix in (_XMP, _JSON))
     matches = {}
     for name, own in bases.items():
         found = [
             sidecar
-            for base in (own if has_xmp else ())
+            for base in own
             for sidecar in sorted(sidecars.get(fold(base) + _XMP, ()))
             if (spelling := sidecar[: -len(_XMP)]) == base or spelling not in claimed
         ]

@@ -1,10 +1,10 @@
 """Finding the RAW file and the JPEG of one shot."""
 
-import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from datetime import datetime, timedelta
+from functools import lru_cache
 
 from db.description import Description, taken_span
 from db.outcomes import Reading
@@ -16,14 +16,18 @@ _PIXEL_HALF = re.compile(r"\.raw-\d\d(?:\.\w+)*$")  # As in `.RAW-01.COVER` and 
 _CLOCK_SLACK = timedelta(seconds=2)  # Phones stamp the two files of a shot separately.
 
 
+@lru_cache(maxsize=4)  # A scan asks about each file and the one before it.
 def shot(path: str) -> str:
     """What the paths of one shot's files have in common."""
     folder, _, name = path.rpartition("/")
-    return f"{folder}/{_PIXEL_HALF.sub('', fold(posixpath.splitext(name)[0]))}"
+    stem = fold(name.rpartition(".")[0] or name)
+    return f"{folder}/{_PIXEL_HALF.sub('', stem) if '.raw-' in stem else stem}"
 
 
-def partners(readings: Iterable[Reading]) -> dict[bytes, Reading]:
+def partners(readings: Sequence[Reading]) -> dict[bytes, Reading]:
     """For each RAW file's hash, the JPEG beside it with the same name, unless their metadata disagree."""
+    if not any(each.format in RAW_FORMATS for each in readings):
+        return {}
     by_shot = defaultdict(list)
     for reading in readings:
         by_shot[shot(reading.path)].append(reading)
