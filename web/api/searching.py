@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
-from functools import wraps
+from functools import cache, wraps
 from typing import TypeVar
 
 import msgspec
@@ -60,7 +60,7 @@ def search() -> Response:
         "pictures": [msgspec.Raw(picture.record_text()) for picture in pictures],
         "keys": [cache_key(picture) for picture in pictures],
         "matched": [sorted(picture.matched_people) for picture in pictures],
-        "rough": [is_rough(picture.versions) for picture in pictures],
+        "rough": [_is_rough(*picture.versions.items()) for picture in pictures],
         "stacks": [_stack(tiles, picture) for picture in pictures],
     }
     return Response(msgspec.json.encode(page), mimetype="application/json")
@@ -158,6 +158,11 @@ def _requested_tiles() -> tuple[Snapshot, Results]:
 
 def _heading(snapshot: Snapshot, results: Results) -> Json:
     return {"snapshot": snapshot.name, "revision": results.revision, "total": len(results)}
+
+
+@cache  # Few sets of versions exist, and judging one for each tile would take a quarter of a page's time.
+def _is_rough(*versions: tuple[str, str]) -> bool:
+    return is_rough(dict(versions))
 
 
 def _stack(tiles: Results, picture: Picture) -> Json | None:
