@@ -90,8 +90,10 @@ def anonymised(picture: Picture, cover: str | None = None) -> Copy:
     added, lifted = (rows(boxes) * zoom for boxes in picture.covers)
 
     over, least_fit = (over_bodies, _FITS_BODY) if cover == "bodies" else (over_heads, _FITS_HEAD)
-    found = over(_search(image), scaled(picture.findings, *image.size))
-    found = whole_pixels(found, image.size)
+    heads = _search(image)
+    # Not the number of covers, some of which are false.
+    marked = max(len(picture.people), np.count_nonzero(heads.head_scores >= SURE)) + len(added)
+    found = whole_pixels(over(heads, scaled(picture.findings, *image.size)), image.size)
     is_lifted = _lifted(found, lifted, least_fit)
     covers, bare = found[~is_lifted], np.vstack([lifted, found[is_lifted]])
     first = len(covers)
@@ -109,11 +111,11 @@ def anonymised(picture: Picture, cover: str | None = None) -> Copy:
         more = over(left, Record(*image.size))
         covers = np.vstack([covers, whole_pixels(more, image.size)])
 
-    held_back, marked = None, max(len(picture.people), len(found) + len(covers) - first) + len(added)
+    held_back = None
     if len(left.boxes):
         held_back = f"its copy still showed a face after {_SEARCHES} searches"
     elif (picture.count or 0) > marked:
-        held_back = f"you counted {picture.count} in it, and have covers for {marked}"
+        held_back = f"you counted {picture.count} in it, and it has boxes or your covers for {marked}"
     image.thumbnail((sheet.SIDE, sheet.SIDE))
     return Copy(suffix, data, image, covers / zoom, len(covers) - first, held_back)
 

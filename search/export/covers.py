@@ -1,7 +1,7 @@
 """Where an anonymised copy is painted over. Boxes are rows of x, y, width and height."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,7 +45,7 @@ def over_heads(heads: Heads, found: Record, margins: Margins = MARGINS) -> Float
     """The heads of a search, the faces that `found` has, and where its people's joints put their heads."""
     heads, owned = _likely(heads, found, margins)
     faced = {person for person, row in owned.items() if heads.scores[row] >= SURE}
-    guessed = [box for n, each in enumerate(found.people) if (box := _head_of(each, n in faced))]
+    guessed = [box for n, each in enumerate(found.people) for box in _head_places(each, n in faced)]
     covers = _padded(_around(heads.boxes), found, margins)
     for box in _padded(rows([*(face.box for face in found.faces or ()), *guessed]), found, margins)[:, None]:
         if (fits := overlaps(covers, box)[:, 0]).max(initial=0) >= _SAME_HEAD:
@@ -96,16 +96,15 @@ def _likely(heads: Heads, found: Record, margins: Margins) -> tuple[Heads, dict[
     return heads.take(kept), {n: int(kept[:row].sum()) for n, row in owned.items() if n < len(found.people)}
 
 
-def _head_of(person: Person, has_face: bool) -> Box | None:
-    """By the joints. Someone whose joints show no head has none in view, unless the user drew them."""
+def _head_places(person: Person, has_face: bool) -> Iterator[Box]:
+    """Joints that show no head are believed, but not those of someone whom the user had to draw."""
     if person.joints.keys() >= {"head_top", "neck"}:
         top, neck = (complex(*person.joints[name][:2]) for name in ("head_top", "neck"))
         middle, side = (top + neck) / 2, abs(top - neck)
-        return Box(middle.real - side / 2, middle.imag - side / 2, side, side)
-    if has_face or (person.joints and not person.edited):
-        return None
-    x, y, width, height = person.box
-    return Box(x, y, width, min(height, max(width, height / 4)))
+        yield Box(middle.real - side / 2, middle.imag - side / 2, side, side)
+    if not has_face and (person.edited or not person.joints):
+        x, y, width, height = person.box
+        yield Box(x, y, width, min(height, max(width, height / 4)))
 
 
 def _grown(boxes: Floats, factor: float) -> Floats:

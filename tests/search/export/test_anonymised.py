@@ -160,7 +160,7 @@ def test_a_copy_that_still_shows_a_face_is_held_back(indexed, tmp_path, monkeypa
 def test_a_picture_is_held_back_until_all_whom_the_user_counted_are_covered(index, tmp_path):
     index.correct({2: 2})
     outcome = export(index.pictures([2, 3, 4]), "anonymised", tmp_path / "out")
-    causes = ["you counted 2 in it, and have covers for 1", "it is not yet analysed"]
+    causes = ["you counted 2 in it, and it has boxes or your covers for 1", "it is not yet analysed"]
     assert [cause for _, cause in outcome.left_out] == causes
     assert [row["held_back"] for row in report(tmp_path / "out")] == ["", *causes]
     index.mark_covers(2, added=[(60, 40, 20, 20)])
