@@ -7,8 +7,8 @@ from detector.networks.detections import Detections
 from detector.networks.labels import PERSON
 from detector.networks.windows import Window, grid
 
-SEVERAL = 10
-"""From this many boxes, one search of the whole picture for heads costs less than a look into each."""
+MOST_CROPS, SEVERAL = 20, 11
+"""With more boxes, or so many heads in them, all of the picture is searched for heads."""
 GROUP_SIDE, CROWD_SIDE = 512, 2048
 """The long side of that search, and the most for a second one in a crowd."""
 _MANY = 15

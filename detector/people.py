@@ -7,10 +7,10 @@ import numpy as np
 from PIL import Image
 
 from detector.bodies import Pixels, enough_pixels, with_bodies
-from detector.crowds import CROWD_SIDE, GROUP_SIDE, SEVERAL, crowd_side, crowd_windows, merged
+from detector.crowds import CROWD_SIDE, GROUP_SIDE, MOST_CROPS, SEVERAL, crowd_side, crowd_windows, merged
 from detector.effigies import shows_effigy
 from detector.faces import LEVELS, Heads
-from detector.faces.finder import fill
+from detector.faces.finder import distinct, fill
 from detector.findings import Findings
 from detector.networks.detections import Detections
 from detector.networks.gate import gate_odds
@@ -36,12 +36,11 @@ def _people(work: Work, seen: Detections) -> Findings:
     rules = shipped_rules(work.colour.monochrome, thorough)
     suspects = seen.boxes[(seen.labels == PERSON) & (seen.scores >= _SUSPECTED)] * (size * 2)
     detail = enough_pixels(work, suspects)
-    zoom, is_group = detail.shape[1] / size[0], thorough or len(suspects) >= SEVERAL
-    if not is_group:
-        heads = work.networks.faces.find(detail, suspects * zoom).moved(1 / zoom)
+    zoom = detail.shape[1] / size[0]
+    heads = work.networks.faces.find(detail, suspects[:MOST_CROPS] * zoom).moved(1 / zoom)
     # To the box detector a dense crowd may be one person, or a pattern.
-    if is_group or heads.head_scores.sum() >= SEVERAL:
-        seen, heads, detail = _among_many(work, seen, detail)
+    if thorough or len(suspects) > MOST_CROPS or heads.head_scores.sum() >= SEVERAL:
+        seen, heads, detail = _among_many(work, seen, heads, detail)
 
     if shows_effigy(Work.features([work])[0].embedding):
         seen = seen._replace(evidence=min(seen.evidence, rules.unsure))
@@ -69,13 +68,14 @@ def _detect(batch: Sequence[Work], thorough: bool) -> list[Detections]:
     return [Detections.joined([window.place(next(seen)) for window in cut] or [next(seen)]) for cut in cuts]
 
 
-def _among_many(work: Work, seen: Detections, detail: Pixels) -> tuple[Detections, Heads, Pixels]:
-    """Heads from all of the picture. If they are a crowd's, both heads and boxes from a closer look."""
+def _among_many(
+    work: Work, seen: Detections, heads: Heads, detail: Pixels
+) -> tuple[Detections, Heads, Pixels]:
+    """With the heads from all of the picture. In a crowd, both heads and boxes come from a closer look."""
     faces, size = work.networks.faces, work.decoded.image.size
-    side = GROUP_SIDE * (2 if work.strength is Strength.THOROUGH else 1)
-    heads = faces.search(work.rgb, side)
-    if not (closer := crowd_side(seen, heads, size)):
-        return seen, heads, detail
+    everywhere = faces.search(work.rgb, GROUP_SIDE * (2 if work.strength is Strength.THOROUGH else 1))
+    if not (closer := crowd_side(seen, everywhere, size)):
+        return seen, distinct([heads, everywhere], work.rgb), detail
     image = work.decoded.at(CROWD_SIDE).image
     detail = np.asarray(image)
     heads = faces.search(detail, closer).moved(size[0] / image.width)

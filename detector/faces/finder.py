@@ -78,7 +78,7 @@ class FaceFinder:
             closer = _CLOSE_LOOK / np.sqrt(max(1, crop.shape[0] * crop.shape[1]))
             if crop.size and closer > _WORTH_A_CROP * zoom:
                 parts.append(self._look(crop, min(closer, _MOST_ZOOM)).moved(1, (left, top)))
-        return _distinct(parts, rgb)
+        return distinct(parts, rgb)
 
     def search(self, rgb: NDArray[np.uint8], side: int | None = None) -> Heads:
         """A look at every pixel, or at the picture with a long side of `side`, and at ever smaller copies."""
@@ -89,7 +89,7 @@ class FaceFinder:
             heads = _joined(_tiles(self._network, level))
             parts.append(heads.take(heads.boxes[:, 3] >= least).moved(long / side))
             if side <= _TOP:
-                return _distinct(parts, rgb)
+                return distinct(parts, rgb)
             level, least = resize_to_side(level, side := side // 2), _LEAST_IN_COPY
 
     def _look(self, rgb: NDArray[np.uint8], zoom: float) -> Heads:
@@ -109,7 +109,8 @@ def _joined(parts: Iterable[Heads]) -> Heads:
     return Heads(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _distinct(parts: Iterable[Heads], rgb: NDArray[np.uint8]) -> Heads:
+def distinct(parts: Iterable[Heads], rgb: NDArray[np.uint8]) -> Heads:
+    """Each head once, within the picture."""
     heads, size = _joined(parts), rgb.shape[1::-1]
     kept = cv2.dnn.NMSBoxes(heads.boxes.tolist(), (heads.scores + heads.head_scores).tolist(), 0, _SAME)
     heads = heads.take(np.array(kept, int))
