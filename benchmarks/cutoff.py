@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.accuracy import paired, scanned
 from devtools import datasets
+from devtools.scans import paired, scanned
 from search import Index
 
 ABSENT = (

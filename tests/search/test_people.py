@@ -25,7 +25,7 @@ def examined(people, *, faces=0, face_presence="clear", texts=(), **more):
         faces=(Face(BOX, 0.9),) * faces,
         face_presence="person" if faces else face_presence,
         texts=tuple(Text(text, BOX, bearer) for text, bearer in texts),
-        versions=Plan.of(text=True).versions,
+        versions={name: each for name, each in Plan.of(text=True).versions.items() if name != "embedding"},
         **{"sharpness": 0.9, **more},
     )
 
