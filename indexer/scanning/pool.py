@@ -21,12 +21,10 @@ from typing import IO, Any, cast
 from indexer.scanning.errors import ScanError
 from indexer.scanning.executor import Lost, Preparation, Result, Task, Tell
 
-APART: dict[str, Any] = (
-    {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
-    if sys.platform == "win32"
-    else {"process_group": 0}
-)
-"""For `Popen`: Ctrl-C is for the parent alone."""
+if sys.platform == "win32":
+    _APART: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+else:
+    _APART: dict[str, Any] = {"process_group": 0}
 
 _TICK = 0.25
 _KILLED = 9
@@ -67,7 +65,7 @@ class _Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={**_TUNING, **os.environ, **_ONE_THREAD, "PYTHONPATH": modules},
-            **APART,
+            **_APART,  # Ctrl-C is for the parent alone.
         )
         self._input = cast(IO[bytes], self._process.stdin)
         threading.Thread(target=self._relay, args=(answers,), daemon=True).start()

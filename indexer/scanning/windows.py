@@ -25,6 +25,8 @@ def change_times(folder: str) -> Iterator[tuple[str, int]]:
                 yield from _entries(buffer.raw)
         finally:
             _winapi.CloseHandle(handle)
+    else:
+        yield from ()
 
 
 def _entries(data: bytes) -> Iterator[tuple[str, int]]:
