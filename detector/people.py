@@ -10,7 +10,7 @@ from detector.bodies import Pixels, enough_pixels, with_bodies
 from detector.crowds import CROWD_SIDE, GROUP_SIDE, MOST_CROPS, SEVERAL, crowd_side, crowd_windows, merged
 from detector.effigies import shows_effigy
 from detector.faces import LEVELS, Heads
-from detector.faces.finder import distinct, fill
+from detector.faces.finder import distinct
 from detector.findings import Findings
 from detector.networks.detections import Detections
 from detector.networks.gate import gate_odds
@@ -45,7 +45,7 @@ def _people(work: Work, seen: Detections) -> Findings:
     if shows_effigy(Work.features([work])[0].embedding):
         seen = seen._replace(evidence=min(seen.evidence, rules.unsure))
         heads = heads._replace(scores=heads.scores.clip(max=LEVELS.doubtful))
-    has_face = (heads.scores >= np.where(fill(heads, work.rgb), LEVELS.doubtful, LEVELS.alone)).any()
+    has_face = (heads.scores >= LEVELS.alone).any()
     if seen.evidence < rules.clear and (has_face or (thorough and _ordinary_doubts(work))):
         seen = seen._replace(evidence=rules.unsure)
     found = with_bodies(work, rules.apply(seen, size), heads, detail)

@@ -75,5 +75,7 @@ def face_presence(found: Findings, heads: Heads) -> Presence:
     """Someone who is turned towards the camera keeps a picture from being clear, face found or not."""
     if found.faces:
         return "person"
+    if found.presence == "clear":
+        return "clear"
     may_face = any("head_top" in each.joints and each.view in ("front", "side") for each in found.people)
     return "unsure" if may_face or (heads.scores >= LEVELS.doubtful).any() else "clear"

@@ -60,8 +60,7 @@ def test_a_face_that_fills_the_frame_is_one_person_in_close_up(detector, window)
 @pytest.mark.parametrize("name", ["coffee", "rocket", "chelsea", "brick"])
 def test_a_picture_of_nobody_has_no_face(detector, name):
     found = detector.detect(getattr(data, name)())
-    assert found.faces == ()
-    assert found.face_presence != "person"
+    assert (found.faces, found.face_presence) == ((), "clear")
 
 
 def test_a_person_in_a_box_that_the_user_drew_gets_their_face(detector):

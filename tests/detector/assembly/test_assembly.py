@@ -127,7 +127,7 @@ def test_kinematics_alone_accept_a_body_and_reject_one_with_an_arm_at_its_feet()
 def test_a_body_gives_its_segments_and_joints_by_name():
     [body] = assemble(as_parts(STANDING), CLASSIFIER)
     assert set(body.named_segments()) == set(NAMES)
-    assert body.named_segments()["torso"] == ((0, 0), (0, 100), 60)
+    assert tuple(body.named_segments()["torso"]) == ((0, 0), (0, 100), 60)
     assert len(body.joints()) == 14
     assert body.joints()["left_knee"][:2] == (23, 175)
 
