@@ -15,8 +15,9 @@ from search.arrays import Vector
 TEXT_WEIGHTS = Path(__file__).with_name("text_weights.npz")
 """Linear models of a text's embedding, each with its bias last. Written by `training/cutoff.py`."""
 
-_FEW, _FEW_SHARE = 5, 0.0002
-"""The chance matches that results may hold, so that a rare thing is kept in a collection of any size."""
+_FEW = 5
+_MOST_DECAYS = 1.5
+"""Chance raises the end no further, so that a rare thing is kept in a collection of any size."""
 _KNOWN_NAME = 3
 """In log odds."""
 _PLAINLY_THERE = 0.01
@@ -61,14 +62,14 @@ class Cutoff:
         return max(self._past_chance(passing, pictures) - sunk, self.ratio * float(strong)) + self.shift
 
     def _past_chance(self, passing: Vector, pictures: int) -> float:
-        expected, few = min(len(passing), self.chance_share * pictures), max(_FEW, _FEW_SHARE * pictures)
-        if expected <= few:
+        expected = min(len(passing), self.chance_share * pictures)
+        if expected <= _FEW:
             return self.floor
         falling = np.sort(passing)[::-1]
         excess = np.arange(1, len(falling) + 1) - expected * np.exp((self.floor - falling) / self.decay)
         # Unlike a cosine at which hits stop being the majority, this never leaps as pictures are added.
         hits = min(int(2 * excess.max()), len(passing))
-        few_left = self.floor + self.decay * math.log(expected / few)
+        few_left = self.floor + self.decay * min(math.log(expected / _FEW), _MOST_DECAYS)
         return min(float(falling[hits - 1]), few_left) if hits > 0 else few_left
 
 
