@@ -3,4 +3,12 @@ from .index import Index
 from .picture import Picture
 from .results import Results
 
-__all__ = ["Index", "IndexUnavailable", "InvalidUserData", "Picture", "PictureNotFound", "QueryError", "Results"]
+__all__ = [
+    "Index",
+    "IndexUnavailable",
+    "InvalidUserData",
+    "Picture",
+    "PictureNotFound",
+    "QueryError",
+    "Results",
+]
