@@ -16,13 +16,13 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
-from benchmarks.accuracy import paired, scanned
 from detector.findings import Box, Person
 from detector.skeleton import JOINTS, MIRRORED
 from devtools import datasets
 from devtools.body_figures import reported_for
 from devtools.figures import Pairs, percent
 from devtools.made_index import Made, build_index, found
+from devtools.scans import paired, scanned
 from search import Index, Picture, QueryError
 from search.content.external import drawn_outline
 

@@ -18,7 +18,6 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.accuracy import paired, scanned
 from detector.assembly.neural import choose, shipped_model
 from detector.assembly.peaks import Peaks
 from detector.bodies import LEAST_HEIGHT
@@ -38,6 +37,7 @@ from devtools.body_figures import (
 from devtools.datasets import Labelled
 from devtools.figures import Pairs
 from devtools.pictures import read_rgb
+from devtools.scans import paired, scanned
 
 FEWER, MOST_TIME = 0.25, 0.25
 MOST_LOSS = 0.5

@@ -39,7 +39,9 @@ def read_corrections(connection: Connection, ids: Iterable[int]) -> dict[int, in
 
 
 def read_turn(connection: Connection, picture_id: int) -> int | None:
-    return connection.scalar(select(schema.turns.c.degrees).where(schema.turns.c.picture_id == picture_id))
+    own = select(schema.turns.c.degrees).where(schema.turns.c.picture_id == picture_id)
+    degrees: int | None = connection.scalar(own)
+    return degrees
 
 
 def correct(connection: Connection, counts: Mapping[int, int | None]) -> Change:
