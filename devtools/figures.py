@@ -33,7 +33,9 @@ def presence_figures(pairs: Pairs) -> dict[str, float]:
         "false alarms": percent(presence == "person" for presence in empty),
         "leak": percent(record["presence"] == "clear" for scene, record in pairs if scene.people),
         "cleared": percent(presence == "clear" for presence in empty),
-        "count right": percent(is_count_right(s, record["count"]) for s, record in pairs if s.noticeable),
+        "count right": percent(
+            is_count_right(s, record["count"] or 0) for s, record in pairs if s.noticeable
+        ),
     }
 
 
