@@ -23,7 +23,15 @@ class _WithFormats(click.Command):
 
 @click.command("export", cls=_WithFormats)
 @query_argument
-@click.option("--format", "form", type=str.lower, metavar="FORMAT", required=True, help="See below.")
+@click.option(
+    "--format",
+    "form",
+    type=str.lower,
+    metavar="FORMAT",
+    required=True,
+    help="See below.",
+    shell_complete=lambda context, option, typed: [each for each in FORMATS if each.startswith(typed)],
+)
 @click.option("--to", type=click.Path(path_type=Path), required=True, help="The file or folder to write.")
 @click.option("--overwrite", is_flag=True, help="Replace files that exist, but never scanned pictures.")
 @click.option("--link", is_flag=True, help="With --format files: symbolic links instead of copies.")

@@ -64,6 +64,7 @@ def test_links_lead_somewhere(page):
 def test_the_source_files_that_the_manual_names_exist():
     folders = (*PACKAGES, "training", "benchmarks", "tests", "docs")
     sources = [path.as_posix() for folder in folders for path in (ROOT / folder).rglob("*.py")]
+    sources += [path.as_posix() for path in ROOT.glob("*.py")]
     named = {(str(page), span) for page in PAGES for span in page.spans if re.fullmatch(r"[\w/]+\.py", span)}
     assert named
     assert [(page, name) for page, name in named if not any(s.endswith(f"/{name}") for s in sources)] == []

@@ -42,7 +42,7 @@ def test_a_query_that_starts_with_a_dash_is_refused_with_the_fix():
     [
         (["ex"], ["export"]),
         (["export", "--over"], ["--overwrite"]),
-        (["export", "--format", "c"], ["csv", "coco", "crops"]),
+        (["export", "--format", "c"], ["csv", "coco", "crops", "cutouts"]),
         (["export", "beach", "people:no"], ["people:none"]),
         (["search", "spa"], ["space:left", "space:right", "space:top"]),
         (["search", "space", ":"], ["left", "right", "top"]),
