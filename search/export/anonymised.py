@@ -92,7 +92,7 @@ def anonymised(picture: Picture, cover: str | None = None) -> Copy:
     over, least_fit = (over_bodies, _FITS_BODY) if cover == "bodies" else (over_heads, _FITS_HEAD)
     heads = _search(image)
     # Not the number of covers, some of which are false.
-    marked = max(len(picture.people), np.count_nonzero(heads.head_scores >= SURE)) + len(added)
+    marked = max(len(picture.people), int((heads.head_scores >= SURE).sum())) + len(added)
     found = whole_pixels(over(heads, scaled(picture.findings, *image.size)), image.size)
     is_lifted = _lifted(found, lifted, least_fit)
     covers, bare = found[~is_lifted], np.vstack([lifted, found[is_lifted]])
