@@ -62,7 +62,7 @@ class FaceFinder:
     """Its network ships in the package and runs on the CPU. Results are in the pixels of the given array."""
 
     def __init__(self, threads: int | None = None) -> None:
-        self._network = Session(MODEL, threads)
+        self._network = Session(MODEL, threads, arena=False)  # A crowd takes 200 MB for a moment.
 
     def find(self, rgb: NDArray[np.uint8], people: Iterable[Sequence[float]] = ()) -> Heads:
         """A glance at the whole picture, and a closer look into each box that may hold a person."""

@@ -25,12 +25,17 @@ _FILE_FAULTS = ("NO_SUCHFILE", "INVALID_PROTOBUF", "INVALID_GRAPH", "does not ha
 
 
 class Session:
-    """On a GPU each shape of the first input gets a session, or its convolutions would be replanned."""
+    """On a GPU each shape of the first input gets a session, or its convolutions would be replanned.
 
-    def __init__(self, model: Path, threads: int | None = None, hardware: Hardware = CPU) -> None:
+    With an `arena` it keeps the memory of its largest input.
+    """
+
+    def __init__(
+        self, model: Path, threads: int | None = None, hardware: Hardware = CPU, *, arena: bool = True
+    ) -> None:
         self._is_per_shape = hardware.provider == CUDA.provider
         self._name = name = f"{model.name} on the {'GPU' if self._is_per_shape else 'CPU'}"
-        self._session = lru_cache(_MOST_SHAPES)(lambda shape: _start(name, model, threads, hardware))
+        self._session = lru_cache(_MOST_SHAPES)(lambda shape: _start(name, model, threads, hardware, arena))
 
     def __call__(self, **inputs: NDArray[Any]) -> Arrays:
         """A network takes whatever a picture shows, so a failure is never the picture's."""
@@ -42,7 +47,7 @@ class Session:
         return {output.name: result for output, result in zip(session.get_outputs(), results, strict=True)}
 
 
-def _start(name: str, model: Path, threads: int | None, hardware: Hardware) -> Any:
+def _start(name: str, model: Path, threads: int | None, hardware: Hardware, arena: bool) -> Any:
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()  # For a program that loaded the runtime before this package.
@@ -51,6 +56,7 @@ def _start(name: str, model: Path, threads: int | None, hardware: Hardware) -> A
     options.log_severity_level = 4  # Its errors are raised too.
     # A plan kept for each input shape would grow with the collection's variety of sizes.
     options.enable_mem_pattern = False
+    options.enable_cpu_mem_arena = arena
     # An idle network's threads must not take the cores from the one that runs next.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     try:
