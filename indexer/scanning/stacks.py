@@ -20,6 +20,8 @@ _SAME_MOMENT = 0.7
 """The least `correlation` of two frames: at any time, and when times and embeddings speak for them."""
 _UNLIKE, _ALIKE = 0.6, 0.9
 """Cosines below which pictures are no pair, and from which they speak for one."""
+_TRIES = 3
+"""Blur can make a frame look more like other blurred pictures than like its own sharp frame."""
 _WINDOW = 2000
 """A picture is compared with so many before it and after it."""
 _VERSION = re.compile(r"(?<=img_)e(?=\d{4})|[-_ ](edited|edit|bearbeitet|modifié|editado|modificato)(-\d)?$")
@@ -77,7 +79,7 @@ def _compare(
     read: Callable[[Iterator[int]], dict[int, bytes]],
     join: Callable[[Frame, Frame, float], bool],
 ) -> None:
-    """Offer each changed frame its namesakes, its neighbours and then its likes, until one of those fails."""
+    """Offer each changed frame its namesakes, its neighbours and then its likes, until some of those fail."""
     import numpy as np
 
     namesakes: dict[str, list[int]] = {}
@@ -95,9 +97,10 @@ def _compare(
             beside = [each for each in (place - 1, place + 1) if each in nearby]
             for other in (*namesakes[_shot_name(frame)][:12], *beside):
                 join(frame, frames[other], float(row[other - nearby.start]) if other in nearby else 0)
+            tries = _TRIES
             for like in likes[np.argsort(-row[likes])]:
-                if not (row[like] and join(frame, frames[nearby[like]], float(row[like]))):
-                    break
+                if tries and row[like]:
+                    tries -= not join(frame, frames[nearby[like]], float(row[like]))
 
 
 def _shot_name(frame: Frame) -> str:
