@@ -6,6 +6,7 @@ The parser, the caches, the help, the completions, the facets, the chips and the
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -39,7 +40,7 @@ from search.query.filters import Term
 from search.query.nodes import Node
 from search.query.readers import Reader, words_in
 from search.query.text import read_words
-from search.query.values import MONTHS, Value, quote
+from search.query.values import MONTHS, Misread, Value, quote
 from search.query.wording import DATES, Wording, compares, example, says, spaced
 
 
@@ -313,6 +314,8 @@ def catalogue_field(column: str) -> Field:
 
 
 def term(name: str, written: str) -> Node:
-    """The node for a field's value, which may begin with a comparison if it is a number."""
-    bound = re.fullmatch(r"([<>]=?)(\d\S*)", written)
-    return FIELDS[name].read(Value(name, bound[2], bound[1]) if bound else Value(name, written))
+    """The node for a field's value, which may begin with a comparison if the field takes one."""
+    if bound := re.fullmatch(r"([<>]=?)(\d\S*)", written):
+        with suppress(Misread):
+            return FIELDS[name].read(Value(name, bound[2], bound[1]))
+    return FIELDS[name].read(Value(name, written))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from db.description import Description
@@ -270,6 +270,8 @@ PIECES = st.sampled_from(
 
 
 @settings(max_examples=600)
+@example("<3")
+@example("woman <3 in a red jacket, >=5")
 @given(st.lists(PIECES | st.text(max_size=3), max_size=9).map("".join))
 def test_any_text_gives_results_or_a_query_error(album, text):
     album.complete(text)
