@@ -30,7 +30,7 @@ from search.content.cutoff import cutoffs
 from search.query.someone import ANYONE
 from search.query.values import quote
 
-QUERIES = {
+_QUERIES = {
     "filters": [
         "", "people:none", "people:2..4 rating:>=4", "taken:2019-06..2020 people:1", "has:dog",
         "skin:>10% orientation:portrait", "near:50.1,5.5,100km", "folder:2019 -people:any", "is:duplicate",
@@ -53,14 +53,14 @@ QUERIES = {
         "two people sitting on a beach, 2019, not close-ups, room for a headline on the left",
     ],
     "one person": [
-        'someone:"red jacket"', "outfit-like:4", "top-colour:red at:left",
+        'someone:"red jacket"', "outfit-like:{trio}", "top-colour:red at:left",
         "a man in a blue shirt", "faces:none",
     ],
     "pose-like": [
-        "pose-like:4", "pose-like:4#3 taken:2019",
+        "pose-like:{trio}", "pose-like:{trio}#3 taken:2019",
         'pose-like:"left_shoulder=2,4 left_elbow=4,2 left_wrist=5,0 right_shoulder=-2,4 right_wrist=-5,0"',
     ],
-    "shape-like": ["shape-like:4", "shape-like:4#2 shot:full", "shape-like:=4#3 people:1"],
+    "shape-like": ["shape-like:{trio}", "shape-like:{trio}#2 shot:full", "shape-like:={trio}#3 people:1"],
 }  # fmt: skip
 PAGE = 60
 TOP = 100
@@ -72,6 +72,12 @@ _TEXTS = """
 """
 
 Timer = Callable[[Callable[[], object]], float]
+
+
+def queries_for(index: Index) -> dict[str, list[str]]:
+    """By kind. The examples are of a picture of three whole people."""
+    trio = index.search("people:3 bodies:(3 shot:full)").ids[0]
+    return {kind: [each.format(trio=trio) for each in queries] for kind, queries in _QUERIES.items()}
 
 
 def first_page(index: Index, query: str) -> None:
@@ -144,7 +150,7 @@ def measure(folder: Path, size: int, texts: Vector, timer: Timer) -> bool:
         index.warm()
         figures = vector_search(index, exact_peer(index, size), texts, timer)
         peer, pages, facets = figures["peer"], [], []
-        for kind, queries in QUERIES.items():
+        for kind, queries in queries_for(index).items():
             found = [index.search(query) for query in queries]
             times = [timer(partial(first_page, index, query)) for query in queries]
             facets += [timer(results.facets) for results in found]

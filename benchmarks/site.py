@@ -22,6 +22,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from http.client import HTTPConnection, HTTPException
+from itertools import chain
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs, urlencode, urlsplit
@@ -29,14 +30,13 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 import psutil
 
 from benchmarks import million
-from benchmarks.search import PAGE, QUERIES
+from benchmarks.search import PAGE, queries_for
 from benchmarks.timing import timed
 from search import Index
 
 CLIENTS = 8
 MOST_RATIO = 1.5
 MOST_RESIDENT = 1.5e9
-ALL_QUERIES = [query for queries in QUERIES.values() for query in queries]
 
 
 class Client:
@@ -83,19 +83,21 @@ def compare(index: Index, client: Client, repeats: int) -> bool:
         results = index.search(query)
         return len(results), [picture.record() for picture in results[:PAGE]]
 
-    for query in ALL_QUERIES:  # This round also lets the server finish its start.
+    by_kind = queries_for(index)
+    asked = [*chain(*by_kind.values())]
+    for query in asked:  # This round also lets the server finish its start.
         answer = client.ask("search", q=query, limit=PAGE)
         assert (answer["total"], answer["pictures"]) == in_python(query), query
 
     pairs = {}
-    for query in ALL_QUERIES:
+    for query in asked:
         sides = partial(in_python, query), partial(client.fetch, "search", q=query, limit=PAGE)
         turns = [[timed(time.perf_counter, 1, side) for side in sides] for _ in range(repeats)]
         pairs[query] = [statistics.median(times) for times in zip(*turns, strict=True)]
 
     ratios = {query: http / python for query, (python, http) in pairs.items()}
     print(f"{f'A page of {PAGE}':24}Python ms  HTTP ms  median ratio  worst ratio")
-    for kind, queries in {**QUERIES, f"all {len(pairs)}": ALL_QUERIES}.items():
+    for kind, queries in {**by_kind, f"all {len(pairs)}": asked}.items():
         python, http = (statistics.mean(times) for times in zip(*map(pairs.get, queries), strict=True))
         own = [ratios[query] for query in queries]
         print(f"  {kind:22}{python:9.1f}{http:9.1f}{statistics.median(own):14.2f}{max(own):13.2f}")
@@ -105,11 +107,11 @@ def compare(index: Index, client: Client, repeats: int) -> bool:
     return not missed
 
 
-def browse(link: str, done: threading.Event, seed: int) -> tuple[int, list[str]]:
+def browse(link: str, queries: list[str], done: threading.Event, seed: int) -> tuple[int, list[str]]:
     """One person's work, with no pause: how many searches went through, and the errors."""
     chance, client, searches, errors = random.Random(seed), Client(link), 0, []
     while not done.is_set():
-        query = chance.choice(ALL_QUERIES)
+        query = chance.choice(queries)
         try:
             client.fetch("complete", q=query[:6])
             first = client.ask("search", q=query)
@@ -137,9 +139,11 @@ def crowd(link: str, server: psutil.Process, folder: Path, pictures: Path, secon
         )
         return total, total - waiting
 
+    with Index(folder) as index:
+        queries = [*chain(*queries_for(index).values())]
     before = written()
     with ThreadPoolExecutor(CLIENTS) as pool:
-        clients = [pool.submit(browse, link, done, seed) for seed in range(CLIENTS)]
+        clients = [pool.submit(browse, link, queries, done, seed) for seed in range(CLIENTS)]
         with running("scan", pictures, "--index", folder, stderr=subprocess.DEVNULL) as scan:
             end = time.monotonic() + seconds
             while scan.poll() is None and (time.monotonic() < end or written()[1] <= before[1]):
