@@ -86,8 +86,11 @@ def compare(index: Index, client: Client, repeats: int) -> bool:
     by_kind = queries_for(index)
     asked = [*chain(*by_kind.values())]
     for query in asked:  # This round also lets the server finish its start.
-        answer = client.ask("search", q=query, limit=PAGE)
-        assert (answer["total"], answer["pictures"]) == in_python(query), query
+        answer, (total, page) = client.ask("search", q=query, limit=PAGE), in_python(query)
+        assert (answer["total"], len(answer["pictures"])) == (total, len(page)), query
+        # Copies of one body tie, and meanwhile the site marks the made-up files as offline.
+        known = {each["id"]: each | {"offline": None} for each in page}
+        assert all(p | {"offline": None} == known[p["id"]] for p in answer["pictures"] if p["id"] in known)
 
     pairs = {}
     for query in asked:
