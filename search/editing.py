@@ -279,9 +279,10 @@ class Editing(ABC):
         """After a turn. What cannot be done now, the next scan does."""
         with self.store.read() as connection:
             degrees = userdata.read_turn(connection, picture.id)
+        plan = _plan(picture)
         try:
-            decoded = picture.decoded(_plan(picture).side).turned(-picture.turned % 360)
-            with self.networks.detector(_plan(picture)) as detector:
+            decoded = picture.decoded(plan.side).turned(-picture.turned % 360)
+            with self.networks.detector(plan) as detector:
                 hinted = replace(decoded, suggested_turn=picture.description.turn or 0)
                 [found] = detector.analyse_many([hinted], turns=[degrees])
         except DetectorError:
