@@ -12,7 +12,7 @@ from db.words import COLUMNS, Phrase, dictionary
 from detector.steps import Strength, strength
 from search.arrays import Mask
 from search.caches.columns import UNANALYSED, UNREADABLE, UNSURE
-from search.query.bodies import bind
+from search.query.binding import bind
 from search.query.english.words import edits
 from search.query.filters import UNSURE_FACES, Count, InFolder
 from search.query.nodes import (

@@ -1,12 +1,15 @@
 """The example that a query names: an indexed picture, a file or an upload, or a person in one."""
 
+import hashlib
 import os
 import re
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import cast
 
 import numpy as np
+from cachetools import LRUCache
 from sqlalchemy import select
 
 from db.roots import locate
@@ -19,13 +22,14 @@ from detector.silhouette.vector import shape_vector
 from detector.steps import given
 from search.arrays import NUMBER_BITS, Vector
 from search.caches.vectors import fetch, of_people, of_pictures
-from search.content.external import UPLOAD, ExternalImage, ExternalImages, drawn_outline
+from search.content.external import UPLOAD, ExternalImage, drawn_outline
 from search.content.networks import Networks
 from search.content.poses import Joints, is_pose
 from search.loading import load_pictures
 from search.picture import Picture
 
 _CROP_SOURCE_SIDE = 2048
+_KEPT = 24
 
 
 class UnusableExample(Exception):
@@ -35,17 +39,27 @@ class UnusableExample(Exception):
 class Examples:
     def __init__(self, store: Store, networks: Networks, outside_files: bool) -> None:
         self.outside_files = outside_files
-        self.external = ExternalImages(networks)
+        self.external = self
         self._store = store
         self._networks = networks
+        self._external: LRUCache[object, ExternalImage] = LRUCache(_KEPT)
+        self._lock = threading.Lock()
+
+    def add(self, data: bytes) -> str:
+        """The name by which a query finds this upload, while it is among the last few."""
+        name = UPLOAD + hashlib.blake2b(data, digest_size=6).hexdigest()
+        self._open(name, lambda: data)
+        return name
 
     def upload(self, name: str) -> ExternalImage:
-        if image := self.external.get(name):
-            return image
-        with self._store.read() as connection:
-            if saved := connection.scalar(select(examples.c.data).where(examples.c.name == name)):
-                return self.external.open(name, saved)
-        raise UnusableExample("That uploaded picture is no longer kept. Add it again.")
+        def saved() -> bytes:
+            with self._store.read() as connection:
+                data: bytes | None = connection.scalar(select(examples.c.data).where(examples.c.name == name))
+            if not data:
+                raise UnusableExample("That uploaded picture is no longer kept. Add it again.")
+            return data
+
+        return self._open(name, saved)
 
     def named_in(self, query: str) -> dict[str, bytes]:
         """The uploads that a query names, each as a file that stands for it."""
@@ -148,7 +162,15 @@ class Examples:
             raise UnusableExample(f"There is no file {printable(path)}.")
         with _reading(printable(path)):
             status = os.stat(path)
-            return self.external.open((path, status.st_ino, status.st_size, status.st_ctime_ns), path)
+            return self._open((path, status.st_ino, status.st_size, status.st_ctime_ns), lambda: path)
+
+    def _open(self, key: object, source: Callable[[], str | bytes]) -> ExternalImage:
+        with self._lock:
+            image = self._external.get(key)
+        image = image or ExternalImage(source(), self._networks)
+        with self._lock:
+            self._external[key] = image
+        return image
 
 
 def _name(picture: Picture | ExternalImage) -> str:

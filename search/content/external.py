@@ -1,13 +1,10 @@
 """Pictures that are not in the index: files and uploads. Each analysis of one runs when first needed."""
 
-import hashlib
 import io
-import threading
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
-from cachetools import LRUCache
 from numpy.typing import NDArray
 
 from detector.findings import Findings
@@ -19,7 +16,6 @@ if TYPE_CHECKING:
     from detector.decoding import Source
 
 UPLOAD = "upload-"
-_KEPT = 24
 _GRID = 64
 _INK = 0.7
 """Ink has less than this share of the brightness around it."""
@@ -48,30 +44,6 @@ class ExternalImage:
     @cached_property
     def findings(self) -> Findings:
         return self._networks.analyse(self.decoded)
-
-
-class ExternalImages:
-    """The last few, which threads may share."""
-
-    def __init__(self, networks: Networks) -> None:
-        self._networks = networks
-        self._kept: LRUCache[object, ExternalImage] = LRUCache(_KEPT)
-        self._lock = threading.Lock()
-
-    def get(self, key: object) -> ExternalImage | None:
-        with self._lock:
-            return self._kept.get(key)
-
-    def open(self, key: object, source: "Source") -> ExternalImage:
-        image = self.get(key) or ExternalImage(source, self._networks)
-        with self._lock:
-            self._kept[key] = image
-        return image
-
-    def add(self, data: bytes) -> str:
-        name = UPLOAD + hashlib.blake2b(data, digest_size=6).hexdigest()
-        self.open(name, data)
-        return name
 
 
 def drawn_outline(source: "Source") -> Polygons:

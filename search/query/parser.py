@@ -12,7 +12,7 @@ from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 from db.tokens import field_name
 from search.errors import QueryError
 from search.query import readers
-from search.query.bodies import Bodies
+from search.query.binding import Bodies
 from search.query.english import sentence
 from search.query.english.phrases import Places, find_phrases
 from search.query.fields import COLUMN, FIELDS, SPELLINGS, Field, catalogue_field

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from search.errors import QueryError
-from search.query.bodies import Bodies, BodyTerm, bind, signs
+from search.query.binding import Bodies, BodyTerm, bind, signs
 from search.query.filters import People
 from search.query.nodes import EVERYTHING, And, Inferred, Node, Not, Or, all_of, any_of, as_query, conjuncts
 from search.query.text import About, Words

@@ -10,7 +10,7 @@ from detector.findings import Third
 from detector.networks.labels import OBJECT_NAMES
 from search.caches.columns import UNANALYSED, UNCOUNTED, UNREADABLE, UNSURE
 from search.query import filters, similarity, text, values
-from search.query.bodies import Bodies, BodySkin, BodyWord
+from search.query.binding import Bodies, BodySkin, BodyWord
 from search.query.filters import SOMEONE, Span
 from search.query.joints import is_joints, pose_term, read_joints
 from search.query.nodes import EVERYTHING, Node

@@ -13,7 +13,7 @@ from search.caches.people import PersonRows
 from search.content import poses, shapes
 from search.content.cutoff import Cutoff, cutoffs, for_text, kind_of, reaches
 from search.picture import Picture
-from search.query.bodies import SCORE, BodyTerm, Fit, spread
+from search.query.binding import SCORE, BodyTerm, Fit, spread
 from search.query.filters import Term
 from search.query.nodes import NOT_KNOWN, MatchOptions, Verdict
 from search.reasons import Reason

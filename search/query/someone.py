@@ -12,7 +12,7 @@ from detector.clothes import coloured_garments
 from search.arrays import Vector
 from search.content.cutoff import Cutoff, for_text
 from search.picture import Picture
-from search.query.bodies import SCORE, BodyTerm, BodyWord, Fit
+from search.query.binding import SCORE, BodyTerm, BodyWord, Fit
 from search.query.english.counts import KINDS
 from search.query.english.words import COLOURS, WORN
 from search.query.nodes import MatchOptions

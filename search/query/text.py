@@ -15,7 +15,7 @@ from search.arrays import NUMBER_BITS, Mask, Scores, mask_of
 from search.caches.records import Brief
 from search.content.cutoff import is_name
 from search.picture import File, Picture
-from search.query.bodies import BodyTerm, Fit
+from search.query.binding import BodyTerm, Fit
 from search.query.filters import Tagged, Term
 from search.query.nodes import MatchOptions, Or, Reasons, Verdict
 from search.query.similarity import Looks

@@ -5,7 +5,7 @@ import pytest
 from detector.findings import Box, Text
 from devtools.made_index import Made, build_index, found
 from search import Index
-from search.query.bodies import Bodies
+from search.query.binding import Bodies
 from search.query.nodes import Inferred, conjuncts
 from search.query.parser import parse
 from search.query.text import About

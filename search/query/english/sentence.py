@@ -7,7 +7,7 @@ from typing import cast
 
 from db.tokens import words as tokens
 from search.content.prompts import PROMPTS
-from search.query.bodies import Bodies
+from search.query.binding import Bodies
 from search.query.english.counts import KINDS, least_of
 from search.query.english.languages import set_apart
 from search.query.english.phrases import BODY_FIELDS, Found, Places, find_phrases
