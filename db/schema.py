@@ -41,6 +41,7 @@ def _picture_id() -> Column[int]:
 tables = MetaData()
 
 # "revision" rises with every write that changes a picture; "purges" with every deletion of pictures.
+# "identity" tells this index's caches from another's.
 counters = Table(
     "counters",
     tables,

@@ -180,18 +180,20 @@ class Store:
             with self.write() as connection:
                 migrations.upgrade(connection)
         except IndexUnavailable:
-            if self.folder.name.startswith(_DRAFT) or not self._upgrade_a_copy():
+            if not self._upgrade_a_copy():
                 raise
 
     def _upgrade_a_copy(self) -> bool:
         """An older index that cannot be written is read through a temporary copy."""
-        copy = TemporaryDirectory(prefix=_DRAFT, ignore_cleanup_errors=True)
-        with suppress(sqlite3.Error, IndexUnavailable):
-            with closing(self._connect()) as old, closing(sqlite3.connect(Path(copy.name, DATABASE))) as new:
+        copy = TemporaryDirectory(ignore_cleanup_errors=True)
+        with suppress(sqlite3.Error, DBAPIError):
+            database = Path(copy.name, DATABASE)
+            with closing(self._connect()) as old, closing(sqlite3.connect(database)) as new:
                 old.backup(new)
-            Store(copy.name).close()
+                with create_engine("sqlite://", creator=lambda: new).begin() as connection:
+                    migrations.upgrade(connection)
             self.engine.dispose()
-            self._database, self._copy = Path(copy.name, DATABASE), copy
+            self._database, self._copy = database, copy
             return True
         copy.cleanup()
         return False
@@ -202,7 +204,7 @@ class Store:
             raise IndexUnavailable(f"The index in {self.folder} {_TROUBLES[sqlite3.SQLITE_CORRUPT]}.")
         if "alembic_version" not in names:
             raise IndexUnavailable(f"{self.folder / DATABASE} belongs to another program.")
-        return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+        return migrations.current(connection)
 
 
 def _begin(connection: Connection) -> None:

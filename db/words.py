@@ -41,6 +41,13 @@ class Phrase:
     """The one catalogue column to look in, by its field name."""
 
 
+def create_tables(connection: Connection) -> None:
+    for table in _TABLES:
+        options = f"{', '.join(COLUMNS)}, custom, tokenize=ascii, columnsize=0"
+        connection.exec_driver_sql(f"CREATE VIRTUAL TABLE {table} USING fts5({options})")
+    connection.exec_driver_sql("CREATE VIRTUAL TABLE vocabulary USING fts5vocab(spellings, row)")
+
+
 def searchable_texts(description: Description, paths: Sequence[str]) -> dict[str, list[str]]:
     """A picture's values under each of `COLUMNS`. `paths` are its files, relative to their roots."""
     values: dict[str, Iterable[str | None]] = {

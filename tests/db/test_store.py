@@ -1,7 +1,10 @@
+import re
+import shutil
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -14,21 +17,26 @@ from db.store import DATABASE, Store
 from devtools.made_index import Made, build_index
 
 
-def test_the_migrations_build_the_schema(tmp_path):
-    declared = {index.name for table in schema.tables.tables.values() for index in table.indexes}
+def test_a_migrated_index_is_built_like_a_new_one(tmp_path):
+    def is_declared(name, kind, parents):
+        return kind != "table" or name in schema.tables.tables
 
-    def is_ours(name, kind, parents):
-        """Full-text tables and the search's own indexes exist only in migrations."""
-        return {"table": name in schema.tables.tables, "index": name in declared}.get(kind, True)
+    shutil.unpack_archive(Path(__file__).with_name("released") / "0.1.0.zip", tmp_path)
+    built = []
+    for name in ("index", "new"):
+        with Store(tmp_path / name, create=True) as store, store.read() as connection:
+            context = MigrationContext.configure(connection, opts={"include_name": is_declared})
+            assert compare_metadata(context, schema.tables) == []
+            # Alembic compares neither full-text tables, nor partial indexes' conditions, nor these options.
+            rows = connection.exec_driver_sql("SELECT name, sql FROM sqlite_master WHERE sql IS NOT NULL")
+            rest = "(?:USING|WHERE) .*|AUTOINCREMENT|WITHOUT ROWID"
+            built.append({name: re.findall(rest, sql) for name, sql in rows})
+    assert built[0] == built[1]
 
-    with Store(tmp_path, create=True) as store, store.read() as connection:
-        context = MigrationContext.configure(connection, opts={"include_name": is_ours})
-        assert compare_metadata(context, schema.tables) == []
 
-
-def test_opening_a_current_index_does_not_load_alembic(tmp_path):
-    Store(tmp_path, create=True).close()
-    script = "import sys; from db.store import Store; Store(sys.argv[1]); sys.exit('alembic' in sys.modules)"
+def test_only_a_migration_loads_alembic(tmp_path):
+    opening = "Store(sys.argv[1], create=True); Store(sys.argv[1])"
+    script = f"import sys; from db.store import Store; {opening}; sys.exit('alembic' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script, tmp_path]).returncode == 0
 
 
