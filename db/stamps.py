@@ -14,5 +14,11 @@ def full_stamp(own: str, sidecars: Iterable[str], reader_version: object) -> str
     return " ".join((own, *sidecars, f"v{reader_version}"))
 
 
+def file_size(stamp: str) -> int:
+    """0 if the stamp does not tell."""
+    size = stamp.partition(":")[0]
+    return int(size) if size.isdigit() else 0
+
+
 def own_stamp(full: str) -> str:
     return full.partition(" ")[0]

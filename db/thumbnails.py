@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import Connection, bindparam, select
 
 from db.analyses import having_version, set_versions
 from db.errors import IndexUnavailable
@@ -18,6 +18,9 @@ DRAFT = "thumbnail.new"
 _FOLDERS = [f"{first:02x}" for first in range(256)]
 _ABSENT = -1
 _UNCHECKED = -2
+_DRAWN = select(pictures.c.id, pictures.c.hash).where(
+    pictures.c.hash.between(bindparam("first"), bindparam("last")), having_version("thumbnail")
+)
 
 
 def save_thumbnail(store: Store, picture_hash: bytes, jpeg: bytes) -> None:
@@ -28,7 +31,7 @@ def save_thumbnail(store: Store, picture_hash: bytes, jpeg: bytes) -> None:
         try:
             draft.replace(path)
         except FileNotFoundError:
-            path.parent.mkdir(parents=True)
+            path.parent.mkdir(parents=True, exist_ok=True)
             draft.replace(path)
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
@@ -38,23 +41,29 @@ def save_thumbnail(store: Store, picture_hash: bytes, jpeg: bytes) -> None:
 
 def notice_lost_thumbnails(store: Store) -> None:
     """Make pictures wait for a thumbnail if theirs is gone or empty. Only changed folders are listed."""
+    now = {name: _modified(store, name) for name in _FOLDERS}
     with store.read() as connection:
         checked: dict[str, int] = dict(connection.execute(select(thumbnail_checks)).all())
-    now = {name: _modified(store, name) for name in _FOLDERS}
-    changed = [name for name in _FOLDERS if now[name] != checked.get(name, _ABSENT)]
-    for batch in batches(each for name in changed for each in _lost_from(store, name)):
+        changed = {name: modified for name, modified in now.items() if modified != checked.get(name, _ABSENT)}
+        lost = [each for name in changed for each in _lost_from(store, connection, name)]
+    for batch in batches(lost):
         with store.write() as connection:
             set_versions(connection, {each: {"thumbnail": None} for each in batch})
     if changed:
         with store.write() as connection:
-            checks = [{"folder": name, "modified": now[name]} for name in changed]
-            connection.execute(insert(thumbnail_checks).prefix_with("OR REPLACE"), checks)
+            _note_checks(connection, changed)
 
 
 def doubt_thumbnails(connection: Connection, hashes: Iterable[bytes]) -> None:
     """Have these pictures' folders checked, even if they are deleted before the next look at them."""
-    if checks := [{"folder": name, "modified": _UNCHECKED} for name in {each[:1].hex() for each in hashes}]:
-        connection.execute(insert(thumbnail_checks).prefix_with("OR REPLACE"), checks)
+    _note_checks(connection, {each[:1].hex(): _UNCHECKED for each in hashes})
+
+
+def _note_checks(connection: Connection, modified: dict[str, int]) -> None:
+    if modified:
+        connection.exec_driver_sql(
+            "INSERT OR REPLACE INTO thumbnail_checks VALUES (?, ?)", [*modified.items()]
+        )
 
 
 def _modified(store: Store, name: str) -> int:
@@ -64,13 +73,10 @@ def _modified(store: Store, name: str) -> int:
         return _ABSENT
 
 
-def _lost_from(store: Store, name: str) -> list[int]:
+def _lost_from(store: Store, connection: Connection, name: str) -> list[int]:
     whole = set()
     with suppress(FileNotFoundError), os.scandir(store.folder / THUMBNAILS / name) as entries:
         whole = {entry.name.partition(".")[0] for entry in entries if entry.stat().st_size}
     first = bytes.fromhex(name)
-    query = select(pictures.c.id, pictures.c.hash).where(
-        pictures.c.hash.between(first, first + b"\xff" * 64), having_version("thumbnail")
-    )
-    with store.read() as connection:
-        return [each for each, picture_hash in connection.execute(query) if picture_hash.hex() not in whole]
+    drawn = connection.execute(_DRAWN, {"first": first, "last": first + b"\xff" * 64})
+    return [each for each, picture_hash in drawn if picture_hash.hex() not in whole]

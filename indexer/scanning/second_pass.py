@@ -13,6 +13,7 @@ from db.folders import Place
 from db.outcomes import RETRY, Failure, Waiting
 from db.progress import Phase, Progress, take_hurried
 from db.queue import Due
+from db.stamps import file_size
 from db.store import Store
 from detector.steps import Device, Plan
 from indexer.scanning.executor import Executor, Lost, Tell
@@ -24,6 +25,7 @@ from indexer.scanning.writer import Writer
 
 _AHEAD = 3  # One at work, one being read from the disk, and one to spare while a batch is written.
 _PAGE = 200
+BATCH_BYTES = 512 * 2**20  # A worker holds all of a batch's files, so larger ones go singly.
 _UNWRITTEN = 5000  # More pictures than are ever on their way to the index.
 
 Chosen = Sequence[int] | None
@@ -147,7 +149,9 @@ def _tasks(
     """The pictures of a batch carry the same versions, and so need the same steps."""
     for number, alike in groupby(waiting, key=lambda each: each.versions_id):
         while batch := tuple(islice(alike, size)):
-            yield AnalyseFiles(batch, sets[number], method)
+            fits = sum(file_size(each.stamp) for each in batch) <= BATCH_BYTES
+            for some in [batch] if fits else zip(batch):
+                yield AnalyseFiles(some, sets[number], method)
 
 
 def _outcomes(executor: Executor, tasks: Iterable[AnalyseFiles]) -> Iterator[tuple[Waiting, Outcome]]:

@@ -16,7 +16,7 @@ from detector import Detector, Findings
 from detector.decoding import HEAD, holds_picture, identify
 from detector.errors import DeviceUnavailable, ModelsUnavailable, UnreadablePicture
 from detector.record import from_json
-from detector.steps import Device, Plan
+from detector.steps import Device, Plan, Strength
 from detector.thumbnail import THUMBNAIL_VERSION, thumbnail
 from indexer.scanning.disk import read_head, read_whole
 from indexer.scanning.executor import Tell
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 MAX_FILE_BYTES = 2 * 2**30
 MAX_SIDECAR_BYTES = 64 * 2**20
 _FETCHED_BYTES = 64 * 2**20  # Of one task's files. Any more are read when their turn comes.
+_QUICK_BATCH = 4  # The network empties the processor's caches, so the short steps around it gain from a run.
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,8 @@ class Method:
     def prepare(self, tell: Tell | None = None) -> int:
         """Fetch the networks and try the device; returns how many pictures it wants at a time."""
         _detector(self).prepare(tell)
-        return _detector(self).hardware.batch
+        least = _QUICK_BATCH if self.plan.strength is Strength.QUICK else 1
+        return max(least, _detector(self).hardware.batch)
 
 
 @lru_cache(maxsize=1)

@@ -202,6 +202,24 @@ def test_batches_give_the_records_of_single_pictures_whatever_befalls_one_of_the
     assert (summary.analysed, summary.unreadable, records(photos)) == (6, singly[0].unreadable, singly[1])
 
 
+@pytest.mark.parametrize(("room", "sizes"), [(10**6, [3, 1]), (100, [1, 1, 1, 1])])
+def test_large_files_are_not_held_together(photos, monkeypatch, room, sizes):
+    sent = []
+
+    class Noting(Blind):
+        prepare = InThrees.prepare
+
+        def map(self, tasks, **settings):
+            for task, outcome in super().map(tasks, **settings):
+                sent.extend([len(outcome)] if isinstance(task, AnalyseFiles) else [])
+                yield task, outcome
+
+    monkeypatch.setattr("indexer.scanning.second_pass.BATCH_BYTES", room)
+    photos.add("a.jpg", "b.jpg", "c.jpg", "d.jpg")
+    photos.scan(engine="neural", executor=Noting(photos.executor))
+    assert sent == sizes
+
+
 def test_a_missing_gpu_is_reported_before_an_index_is_made(photos):
     if Detector().hardware.half:
         pytest.skip("This machine has a GPU.")
