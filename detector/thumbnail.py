@@ -2,14 +2,24 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+    from detector.decoding import Decoded
+    from detector.findings import Findings
+
 THUMBNAIL_VERSION = "jpeg400/2"
 THUMBNAIL_SIDE = 400
 _QUALITY = 80
+
+
+def with_thumbnail(found: Findings, decoded: Decoded) -> tuple[Findings, bytes]:
+    """The findings with the thumbnail among their versions, and the file's picture turned as they say."""
+    versions = {**found.versions, "thumbnail": THUMBNAIL_VERSION}
+    return replace(found, versions=versions), thumbnail(decoded.turned(found.turned).image)
 
 
 def thumbnail(image: Image) -> bytes:

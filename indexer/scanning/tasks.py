@@ -17,7 +17,7 @@ from detector.decoding import HEAD, holds_picture, identify
 from detector.errors import DeviceUnavailable, ModelsUnavailable, UnreadablePicture
 from detector.record import from_json
 from detector.steps import Device, Plan, Strength
-from detector.thumbnail import THUMBNAIL_VERSION, thumbnail
+from detector.thumbnail import THUMBNAIL_VERSION, with_thumbnail
 from indexer.scanning.disk import read_head, read_whole
 from indexer.scanning.executor import Tell
 from indexer.scanning.kinds import foreign_format
@@ -207,14 +207,10 @@ class AnalyseFiles:
 def _finish(picture: Waiting, decoded: Decoded, found: Findings | None, *, analysed: bool) -> Analysed:
     from search.storing import as_analysis
 
-    analysis = (
-        as_analysis(picture.picture_id, found) if found and analysed else Analysis(picture.picture_id, {})
-    )
-    if found and not lacks_thumbnail(found.versions):
-        return Analysed(analysis, None)
-    versions = {**analysis.versions, "thumbnail": THUMBNAIL_VERSION}
-    upright = decoded.turned(found.turned if found else 0)
-    return Analysed(replace(analysis, versions=versions), thumbnail(upright.image))
+    assert found  # A picture with no record needs every step.
+    found, jpeg = with_thumbnail(found, decoded) if lacks_thumbnail(found.versions) else (found, None)
+    drawn_only = Analysis(picture.picture_id, {"thumbnail": THUMBNAIL_VERSION})
+    return Analysed(as_analysis(picture.picture_id, found) if analysed else drawn_only, jpeg)
 
 
 def _turn_since(former: Former, data: bytes) -> int | None:
