@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, bindparam, exists, func, insert, or_, select, update
 
 from db import pictures
-from db.description import from_json, to_json
+from db.description import Description, from_json, to_json
 from db.folders import Place, folder_ids
+from db.inferred import completed
 from db.outcomes import RETRY, Failure, Former, Reading, State
 from db.schema import PICTURE_USER_DATA, files, findings, folders, pairs, roots
 from db.schema import pictures as picture_table
+from db.stamps import has_sidecars
 from db.store import Store
 
 
@@ -55,6 +57,18 @@ def cared_for(store: Store, connection: Connection, folder_id: int) -> dict[str,
 def is_cared_for(picture_id: ColumnElement[int]) -> ColumnElement[bool]:
     """`pictures.CARED_FOR`, for asking about a few pictures without listing them all."""
     return or_(*(exists().where(table.c.picture_id == picture_id) for table in PICTURE_USER_DATA))
+
+
+def embedded_fields(connection: Connection, picture_id: int, shown: Description) -> list[str]:
+    """Those fields of a picture's description that are known to come from inside each of its files."""
+    visible = (files.c.picture_id == picture_id) & (files.c.state != "missing")
+    names = {name for name, value in vars(shown).items() if value}
+    for stamp, stored in connection.execute(select(files.c.stamp, files.c.description).where(visible)):
+        if stamp == RETRY or has_sidecars(stamp):  # What was stored mixes their values with the file's.
+            return []
+        own = completed(from_json(stored), ())
+        names = {name for name in names if getattr(own, name) == getattr(shown, name)}
+    return sorted(names)
 
 
 def stored_readings(connection: Connection, root_id: int, paths: Iterable[str]) -> list[Reading]:

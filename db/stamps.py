@@ -20,5 +20,9 @@ def file_size(stamp: str) -> int:
     return int(size) if size.isdigit() else 0
 
 
+def has_sidecars(full: str) -> bool:
+    return full.count(" ") > 1
+
+
 def own_stamp(full: str) -> str:
     return full.partition(" ")[0]

@@ -42,10 +42,19 @@ def describe(
             outdated = source.basis != metadata_digest(data) and not edited_last
         else:
             outdated = bool(edited and source.edited and edited > source.edited)
-        (older if outdated else newer).append(source)
+        if outdated:
+            older.append(_without_copies(source))
+        else:
+            newer.append(source)
     itself = Source(own, lists_keywords=bool(own.keywords) or any(each.lists_keywords for each in inside))
     turn = first(_turn(container, source.orientation) for source in newer if source.orientation)
     return _layered(newer, itself, older, turn)
+
+
+def _without_copies(source: Source) -> Source:
+    """What an export only repeated must not return once it has been deleted from the file."""
+    kept = {name: value for name, value in vars(source.description).items() if name not in source.copied}
+    return source._replace(description=Description(**kept))
 
 
 def _layered(newer: list[Source], itself: Source, older: list[Source], turn: int | None) -> Description:

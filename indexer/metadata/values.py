@@ -34,6 +34,8 @@ class Source(NamedTuple):
     """When the block was last changed."""
     basis: str | None = None
     """In a sidecar that we exported: the digest of the file's own metadata at the time."""
+    copied: Sequence[str] = ()
+    """There too: the fields that only repeated the file's."""
 
 
 def first(values: Iterable[T | None]) -> T | None:

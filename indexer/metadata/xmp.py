@@ -59,6 +59,7 @@ def read(packets: Sequence[bytes]) -> Source:
         orientation=int(orientation) if orientation in list("12345678") else None,
         edited=edited if edited != created else None,  # Some editors only copy the camera's.
         basis=xmp.text("indexer:Basis"),
+        copied=(xmp.text("indexer:Copied") or "").split(),
     )
 
 

@@ -99,6 +99,15 @@ def test_an_edit_of_the_file_wins_over_an_earlier_export():
     assert [describe(after, [edited], later=later).rating for later in ([], [edited])] == [4, 1]
 
 
+def test_what_was_deleted_from_the_file_does_not_return_from_an_export():
+    before, after = jpeg(packet=xmp(bag("dc:description", "Ann at home"))), jpeg(packet=xmp())
+    ours = f'xmlns:indexer="urn:people-indexer:1.0" indexer:Basis="{metadata_digest(before)}"'
+    values = bag("dc:description", "Ann at home") + bag("dc:title", "From a catalogue")
+    export = xmp(values, f'{ours} indexer:Copied="caption"')
+    assert describe(before, [export]) == Description("From a catalogue", "Ann at home")
+    assert describe(after, [export]) == Description("From a catalogue")
+
+
 @pytest.mark.parametrize(("year", "rating"), [(2019, 1), (2021, 4)])
 def test_where_both_say_when_they_were_edited_the_later_wins(year, rating):
     data = jpeg(packet=xmp(attributes=f'xmp:Rating="4" xmp:MetadataDate="{year}-01-01"'))
