@@ -10,7 +10,7 @@ from search import Index
 from web import pages, pictures, sharing
 from web.access import protect
 from web.api import downloads, examples, records, searching, status, userdata
-from web.arguments import refuse_unknown_arguments
+from web.arguments import with_arguments
 from web.failures import explain_failures
 from web.state import State
 
@@ -20,22 +20,24 @@ MAX_UPLOAD_BYTES = 64_000_000
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
-def create_app(index: Index, *, token: str, host: str) -> Flask:
+def create_app(index: Index, *, token: str, host: str, models: Path | None = None) -> Flask:
     for suffix, kind in _TYPES.items():
         mimetypes.add_type(kind, suffix)
     app = Flask("web", static_url_path=f"/static/{_static_version()}")
     app.config["SEND_FILE_MAX_AGE_DEFAULT"] = 365 * 24 * 3600
     app.config["MAX_CONTENT_LENGTH"] = MAX_UPLOAD_BYTES
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
-    app.extensions["indexer"] = State(index)
+    app.extensions["indexer"] = State(index, models)
     protect(app, token=token, host=host)
-    app.before_request(refuse_unknown_arguments)
     explain_failures(app)
-    app.register_blueprint(pages.routes)
     app.register_blueprint(pictures.routes)
-    app.register_blueprint(sharing.visits)
     for part in (searching, records, examples, userdata, downloads, sharing, status):
         app.register_blueprint(part.routes, url_prefix="/api")
+    app.register_blueprint(pages.routes)
+    app.register_blueprint(sharing.visits)
+    for rule in app.url_map.iter_rules():
+        if rule.rule.startswith(("/api/", "/pictures/")):  # Pages are lenient: links to them gather extras.
+            app.view_functions[rule.endpoint] = with_arguments(app.view_functions[rule.endpoint])
     return app
 
 

@@ -3,12 +3,13 @@
 from flask import Blueprint, redirect, render_template, request
 from werkzeug import Response
 
+from db.roots import all_roots
 from db.userdata import MAX_NAME_LENGTH
 from detector.skeleton import BONES, JOINTS
 from search.export import FORMATS
 from search.facets import term_for
 from search.query.fields import FIELDS
-from web.api.status import is_first_run
+from web.state import state
 
 EXAMPLES = (
     "pictures with people",
@@ -29,8 +30,9 @@ def _shared() -> dict[str, object]:
 
 @routes.get("/")
 def search() -> str | Response:
-    if is_first_run():
-        return redirect("/add")
+    with state().index.store.read() as connection:
+        if not all_roots(connection) and not state().scans.progress():
+            return redirect("/add")
     return render_template("search.html", examples=EXAMPLES, formats=FORMATS, max_name_length=MAX_NAME_LENGTH)
 
 

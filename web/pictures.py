@@ -4,7 +4,7 @@ import io
 import os
 import threading
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from flask import Blueprint, request, send_file
 from werkzeug import Response
@@ -12,14 +12,15 @@ from werkzeug.exceptions import NotFound
 
 from detector.errors import UnreadablePicture
 from search import Picture
-from web.arguments import RESULTS, choice, requested_picture, takes
+from web.arguments import Asked
 from web.state import state
 from web.zipping import portable_name
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-SIDES = {"medium": 1024, "large": 2048, "full": 8192}
+Size = Literal["medium", "large", "full"]
+_SIDES = {"medium": 1024, "large": 2048, "full": 8192}
 _THUMBNAIL_SIDE = 512
 
 routes = Blueprint("pictures", __name__, url_prefix="/pictures/<int:picture_id>")
@@ -29,7 +30,6 @@ _decoders = threading.BoundedSemaphore(2)
 
 
 @routes.get("/thumbnail")
-@takes()
 def thumbnail(picture_id: int) -> Response:
     """Until the scan has made one, it is made for the occasion."""
     picture = state().index.picture(picture_id)
@@ -40,18 +40,15 @@ def thumbnail(picture_id: int) -> Response:
 
 
 @routes.get("/preview")
-@takes("size")
-def preview(picture_id: int) -> Response:
+def preview(picture_id: int, *, size: Size = "large") -> Response:
     """Any format as an upright sRGB JPEG, which every browser shows alike."""
-    side = SIDES[choice("size", SIDES, "large")]
-    return _jpeg(_render(state().index.picture(picture_id), side))
+    return _jpeg(_render(state().index.picture(picture_id), _SIDES[size]))
 
 
 @routes.get("/original")
-@takes(*RESULTS)
-def original(picture_id: int) -> Response:
+def original(picture_id: int, *, asked: Asked) -> Response:
     try:
-        path, data = requested_picture(picture_id).open()
+        path, data = asked.picture(picture_id).open()
     except UnreadablePicture as error:
         raise NotFound(f"The picture cannot be handed out: {error}.") from error
     name = portable_name(os.path.basename(path))

@@ -19,7 +19,6 @@ from search import Index
 from web import DEFAULT_HOST, DEFAULT_PORT
 from web.access import read_token, ticket
 from web.app import MAX_UPLOAD_BYTES, create_app
-from web.scans import Scans
 
 # A browser keeps six connections busy, and a download holds a thread for as long as it lasts.
 _THREADS = 12
@@ -39,8 +38,7 @@ class Site:
     ) -> None:
         self.index = Index(index, models=models, outside_files=False)
         self.token = read_token(self.index.store.folder)
-        app = self._app = create_app(self.index, token=self.token, host=host)
-        self._scans = app.extensions["scans"] = Scans(self.index.store, models)
+        self._app = create_app(self.index, token=self.token, host=host, models=models)
         listener = _listen(host, port)
         self.origin = f"http://{_link_host(host)}:{listener.getsockname()[1]}"
         self.url = f"{self.origin}/?token={self.token}"
@@ -49,7 +47,7 @@ class Site:
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         self._channels: dict[int, Any] = {}
         self._server: Any = create_server(
-            app,
+            self._app,
             map=self._channels,
             sockets=[listener],
             threads=_THREADS,
@@ -87,7 +85,7 @@ class Site:
             self._server.run()
         finally:
             self._closing.set()
-            self._scans.close()
+            self._app.extensions["indexer"].scans.close()
             wasyncore.close_all(self._channels)
 
     def wait(self) -> None:

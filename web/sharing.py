@@ -14,7 +14,7 @@ from db import shares
 from detector.record import Json
 from web import pictures
 from web.access import is_loopback, style_nonce
-from web.arguments import Body, body, takes, whole_number
+from web.arguments import with_arguments
 from web.state import state
 
 _PAGE = 120
@@ -25,16 +25,7 @@ routes = Blueprint("shares", __name__)
 visits = Blueprint("shared", __name__, url_prefix="/shared/<token>")
 
 
-class NewShare(Body):
-    name: str
-
-
-class OldShare(Body):
-    id: str
-
-
 @routes.get("/shares")
-@takes()
 def list_shares() -> Json:
     with state().index.store.read() as connection:
         listed = [share._asdict() for share in shares.list_shares(connection)]
@@ -42,25 +33,24 @@ def list_shares() -> Json:
 
 
 @routes.post("/shares")
-def add() -> Json:
-    typed, index = body(NewShare).name, state().index
-    name = next((each for each in index.sets() if each.casefold() == typed.casefold()), None)
+def add(*, name: str) -> Json:
+    index = state().index
+    stored = next((each for each in index.sets() if each.casefold() == name.casefold()), None)
     with index.store.write() as connection:
-        share, token = shares.add_share(connection, name or abort(404, f"There is no set “{typed}”."))
+        share, token = shares.add_share(connection, stored or abort(404, f"There is no set “{name}”."))
     return share._asdict() | {"url": _origin() + url_for("shared.gallery", token=token)}
 
 
 @routes.delete("/shares")
-def revoke() -> Json:
-    share_id = body(OldShare).id
+def revoke(*, id: str) -> Json:
     with state().index.store.write() as connection:
-        return {} if shares.revoke_share(connection, share_id) else abort(404, "There is no such link.")
+        return {} if shares.revoke_share(connection, id) else abort(404, "There is no such link.")
 
 
 @visits.get("/")
 def gallery(token: str) -> str:
     name, ids = _shown(token)
-    start = whole_number("from", 0, _MOST)
+    start = max(request.args.get("from", 0, int), 0)
     return render_template("shared.html", name=name, ids=ids, start=start, size=_PAGE, nonce=style_nonce())
 
 
@@ -72,10 +62,13 @@ def one(token: str, picture_id: int) -> str:
 
 
 @visits.get(f"/<int(max={_MOST}):picture_id>/<any(thumbnail, preview):kind>")
-def pixels(token: str, picture_id: int, kind: str) -> Response:
+@with_arguments
+def pixels(token: str, picture_id: int, kind: str, *, size: pictures.Size = "large") -> Response:
     _shown(token, picture_id)
     try:
-        return pictures.preview(picture_id) if kind == "preview" else pictures.thumbnail(picture_id)
+        return (
+            pictures.preview(picture_id, size=size) if kind == "preview" else pictures.thumbnail(picture_id)
+        )
     except NotFound:  # Its drive is away. The cause is the owner's business.
         return pictures.thumbnail(picture_id)
 

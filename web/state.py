@@ -1,14 +1,16 @@
-"""What the requests of one site share: the index, and recent results."""
+"""What the requests of one site share: the index, its scans, and recent results."""
 
 import secrets
 import threading
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 from cachetools import LRUCache
 from flask import current_app
 
 from search import Index, Results
+from web.scans import Scans
 
 # Results hold on to the index's columns as they were, some 80 bytes a picture, and during a scan each has
 # columns of its own. So they are kept by the size of the index.
@@ -32,8 +34,9 @@ class Snapshot:
 
 
 class State:
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: Index, models: Path | None) -> None:
         self.index = index
+        self.scans = Scans(index.store, models)
         self._snapshots: LRUCache[str, Snapshot] = LRUCache(_PICTURES_KEPT, _weight)
         self._lock = threading.Lock()
 
@@ -43,9 +46,9 @@ class State:
             self._snapshots[snapshot.name] = snapshot
         return snapshot
 
-    def recall(self, name: str) -> Snapshot | None:
+    def recall(self, name: str | None) -> Snapshot | None:
         with self._lock:
-            return self._snapshots.get(name)
+            return self._snapshots.get(name or "")
 
 
 def state() -> State:
@@ -55,4 +58,4 @@ def state() -> State:
 
 def _weight(snapshot: Snapshot) -> int:
     least, most = _PICTURES_KEPT // _MOST_SNAPSHOTS, _PICTURES_KEPT // _FEWEST_SNAPSHOTS
-    return min(max(snapshot.results.index_size, least), most)
+    return min(max(snapshot.results.scope.size, least), most)

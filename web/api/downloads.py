@@ -7,26 +7,21 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import CancelledError
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import get_args
 
-import msgspec
 from cachetools import LRUCache
-from flask import Blueprint, abort, request
+from flask import Blueprint, abort
 from werkzeug import Response
 from werkzeug.wsgi import FileWrapper
 
 from detector.errors import UnreadablePicture
-from detector.findings import Box
 from detector.record import Json
 from search import Results
 from search.export import ExportError, Options, Outcome, export, format_for
 from search.export.outcome import Cover, LeftOut
 from web.access import key_for
-from web.arguments import RESULTS, Body, Chosen, body, choice, requested_picture, requested_snapshot, takes
-from web.state import state
+from web.arguments import Asked, Chosen
 from web.zipping import Member, portable_name, zipped
 
-_OPTIONS = ("split", "keep_metadata", "strip_metadata", "cover")
 _MOST_LISTED = 200
 
 routes = Blueprint("downloads", __name__)
@@ -36,6 +31,8 @@ class Export:
     """One export, from its start to the end of its download."""
 
     def __init__(self, results: Results, name: str, options: Options) -> None:
+        if options.link:
+            abort(400, "A download cannot hold links.")
         self._results, self._name, self._options = results, name, options
         self._format = format_for(name, options)
         self._folder = TemporaryDirectory(prefix="indexer-")  # Goes with this object, if not before.
@@ -116,35 +113,21 @@ _exports: LRUCache[str, Export] = LRUCache(16)
 _lock = threading.Lock()
 
 
-class Order(Chosen, kw_only=True):
-    format: str
-    split: float | None = None
-    keep_metadata: bool = False
-    strip_metadata: bool = False
-    cover: Cover | None = None
+@routes.get("/download")
+def download(*, asked: Asked, options: Options) -> Response:
+    return export_at_once(asked=asked, format="files", options=options)
 
 
-@routes.get("/download", defaults={"name": "files"})
-@routes.get("/export", defaults={"name": None})
-@takes(*RESULTS, "format", *_OPTIONS)
-def export_at_once(name: str | None) -> Response:
-    try:
-        options = msgspec.convert(
-            {k: v for k, v in request.args.items() if k in _OPTIONS}, Options, strict=False
-        )
-    except msgspec.ValidationError as error:
-        abort(400, f"{error}.")
-    made = Export(requested_snapshot().results, name or request.args.get("format", ""), options)
+@routes.get("/export")
+def export_at_once(*, asked: Asked, format: str, options: Options) -> Response:
+    made = Export(asked.results(), format, options)
     made.make()
     return made.response()
 
 
 @routes.post("/exports")
-def begin() -> Json:
-    order, name = body(Order), secrets.token_hex(8)
-    made = Export(
-        order.pictures(), order.format, Options(**{each: getattr(order, each) for each in _OPTIONS})
-    )
+def begin(*, chosen: Chosen, format: str, options: Options) -> Json:
+    made, name = Export(chosen.pictures(), format, options), secrets.token_hex(8)
     with _lock:
         _exports[name] = made
     threading.Thread(target=made.make_unattended, name="export", daemon=True).start()
@@ -174,30 +157,18 @@ def cancel(name: str) -> Json:
     return {}
 
 
-class Marks(Body):
-    added: tuple[Box, ...] = ()
-    lifted: tuple[Box, ...] = ()
-
-
 @routes.get("/pictures/<int:picture_id>/covers")
-@takes(*RESULTS, "cover")
-def covers(picture_id: int) -> Json:
+def covers(picture_id: int, *, asked: Asked, cover: Cover = "heads") -> Json:
     """The copy is made and dropped, so that what is shown is what an export paints."""
     from search.export.anonymised import anonymised
 
-    picture = requested_picture(picture_id)
+    picture = asked.picture(picture_id)
     marks: Json = dict(zip(("added", "lifted"), picture.covers, strict=True))
     try:
-        copy = anonymised(picture, choice("cover", get_args(Cover), "heads"))
+        copy = anonymised(picture, cover)
     except (LeftOut, UnreadablePicture) as cause:
         return marks | {"covers": [], "held_back": str(cause)}
     return marks | {"covers": copy.covers.tolist(), "held_back": copy.held_back}
-
-
-@routes.post("/pictures/<int:picture_id>/covers")
-def mark_covers(picture_id: int) -> Json:
-    marks = body(Marks)
-    return {"change": state().index.mark_covers(picture_id, marks.added, marks.lifted).id}
 
 
 def _begun(name: str) -> Export:

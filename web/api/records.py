@@ -1,9 +1,10 @@
 """One picture, with the searches that start from it."""
 
 import os
+from functools import partial
 from typing import cast, get_args
 
-from flask import Blueprint
+from flask import Blueprint, abort
 
 from db.progress import hurry
 from detector.findings import Person
@@ -13,7 +14,7 @@ from search import Picture
 from search.facets import term_for
 from search.query.fields import FIELDS
 from web.access import key_for
-from web.arguments import RESULTS, choice, requested_picture, takes
+from web.arguments import Asked
 from web.pictures import pixels
 from web.state import state
 
@@ -21,9 +22,8 @@ routes = Blueprint("records", __name__)
 
 
 @routes.get("/pictures/<int:picture_id>")
-@takes(*RESULTS)
-def picture(picture_id: int) -> Json:
-    found = requested_picture(picture_id)
+def picture(picture_id: int, *, asked: Asked) -> Json:
+    found = asked.picture(picture_id)
     hurry(state().index.store, [found.id])
     return {
         "picture": found.record(),
@@ -37,13 +37,15 @@ def picture(picture_id: int) -> Json:
 
 
 @routes.get("/pictures/<int:picture_id>/overlay")
-@takes("layer")
-def overlay(picture_id: int) -> Json:
+def overlay(picture_id: int, *, layer: str) -> Json:
     from detector import Detector
     from detector.overlays import Layer
 
-    layer, found = cast(Layer, choice("layer", get_args(Layer))), state().index.picture(picture_id)
-    return {"regions": Detector().overlay(layer, found.findings, lambda: pixels(found, or_thumbnail=True))}
+    if layer not in get_args(Layer):
+        abort(400, f"“layer” is one of: {', '.join(get_args(Layer))}.")
+    found = state().index.picture(picture_id)
+    image = partial(pixels, found, or_thumbnail=True)
+    return {"regions": Detector().overlay(cast(Layer, layer), found.findings, image)}
 
 
 def cache_key(picture: Picture) -> str:

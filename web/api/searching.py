@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
+from dataclasses import dataclass
 from functools import cache, wraps
-from typing import TypeVar
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
-from flask import Blueprint, request
+from flask import Blueprint
 from werkzeug import Response
 
 from db.progress import hurry
@@ -18,15 +19,11 @@ from search import Picture, Results
 from search.caches.columns import MONTH
 from search.facets import FacetValue
 from web.api.records import cache_key
-from web.arguments import RESULTS, Chosen, body, flag, requested_snapshot, takes, whole_number
+from web.arguments import Asked, Chosen, Whole
 from web.state import Snapshot, state
 
-MAX_PAGE = 1000
-_MAX_POSITION = 10**12
+_PageSize = Annotated[int, msgspec.Meta(ge=0, le=1000)]
 _HURRIED = 300
-_TILES = (*RESULTS, "stacks")
-
-_Answer = TypeVar("_Answer")
 
 routes = Blueprint("searching", __name__)
 
@@ -34,20 +31,27 @@ routes = Blueprint("searching", __name__)
 _searchers = ThreadPoolExecutor(2, "search")
 
 
-def _in_turn(view: Callable[[], _Answer]) -> Callable[[], _Answer]:
+def _in_turn(view: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(view)
-    def queued() -> _Answer:
-        return _searchers.submit(copy_context().run, view).result()
+    def queued(**arguments: object) -> Any:
+        return _searchers.submit(copy_context().run, view, **arguments).result()
 
     return queued
 
 
+@dataclass
+class _Tiles(Asked):
+    stacks: bool = False
+
+    def shown(self) -> tuple[Snapshot, Results]:
+        snapshot = self.kept()
+        return snapshot, snapshot.folded if self.stacks else snapshot.results
+
+
 @routes.get("/search")
-@takes(*_TILES, "offset", "limit")
 @_in_turn
-def search() -> Response:
-    offset, limit = whole_number("offset", 0, _MAX_POSITION), whole_number("limit", 100, MAX_PAGE)
-    snapshot, tiles = _requested_tiles()
+def search(*, asked: _Tiles, offset: Whole = 0, limit: _PageSize = 100) -> Response:
+    snapshot, tiles = asked.shown()
     results, pictures = snapshot.results, list(tiles[offset : offset + limit])
     hurry(results.store, tiles[offset : offset + max(limit, _HURRIED)].ids.tolist())
     page = {
@@ -67,35 +71,30 @@ def search() -> Response:
 
 
 @routes.get("/ids")
-@takes(*_TILES, "offset", "limit", "frames")
 @_in_turn
-def ids() -> Json:
-    offset = whole_number("offset", 0, _MAX_POSITION)
-    limit = whole_number("limit", _MAX_POSITION, _MAX_POSITION)
-    snapshot, tiles = _requested_tiles()
+def ids(*, asked: _Tiles, offset: Whole = 0, limit: Whole = 2**62, frames: bool = False) -> Json:
+    snapshot, tiles = asked.shown()
     chosen, whole = tiles[offset : offset + limit], snapshot.results
     found = chosen.ids
-    if flag("frames") and len(tiles) < len(whole):
+    if frames and len(tiles) < len(whole):
         stacks = chosen.column("stack")
         found = whole.ids[np.isin(whole.ids, found) | np.isin(whole.column("stack"), stacks[stacks > 0])]
     return {**_heading(snapshot, tiles), "ids": found.tolist()}
 
 
 @routes.get("/position")
-@takes(*_TILES, "picture")
 @_in_turn
-def position() -> Json:
-    snapshot, tiles = _requested_tiles()
-    places = np.flatnonzero(tiles.ids == whole_number("picture", 0, _MAX_POSITION))
+def position(*, asked: _Tiles, picture: Whole = 0) -> Json:
+    snapshot, tiles = asked.shown()
+    places = np.flatnonzero(tiles.ids == picture)
     return {**_heading(snapshot, tiles), "position": int(places[0]) if len(places) else None}
 
 
 @routes.get("/months")
-@takes(*_TILES)
 @_in_turn
-def months() -> Json:
+def months(*, asked: _Tiles) -> Json:
     """Where each month begins, if the results are in order of date."""
-    snapshot, tiles = _requested_tiles()
+    snapshot, tiles = asked.shown()
 
     def starts(some: Results) -> list[Json]:
         taken = some.column("taken_from") // MONTH
@@ -111,10 +110,9 @@ def months() -> Json:
 
 
 @routes.get("/facets")
-@takes(*RESULTS)
 @_in_turn
-def facets() -> Json:
-    snapshot = requested_snapshot()
+def facets(*, asked: Asked) -> Json:
+    snapshot = asked.kept()
     results = snapshot.results
     return {
         **_heading(snapshot, results),
@@ -126,18 +124,16 @@ def facets() -> Json:
 
 
 @routes.get("/complete")
-@takes("q")
 @_in_turn
-def complete() -> Json:
-    return {"completions": state().index.complete(request.args.get("q", ""))}
+def complete(*, q: str = "") -> Json:
+    return {"completions": state().index.complete(q)}
 
 
 @routes.get("/pose")
-@takes(*RESULTS)
 @_in_turn
-def pose() -> Json:
+def pose(*, asked: Asked) -> Json:
     """A query taken apart for the pose editor, which puts its own term after the rest."""
-    results = requested_snapshot().results
+    results = asked.results()
     part = next((part for part in results.parts if part.term.startswith("pose-like:")), None)
     if part is None or results.pose is None:
         return {"joints": None, "mirror": True, "rest": results.narrowed("").strip()}
@@ -146,14 +142,9 @@ def pose() -> Json:
 
 
 @routes.post("/selections")
-def add_selection() -> Json:
-    snapshot = state().keep(body(Chosen).pictures())
+def add_selection(*, chosen: Chosen) -> Json:
+    snapshot = state().keep(chosen.pictures())
     return _heading(snapshot, snapshot.results)
-
-
-def _requested_tiles() -> tuple[Snapshot, Results]:
-    snapshot = requested_snapshot()
-    return snapshot, snapshot.folded if flag("stacks") else snapshot.results
 
 
 def _heading(snapshot: Snapshot, results: Results) -> Json:

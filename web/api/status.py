@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import psutil
-from flask import Blueprint, abort, current_app, request
+from flask import Blueprint, abort, request
 from platformdirs import user_pictures_path
 
 from db import progress, purge
@@ -16,8 +16,7 @@ from db.roots import all_roots, true_path
 from detector.record import Json
 from search.status import read_status
 from web.access import is_loopback
-from web.arguments import Body, body, takes, whole_number
-from web.scans import Scans
+from web.arguments import Whole
 from web.state import state
 
 routes = Blueprint("status", __name__)
@@ -25,27 +24,14 @@ routes = Blueprint("status", __name__)
 _MOUNTS = ("/Volumes/", "/media/", "/run/media/", "/mnt/")
 
 
-class _Scan(Body):
-    """With neither, all folders are scanned again."""
-
-    folder: str | None = None
-    root: int | None = None
-
-
-class _Forget(Body):
-    root: int
-    sure: bool = False
-
-
 @routes.get("/status")
-@takes("limit")
-def status() -> Json:
-    return asdict(read_status(state().index, limit=whole_number("limit", 200, 10**9)))
+def status(*, limit: Whole = 200) -> Json:
+    return asdict(read_status(state().index, limit=limit))
 
 
 @routes.get("/progress")
 def scan_progress() -> Json:
-    scan, last = scans().progress(), scans().last
+    scan, last = state().scans.progress(), state().scans.last
     return {
         "revision": state().index.revision(),
         "scan": scan and asdict(scan),
@@ -54,12 +40,11 @@ def scan_progress() -> Json:
 
 
 @routes.get("/folders")
-@takes("path")
-def browse() -> Json:
+def browse(*, path: str = "") -> Json:
     from detector.networks.models import download_megabytes
 
     places = _places()
-    folder = _folder(request.args.get("path") or places[0])
+    folder = _folder(path or places[0])
     try:
         with os.scandir(folder) as entries:
             inside = sorted((each.name for each in entries if _is_listed(each)), key=str.casefold)
@@ -70,46 +55,35 @@ def browse() -> Json:
         "parent": None if (parent := os.path.dirname(folder)) == folder else parent,
         "folders": [{"name": name, "path": os.path.join(folder, name)} for name in inside],
         "places": places,
-        "download_megabytes": download_megabytes(scans().models),
+        "download_megabytes": download_megabytes(state().scans.models),
     }
 
 
 @routes.post("/scan")
-def start_scan() -> Json:
-    form = body(_Scan)
-    folders = [] if form.folder is None else [_folder(form.folder)]
-    folders += [] if form.root is None else [_root(form.root).root]
-    if not scans().start(folders):
+def start_scan(*, folder: str | None = None, root: int | None = None) -> Json:
+    """With neither, all folders are scanned again."""
+    folders = [] if folder is None else [_folder(folder)]
+    folders += [] if root is None else [_root(root).root]
+    if not state().scans.start(folders):
         abort(409, "A scan is running. Wait for it to end, or stop it.")
     return {}
 
 
 @routes.delete("/scan")
 def stop_scan() -> Json:
-    scans().stop()
+    state().scans.stop()
     return {}
 
 
 @routes.post("/forget")
-def forget() -> Json:
+def forget(*, root: int, sure: bool = False) -> Json:
     """Unless the caller is `sure`, it only says how many pictures would lose the user's own data."""
-    form, store = body(_Forget), state().index.store
-    places = [_root(form.root)]
-    if not form.sure:
+    store, places = state().index.store, [_root(root)]
+    if not sure:
         with store.read() as connection:
             return {"at_stake": purge.count_at_stake(connection, places, only_missing=False)}
     with progress.hold(store, "forgetting"):
         return asdict(purge.purge(store, places, only_missing=False))
-
-
-def scans() -> Scans:
-    own: Scans = current_app.extensions.setdefault("scans", Scans(state().index.store, None))
-    return own
-
-
-def is_first_run() -> bool:
-    with state().index.store.read() as connection:
-        return not all_roots(connection) and not scans().progress()
 
 
 def _root(root_id: int) -> Place:

@@ -1,124 +1,75 @@
 """The user's own data. Each write answers with a `change` that /api/undo takes."""
 
+import msgspec
 from flask import Blueprint, abort, request
 
 from db.history import Change
+from detector.findings import Box
 from detector.record import Json
 from search.facets import term_for
-from web.arguments import Body, Chosen, Id, body
+from web.arguments import Chosen, Whole
 from web.state import state
 
 routes = Blueprint("userdata", __name__)
 
-_Box = tuple[float, float, float, float]
 
-
-class _Correction(Body):
-    id: Id
+class _Correction(msgspec.Struct, forbid_unknown_fields=True):
+    id: Whole
     count: int | None
 
 
-class _Corrections(Body):
-    corrections: list[_Correction]
-    overwrite: bool = True
-
-
-class _Checks(Chosen):
-    done: bool = True
-
-
-class _Tags(Chosen):
-    add: tuple[str, ...] = ()
-    remove: tuple[str, ...] = ()
-    rating: int | None = None
-
-
-class _NewPerson(Body):
-    box: _Box | None = None
-    candidate: int | None = None
-
-
-class _Move(Body):
-    box: _Box | None = None
-    joints: dict[str, list[float] | None] | None = None
-
-
-class _Turn(Body):
-    degrees: int
-
-
-class _Named(Body):
-    name: str
-
-
-class _Members(Chosen):
-    name: str
-
-
-class _Search(_Named):
-    query: str
-    sort: str = "best"
-    loose: bool = False
-    overwrite: bool = False
-
-
-class _Lesson(_Named):
-    yes: Chosen | None = None
-    no: Chosen | None = None
-
-
-class _Undo(Body):
-    change: Id | None = None
-
-
 @routes.post("/corrections")
-def correct() -> Json:
-    form, index = body(_Corrections), state().index
-    counts = {each.id: each.count for each in form.corrections}
-    before = index.corrections(counts)
+def correct(*, corrections: list[_Correction], overwrite: bool = True) -> Json:
+    counts = {each.id: each.count for each in corrections}
+    before = state().index.corrections(counts)
     previous = [{"id": picture_id, "count": before.get(picture_id)} for picture_id in counts]
-    return _done(index.correct(counts, overwrite=form.overwrite)) | {"previous": previous}
+    return _done(state().index.correct(counts, overwrite=overwrite)) | {"previous": previous}
 
 
 @routes.post("/checks")
-def check() -> Json:
-    form = body(_Checks)
-    return _done(state().index.check(form.pictures(), form.done))
+def check(*, chosen: Chosen, done: bool = True) -> Json:
+    return _done(state().index.check(chosen.pictures(), done))
 
 
 @routes.post("/tags")
-def tag() -> Json:
-    form = body(_Tags)
-    return _done(state().index.tag(form.pictures(), add=form.add, remove=form.remove, rating=form.rating))
+def tag(
+    *, chosen: Chosen, add: tuple[str, ...] = (), remove: tuple[str, ...] = (), rating: int | None = None
+) -> Json:
+    return _done(state().index.tag(chosen.pictures(), add=add, remove=remove, rating=rating))
 
 
 @routes.post("/pictures/<int:picture_id>/people")
-def add_person(picture_id: int) -> Json:
-    form = body(_NewPerson)
-    if (form.box is None) == (form.candidate is None):
+def add_person(picture_id: int, *, box: Box | None = None, candidate: int | None = None) -> Json:
+    if (box is None) == (candidate is None):
         abort(400, "Give either a “box” or the number of a “candidate”.")
     index = state().index
-    return _done(
-        index.add_person(picture_id, form.box) if form.box else index.accept(picture_id, form.candidate or 0)
-    )
+    return _done(index.add_person(picture_id, box) if box else index.accept(picture_id, candidate or 0))
 
 
 @routes.patch("/pictures/<int:picture_id>/people/<int:number>")
-def move_person(picture_id: int, number: int) -> Json:
-    form = body(_Move)
-    return _done(state().index.move_person(picture_id, number, box=form.box, joints=form.joints))
+def move_person(
+    picture_id: int,
+    number: int,
+    *,
+    box: Box | None = None,
+    joints: dict[str, list[float] | None] | None = None,
+) -> Json:
+    return _done(state().index.move_person(picture_id, number, box=box, joints=joints))
 
 
 @routes.delete("/pictures/<int:picture_id>/people/<int:number>")
 def remove_person(picture_id: int, number: int) -> Json:
-    if request.get_data():
-        body(Body)
     return _done(state().index.remove_person(picture_id, number))
 
 
 @routes.post("/pictures/<int:picture_id>/turn")
-def turn(picture_id: int) -> Json:
-    return _done(state().index.turn(picture_id, body(_Turn).degrees))
+def turn(picture_id: int, *, degrees: int) -> Json:
+    return _done(state().index.turn(picture_id, degrees))
+
+
+@routes.post("/pictures/<int:picture_id>/covers")
+def mark_covers(picture_id: int, *, added: tuple[Box, ...] = (), lifted: tuple[Box, ...] = ()) -> Json:
+    return _done(state().index.mark_covers(picture_id, added, lifted))
 
 
 @routes.get("/sets")
@@ -127,18 +78,16 @@ def list_sets() -> Json:
 
 
 @routes.post("/sets")
-def add_to_set() -> Json:
-    form = body(_Members)
-    pictures = form.pictures() or abort(400, "None of those pictures is in this index.")
-    change = state().index.add_to_set(form.name, pictures)
-    return _done(change) | _link("set", change.name or form.name)
+def add_to_set(*, name: str, chosen: Chosen) -> Json:
+    pictures = chosen.pictures() or abort(400, "None of those pictures is in this index.")
+    change = state().index.add_to_set(name, pictures)
+    return _done(change) | _link("set", change.name or name)
 
 
 @routes.delete("/sets")
-def remove_from_set() -> Json:
-    form = body(_Members)
-    pictures = form.pictures() if len(request.get_json()) > 1 else None  # The name alone deletes the set.
-    return _done(state().index.remove_from_set(form.name, pictures))
+def remove_from_set(*, name: str, chosen: Chosen) -> Json:
+    pictures = chosen.pictures() if len(request.get_json()) > 1 else None  # The name alone deletes the set.
+    return _done(state().index.remove_from_set(name, pictures))
 
 
 @routes.get("/searches")
@@ -147,18 +96,17 @@ def list_searches() -> Json:
 
 
 @routes.post("/searches")
-def save_search() -> Json:
-    form, index = body(_Search), state().index
-    index.explain(form.query)  # Refuses a query that cannot be read.
-    change = index.save_search(
-        form.name, form.query, sort=form.sort, loose=form.loose, overwrite=form.overwrite
-    )
-    return _done(change) | {"query": form.query}
+def save_search(
+    *, name: str, query: str, sort: str = "best", loose: bool = False, overwrite: bool = False
+) -> Json:
+    state().index.explain(query)  # Refuses a query that cannot be read.
+    change = state().index.save_search(name, query, sort=sort, loose=loose, overwrite=overwrite)
+    return _done(change) | {"query": query}
 
 
 @routes.delete("/searches")
-def delete_search() -> Json:
-    return _done(state().index.delete_search(body(_Named).name))
+def delete_search(*, name: str) -> Json:
+    return _done(state().index.delete_search(name))
 
 
 @routes.get("/categories")
@@ -168,21 +116,19 @@ def list_categories() -> Json:
 
 
 @routes.post("/categories")
-def teach() -> Json:
-    form = body(_Lesson)
-    yes, no = (each.pictures() if each else () for each in (form.yes, form.no))
-    change = state().index.teach(form.name, yes=yes, no=no)
-    return _done(change) | _link("taught", change.name or form.name)
+def teach(*, name: str, yes: Chosen | None = None, no: Chosen | None = None) -> Json:
+    change = state().index.teach(name, yes=yes.pictures() if yes else (), no=no.pictures() if no else ())
+    return _done(change) | _link("taught", change.name or name)
 
 
 @routes.delete("/categories")
-def delete_category() -> Json:
-    return _done(state().index.delete_category(body(_Named).name))
+def delete_category(*, name: str) -> Json:
+    return _done(state().index.delete_category(name))
 
 
 @routes.post("/undo")
-def undo() -> Json:
-    return _done(state().index.undo(body(_Undo).change))
+def undo(*, change: Whole | None = None) -> Json:
+    return _done(state().index.undo(change))
 
 
 def _done(change: Change) -> Json:
