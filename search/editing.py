@@ -1,13 +1,11 @@
 """The user's own data, as methods of `Index`. Each change has an `id` that `undo` takes."""
 
-from __future__ import annotations
-
 import json
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TypeVar
 
 import msgspec
 
@@ -23,20 +21,21 @@ from detector.record import rounded
 from detector.skeleton import JOINTS
 from detector.steps import Plan, Strength, given, strength
 from detector.thumbnail import THUMBNAIL_VERSION, thumbnail
+from search.content.examples import Examples
+from search.content.networks import Networks
 from search.loading import load_pictures, unedited
 from search.ordering import SORTS
 from search.picture import Picture
 from search.results import Results
 from search.storing import as_analysis
 
-if TYPE_CHECKING:
-    from search.content.examples import Examples
-    from search.content.networks import Networks
-
 Pictures = str | Results | Iterable[int | Picture]
 """A query, its results, or any pictures or ids."""
 Teachable = Pictures | Iterable[tuple[int, int]]
 """Or single people, each as a picture's id and their number."""
+
+_T = TypeVar("_T")
+_TURN = "turn a picture"
 
 
 class Editing(ABC):
@@ -59,12 +58,10 @@ class Editing(ABC):
         rating: int | None = None,
     ) -> Change:
         """Add and remove keywords. A `rating` is 1 to 5, 0 for no stars, or -1 for rejected."""
-        ids, keywords = (
-            self._ids(pictures),
-            ([each] if isinstance(each, str) else [*each] for each in (add, remove)),
-        )
+        ids = self._ids(pictures)
+        add, remove = ([each] if isinstance(each, str) else [*each] for each in (add, remove))
         with self.store.write() as connection:
-            return userdata.tag(connection, ids, next(keywords), next(keywords), rating)
+            return userdata.tag(connection, ids, add, remove, rating)
 
     def check(self, pictures: Pictures, done: bool = True) -> Change:
         """Mark that their people have been looked over."""
@@ -94,10 +91,8 @@ class Editing(ABC):
 
     def accept(self, picture_id: int, candidate: int) -> Change:
         """Count one of the picture's `candidates`, numbered from 1."""
-        candidates = self.picture(picture_id).candidates
-        if not 0 < candidate <= len(candidates):
-            raise InvalidUserData(f"Picture {picture_id} has no candidate {candidate}.")
-        return self.add_person(picture_id, candidates[candidate - 1].box)
+        picture = self.picture(picture_id)
+        return self.add_person(picture_id, _numbered(picture.candidates, candidate, picture, "candidate").box)
 
     def remove_person(self, picture_id: int, number: int) -> Change:
         return self._edit(self.picture(picture_id), "remove a person", number, lambda m, _: Mark(m.box, True))
@@ -223,7 +218,8 @@ class Editing(ABC):
         for each in self.search(chosen) if isinstance(chosen, str) else chosen:
             whose, number = each if isinstance(each, tuple) else (each, 0)
             picture = whose if isinstance(whose, Picture) else self.picture(whose)
-            people = [_person(picture, n) for n in ([number] if number else picture.matched_people)]
+            numbers = [number] if number else picture.matched_people
+            people = [_numbered(picture.people, n, picture, "person") for n in numbers]
             boxes = [json.dumps(in_shares(person.box, picture.findings)) for person in people]
             found |= {(picture.id, box) for box in boxes or [""]}
         return found
@@ -245,11 +241,9 @@ class Editing(ABC):
         people = [(place, person) for place, entry in enumerate(entries) if (person := shown(*entry))]
         if number is None:
             marks.append(change(Mark(Box(0, 0, 0, 0)), Person(Box(0, 0, 0, 0), 0)))
-        elif 0 < number <= len(people):
-            place, person = people[number - 1]
-            marks[place] = change(marks[place], person)
         else:
-            raise InvalidUserData(f"Picture {picture.id} has no person {number}.")
+            place, person = _numbered(people, number, picture, "person")
+            marks[place] = change(marks[place], person)
         # A typed count stays for as long as it says more than the boxes do.
         boxes = len(people) + (number is None)
         kept = count if count and (count > boxes if number is None else count != boxes) else None
@@ -295,9 +289,6 @@ class Editing(ABC):
             analyses.record_analyses(connection, [as_analysis(picture.id, replace(found, versions=versions))])
 
 
-_TURN = "turn a picture"
-
-
 def _plan(picture: Picture) -> Plan:
     """The analysis that it has had. An index of the classic engine needs no download."""
     engine = Strength.CLASSIC if strength(picture.versions) is Strength.CLASSIC else Strength.NEURAL
@@ -314,10 +305,10 @@ def _stored(edits: Edits) -> str | None:
     return None
 
 
-def _person(picture: Picture, number: int) -> Person:
-    if not 0 < number <= len(picture.people):
-        raise InvalidUserData(f"Picture {picture.id} has no person {number}.")
-    return picture.people[number - 1]
+def _numbered(listed: Sequence[_T], number: int, picture: Picture, noun: str) -> _T:
+    if not 0 < number <= len(listed):
+        raise InvalidUserData(f"Picture {picture.id} has no {noun} {number}.")
+    return listed[number - 1]
 
 
 def _numbers(typed: Sequence[float], count: int, meaning: str) -> list[float]:

@@ -1,6 +1,7 @@
 """What can go wrong in a search. Each message is written for the user."""
 
 import unicodedata
+from dataclasses import dataclass
 
 from db.errors import IndexUnavailable as IndexUnavailable
 from db.errors import InvalidUserData as InvalidUserData
@@ -8,18 +9,15 @@ from db.errors import InvalidUserData as InvalidUserData
 _SHOWN = 60  # Characters either side of the fault.
 
 
+@dataclass(eq=False)
 class QueryError(ValueError):
     """A query cannot be read. `position` and `length` mark the fault; `suggestion` is a whole query."""
 
-    def __init__(
-        self, message: str, query: str, position: int = 0, length: int = 1, suggestion: str | None = None
-    ) -> None:
-        super().__init__(message, query, position, length, suggestion)
-        self.message = message
-        self.query = query
-        self.position = position
-        self.length = length
-        self.suggestion = suggestion
+    message: str
+    query: str
+    position: int = 0
+    length: int = 1
+    suggestion: str | None = None
 
     def __str__(self) -> str:
         start = max(0, self.position - _SHOWN)

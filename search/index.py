@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from db.store import Store
 from search.caches.columns import UNSURE
 from search.caches.registry import Caches
 from search.caches.vectors import EXACT_LIMIT
+from search.completion import Completion, complete
 from search.content.examples import Examples
 from search.content.networks import Networks
 from search.editing import Editing
@@ -33,9 +34,6 @@ from search.reasons import Reason
 from search.results import Results, Search
 from search.scope import Scope
 from search.teaching import category, least_sure
-
-if TYPE_CHECKING:
-    from search.completion import Completion
 
 
 class Index(Editing):
@@ -121,10 +119,8 @@ class Index(Editing):
         """These pictures in this order, without repeats and unknown ids."""
         return Results(Search(self._scope(), Order(np.zeros(0, np.int64)), self._read(""))).of(ids)
 
-    def complete(self, text: str, limit: int = 10) -> "list[Completion]":
+    def complete(self, text: str, limit: int = 10) -> list[Completion]:
         """Ways to finish the last term of a query."""
-        from search.completion import complete
-
         return complete(self._scope(), text, limit)
 
     def add_example(self, data: bytes) -> str:

@@ -136,25 +136,20 @@ class Picture:
 
     def record(self) -> Json:
         """The picture as plain JSON values."""
-        found = _NOT_FOUND | _FIELDS.decode(self.found)
-        own = {
-            name: list(each) if isinstance(each, tuple) else each for name, each in self._own_values().items()
-        }
-        return (
-            own | {"custom": dict(own["custom"])} | msgspec.json.decode(msgspec.json.encode(found), type=Json)
-        )
+        try:
+            return msgspec.json.decode(text := self.record_text(), type=Json)
+        except msgspec.DecodeError:  # It refuses the escapes of a name that is not UTF-8.
+            return dict(json.loads(text))
 
     def record_text(self) -> str:
-        """`record()` as one line of JSON, several times sooner than by way of it."""
-        return json_line(self._own_values() | _NOT_FOUND | _FIELDS.decode(self.found))
-
-    def _own_values(self) -> Json:
-        return {
+        """The record as one line of JSON."""
+        own = {
             **{name: getattr(self, name) for name in ("id", "path", "files", "offline", "unreadable")},
             **{name: value for name, value in vars(self.description).items() if name != "turn"},
             "why": [reason.text for reason in self.why],
             **{name: getattr(self, name) for name in ("corrected", "checked", "stack")},
         }
+        return json_line(own | _NOT_FOUND | _FIELDS.decode(self.found))
 
     def reachable_file(self) -> str:
         """The first of the files that matched that can be read."""
@@ -194,23 +189,22 @@ class Picture:
 
         return decode(self.read(), side or 2 * max(self.width, self.height)).turned(self.turned)
 
-    def image(self, side: int | None = None) -> Image:
-        return self.decoded(side).image
-
-    def draw(self, side: int = 1024) -> Image:
-        """The picture with its findings drawn on it, at most `side` pixels long.
-
-        It is drawn on the thumbnail when the file is out of reach or has changed.
-        """
+    def image(self, side: int | None = None, *, or_thumbnail: bool = False) -> Image:
+        """With `or_thumbnail`, that stands in for a file that is out of reach or has changed."""
         from detector.decoding import decode
-        from detector.drawing import draw
 
         try:
-            image = self.image(side)
+            return self.decoded(side).image
         except UnreadablePicture:
-            if self.thumbnail is None:
-                raise
-            image = decode(self.thumbnail, side).image
+            if or_thumbnail and self.thumbnail and self.thumbnail.exists():
+                return decode(self.thumbnail).image
+            raise
+
+    def draw(self, side: int = 1024) -> Image:
+        """The picture, or else its thumbnail, with its findings drawn on it, at most `side` pixels long."""
+        from detector.drawing import draw
+
+        image = self.image(side, or_thumbnail=True)
         image.thumbnail((side, side))
         return draw(image, self.findings)
 

@@ -15,9 +15,8 @@ from numpy.typing import NDArray
 
 from db.pictures import BATCH
 from db.store import Store
-from db.userdata import list_categories
 from search import notebook
-from search.arrays import Ids, Mask, mask_of
+from search.arrays import Ids, mask_of
 from search.content.poses import Joints
 from search.errors import PictureNotFound, QueryError
 from search.facets import Facet, FacetValue, count_facets
@@ -26,7 +25,6 @@ from search.notes import Note
 from search.ordering import Order, best_frames
 from search.picture import Picture
 from search.query.bodies import bind, joining
-from search.query.fields import term
 from search.query.nodes import EVERYTHING, MatchOptions, Reasons, as_query, only_where
 from search.query.parts import Part, Query
 from search.query.similarity import PoseLike
@@ -96,11 +94,6 @@ class Results(Sequence[Picture]):
     def revision(self) -> int:
         """Of the index, when the search began. It rises whenever a picture is added, changed or purged."""
         return self.scope.stamp.revision + self.scope.stamp.purges
-
-    @property
-    def index_size(self) -> int:
-        """One more than the highest id in the index, when the search began."""
-        return self.scope.size
 
     @property
     def explanation(self) -> str:
@@ -207,13 +200,6 @@ class Results(Sequence[Picture]):
         ids = (search.order.ids if search.frames is None else search.frames) if whole else self.ids
         people = joining(search.query.node, self.scope, search.loose)
         return count_facets(self.scope, ids, people, limit, folded=search.frames is not None)
-
-    def taught(self) -> dict[str, Mask]:
-        """For each taught category, whether it holds each picture of the index, by id."""
-        with self.store.read() as connection:
-            names = list_categories(connection)
-        options = MatchOptions(self.scope.visible, loose=False)
-        return {name: term("taught", name).select(self.scope, options).matched for name in names}
 
     def paths(self) -> Iterator[str]:
         """Each picture's `path`, several times sooner than by way of the picture."""

@@ -8,7 +8,10 @@ from typing import TYPE_CHECKING, Any
 from sqlalchemy import select
 
 from db.schema import set_members
+from db.userdata import list_categories
 from search.loading import catalogue_headings
+from search.query.fields import term
+from search.query.nodes import MatchOptions
 
 if TYPE_CHECKING:
     from search.picture import Picture
@@ -28,12 +31,14 @@ class Groups:
     """The user's sets and taught categories, by picture."""
 
     def __init__(self, results: Results) -> None:
-        self._taught = results.taught()
         self.sets: dict[int, list[str]] = defaultdict(list)
         members = select(set_members.c.picture_id, set_members.c.name).order_by(set_members.c.name)
         with results.store.read() as connection:
             for picture_id, name in connection.execute(members):
                 self.sets[picture_id].append(name)
+            names = list_categories(connection)
+        options = MatchOptions(results.scope.visible, loose=False)
+        self._taught = {name: term("taught", name).select(results.scope, options).matched for name in names}
 
     def taught(self, picture_id: int) -> list[str]:
         return [name for name, fits in self._taught.items() if fits[picture_id]]

@@ -1,12 +1,13 @@
 """Errors as responses: JSON for the API and for pictures, a page for the rest."""
 
-from flask import Flask, current_app, jsonify, make_response, render_template, request
+from flask import Flask, jsonify, make_response, render_template, request
 from werkzeug import Response
-from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, default_exceptions
+from werkzeug.exceptions import HTTPException, default_exceptions
 
 from db.errors import IndexUnavailable, InvalidUserData, NameInUse
 from detector.errors import ModelsUnavailable, UnreadablePicture
 from search import PictureNotFound, QueryError
+from search.content.examples import UnusableExample
 from search.export import ExportError
 from web.access import style_nonce
 
@@ -14,6 +15,7 @@ _STATUS: dict[type[Exception], int] = {
     ExportError: 400,
     InvalidUserData: 400,
     PictureNotFound: 404,
+    UnusableExample: 404,
     IndexUnavailable: 503,
     ModelsUnavailable: 503,
 }
@@ -22,7 +24,8 @@ _STATUS: dict[type[Exception], int] = {
 def explain_failures(app: Flask) -> None:
     app.register_error_handler(HTTPException, _respond)
     app.register_error_handler(QueryError, _refuse_query)
-    app.register_error_handler(RequestEntityTooLarge, _refuse_size)
+    too_large = f"That is too large. The limit is {app.config['MAX_CONTENT_LENGTH'] / 1e6:g} MB."
+    app.register_error_handler(413, lambda _: _fail(413, too_large))
     app.register_error_handler(UnreadablePicture, _refuse_upload)
     app.register_error_handler(NameInUse, lambda error: (jsonify(error=str(error), in_use=True), 409))
     for kind, status in _STATUS.items():
@@ -46,12 +49,6 @@ def _fail(status: int, message: str) -> Response:
 def _refuse_query(error: QueryError) -> tuple[Response, int]:
     fault = {name: getattr(error, name) for name in ("query", "position", "length", "suggestion")}
     return jsonify(error=error.message, **fault), 400
-
-
-def _refuse_size(_: RequestEntityTooLarge) -> Response:
-    return _fail(
-        413, f"That is too large. The limit is {current_app.config['MAX_CONTENT_LENGTH'] / 1e6:g} MB."
-    )
 
 
 def _refuse_upload(error: UnreadablePicture) -> Response:

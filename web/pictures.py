@@ -58,13 +58,9 @@ def original(picture_id: int, *, asked: Asked) -> Response:
 
 def pixels(picture: Picture, side: int = _THUMBNAIL_SIDE, *, or_thumbnail: bool = False) -> "Image":
     """Never another picture that has taken its file's place, since findings are drawn on it."""
-    from detector.decoding import decode
-
     try:
-        return picture.image(side)
+        return picture.image(side, or_thumbnail=or_thumbnail)
     except UnreadablePicture as error:
-        if or_thumbnail and picture.thumbnail and picture.thumbnail.exists():
-            return decode(picture.thumbnail, side).image
         raise NotFound(f"The picture cannot be shown: {picture.unreadable or error}.") from error
 
 

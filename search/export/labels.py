@@ -68,7 +68,7 @@ def _groups(job: Job) -> np.ndarray:
     links = np.array(
         [*map(tuple, stacked), *zip(np.flatnonzero(copies), copies[copies > 0], strict=True), (0, 0)]
     )
-    size = max(links.max(), job.results.index_size) + 1
+    size = max(links.max(), job.results.scope.size) + 1
     graph = coo_array((np.ones(len(links), bool), tuple(links.T)), (size, size))
     return np.asarray(connected_components(graph, directed=False)[1])
 

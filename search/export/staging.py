@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from sqlalchemy import select
@@ -24,7 +24,7 @@ class Guard:
         """With `keep_out`, not even a new file may go into a scanned folder."""
         self._store = store
         self._keep_out = keep_out
-        self._scanned: dict[Path, bool] = {}
+        self._is_scanned = cache(lambda real: _lies_in(real, self._homes))
 
     def check_folder(self, folder: Path) -> None:
         """Refuses a folder, present or to be made, that files may not be added to."""
@@ -38,11 +38,6 @@ class Guard:
         folder = _real(file.parent)
         if _is_precious(file) and (self._is_scanned(folder) or folder / file.name in self._linked_files):
             raise ExportError(f"{file} belongs to the scanned pictures, which an export never replaces.")
-
-    def _is_scanned(self, real: Path) -> bool:
-        if real not in self._scanned:
-            self._scanned[real] = _lies_in(real, self._homes)
-        return self._scanned[real]
 
     @cached_property
     def _homes(self) -> set[Path]:
