@@ -7,13 +7,13 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import msgspec
 from sqlalchemy import ColumnElement, Connection, Select, Text, bindparam, func, select, true, type_coerce
 
 from db import schema
-from db.analyses import version_sets
 from db.description import from_json
 from db.folders import Place
 from db.pictures import among, batches
@@ -64,12 +64,13 @@ _FINDINGS = (
 )
 _PICTURES = (
     select(
-        *pictures.c["id", "hash", "offline", "stack", "versions_id"],
+        *pictures.c["id", "hash", "offline", "stack"],
         schema.checked.c.picture_id,
-        *map(_unparsed, descriptions.c["description", "copies"]),
+        *map(_unparsed, (schema.versions.c.steps, *descriptions.c["description", "copies"])),
         *_FINDINGS,
     )
     .select_from(_EDITABLE.join(descriptions).outerjoin(schema.checked))
+    .join(schema.versions, schema.versions.c.id == pictures.c.versions_id)
     .where(_LISTED)
 )
 _FILES = (
@@ -85,6 +86,7 @@ _FILES = (
 )
 _HEADING = func.json_each(descriptions.c.description, "$.custom").table_valued("key")
 _HEADINGS = select(_HEADING.c.key).select_from(pictures.join(descriptions).join(_HEADING, true()))
+_versions = cache(json.loads)  # A collection has few sets of them.
 
 
 def records(connection: Connection, where: ColumnElement[bool]) -> Iterator[tuple[int, str | bytes]]:
@@ -132,8 +134,7 @@ def answers(connection: Connection, name: str) -> list[tuple[int, int, bool]]:
 def load_pictures(store: Store, ids: Sequence[int], prefer: Prefer | None = None) -> list[Picture]:
     with store.read() as connection:
         rows, own_files = _grouped(connection, _PICTURES, ids), _grouped(connection, _FILES, ids)
-        versions = version_sets(connection)
-    return [_picture(store, rows[n][0], own_files[n], versions, prefer) for n in ids if n in own_files]
+    return [_picture(store, rows[n][0], own_files[n], prefer) for n in ids if n in own_files]
 
 
 def each_path(store: Store, ids: Ids, prefer: Prefer | None = None) -> Iterator[str]:
@@ -183,9 +184,9 @@ def _grouped(connection: Connection, statement: Select[Any], ids: Sequence[int])
     return rows
 
 
-def _picture(store: Store, row: Row, own_files: list[Row], versions: Any, prefer: Prefer | None) -> Picture:
-    id_, hash_, offline, stack, versions_id, checked, described, copies, *stored = row
-    merged = from_json(json.loads(described))
+def _picture(store: Store, row: Row, own_files: list[Row], prefer: Prefer | None) -> Picture:
+    id_, hash_, offline, stack, checked, steps, described, copies, *stored = row
+    merged, versions = from_json(json.loads(described)), _versions(steps)
     led = {file: from_json(each) for ids, each in json.loads(copies or "[]") for file in ids}
     own = [
         File(Place(root_id, root, name).absolute(), name, (kind or "").lower(), led.get(n, merged), *rest)
@@ -215,8 +216,8 @@ def _picture(store: Store, row: Row, own_files: list[Row], versions: Any, prefer
         relative_files=tuple(each.relative for each in own),
         hash=hash_,
         sources=tuple(own[:fitting]),
-        thumbnail=store.thumbnail_path(hash_) if "thumbnail" in versions[versions_id] else None,
-        versions=versions[versions_id],
+        thumbnail=store.thumbnail_path(hash_) if "thumbnail" in versions else None,
+        versions=versions,
         found=found,
         edits=stored[-2],
     )

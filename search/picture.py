@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -19,6 +19,7 @@ from detector.edits import Edits
 from detector.errors import UnreadablePicture
 from detector.findings import Box, Candidate, Findings, Person, Presence, Record, Thing
 from detector.record import Json, from_json, to_json
+from detector.steps import is_rough
 from search.reasons import Reason
 
 if TYPE_CHECKING:
@@ -94,6 +95,11 @@ class Picture:
         """The numbers of those who fit the query's body terms, the best first."""
         named = dict.fromkeys(number for reason in self.why for number in reason.people)
         return tuple(named)
+
+    @property
+    def rough(self) -> bool:
+        """Whether it has had only a first look."""
+        return _is_rough(*self.versions.items())
 
     @property
     def covers(self) -> tuple[tuple[Box, ...], tuple[Box, ...]]:
@@ -209,10 +215,15 @@ class Picture:
         return draw(image, self.findings)
 
 
+@cache  # Few sets of versions exist, and judging one for each tile would take a quarter of a page's time.
+def _is_rough(*versions: tuple[str, str]) -> bool:
+    return is_rough(dict(versions))
+
+
 def json_line(record: Json) -> str:
     """Bytes of a name that are not UTF-8 become escapes that `os.fsencode` turns back."""
     try:
         line = msgspec.json.encode(record).decode()
     except UnicodeEncodeError:
-        return json.dumps(record, separators=(",", ":"), default=lambda raw: msgspec.json.decode(raw))
+        return json.dumps(record, separators=(",", ":"), default=lambda raw: json.loads(bytes(raw)))
     return line if line.isascii() else _LINE_ENDS.sub(lambda end: f"\\u{ord(end[0]):04x}", line)

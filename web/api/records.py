@@ -4,14 +4,16 @@ import os
 from functools import partial
 from typing import cast, get_args
 
+import msgspec
 from flask import Blueprint, abort
+from werkzeug import Response
 
 from db.progress import hurry
 from detector.findings import Person
 from detector.record import Json
-from detector.steps import is_rough
 from search import Picture
 from search.facets import term_for
+from search.picture import json_line
 from search.query.fields import FIELDS
 from web.access import key_for
 from web.arguments import Asked
@@ -22,18 +24,19 @@ routes = Blueprint("records", __name__)
 
 
 @routes.get("/pictures/<int:picture_id>")
-def picture(picture_id: int, *, asked: Asked) -> Json:
+def picture(picture_id: int, *, asked: Asked) -> Response:
     found = asked.picture(picture_id)
     hurry(state().index.store, [found.id])
-    return {
-        "picture": found.record(),
+    details = {
+        "picture": msgspec.Raw(found.record_text()),
         "key": cache_key(found),
         "matched": sorted(found.matched_people),
-        "rough": is_rough(found.versions),
+        "rough": found.rough,
         "like": term_for("like", str(found.id)),
         "tags": _tags(found),
         "people": [_person(f"{found.id}#{number}", each) for number, each in enumerate(found.people, 1)],
     }
+    return Response(json_line(details), mimetype="application/json")
 
 
 @routes.get("/pictures/<int:picture_id>/overlay")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import dataclass
-from functools import cache, wraps
+from functools import wraps
 from typing import Annotated, Any
 
 import msgspec
@@ -14,7 +14,6 @@ from werkzeug import Response
 
 from db.progress import hurry
 from detector.record import Json
-from detector.steps import is_rough
 from search import Picture, Results
 from search.caches.columns import MONTH
 from search.facets import FacetValue
@@ -64,7 +63,7 @@ def search(*, asked: _Tiles, offset: Whole = 0, limit: _PageSize = 100) -> Respo
         "pictures": [msgspec.Raw(picture.record_text()) for picture in pictures],
         "keys": [cache_key(picture) for picture in pictures],
         "matched": [sorted(picture.matched_people) for picture in pictures],
-        "rough": [_is_rough(*picture.versions.items()) for picture in pictures],
+        "rough": [picture.rough for picture in pictures],
         "stacks": [_stack(tiles, picture) for picture in pictures],
     }
     return Response(msgspec.json.encode(page), mimetype="application/json")
@@ -149,11 +148,6 @@ def add_selection(*, chosen: Chosen) -> Json:
 
 def _heading(snapshot: Snapshot, results: Results) -> Json:
     return {"snapshot": snapshot.name, "revision": results.revision, "total": len(results)}
-
-
-@cache  # Few sets of versions exist, and judging one for each tile would take a quarter of a page's time.
-def _is_rough(*versions: tuple[str, str]) -> bool:
-    return is_rough(dict(versions))
 
 
 def _stack(tiles: Results, picture: Picture) -> Json | None:
