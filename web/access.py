@@ -58,7 +58,7 @@ def is_loopback(host: str) -> bool:
 
 def protect(app: Flask, *, token: str, host: str) -> None:
     """Put every route of `app`, which listens on `host`, behind `token`."""
-    app.config.update(SECRET_KEY=token.encode(), HOST=host)
+    app.config.update(TOKEN=token.encode(), HOST=host)
     app.extensions["tickets"] = set()
     names = {"localhost", host.lower()}
     if not is_loopback(host):
@@ -136,7 +136,7 @@ def _cookie_name() -> str:
 
 def _derived(purpose: str) -> str:
     """A secret that ends with the token, and tells nothing of it."""
-    return hmac.digest(current_app.config["SECRET_KEY"], purpose.encode(), "sha256")[:16].hex()
+    return hmac.digest(current_app.config["TOKEN"], purpose.encode(), "sha256")[:16].hex()
 
 
 def _is_one_of(offered: str | None, *known: str) -> bool:

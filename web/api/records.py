@@ -1,7 +1,7 @@
 """One picture, with the searches that start from it."""
 
 import os
-from functools import partial
+from functools import cache, partial
 from typing import cast, get_args
 
 import msgspec
@@ -84,11 +84,16 @@ def _person(name: str, person: Person) -> Json:
         ("prominence", None if person.prominence == "main" else person.prominence),
     ]
     return {
-        "words": [_link(field, word, FIELDS[field].wording(word)) for field, word in traits if word],
+        "words": [_trait(field, word) for field, word in traits if word],
         "pose_like": term_for("pose-like", name) if len(person.joints) > 1 else None,
         "shape_like": term_for("shape-like", name) if person.outline else None,
         "outfit_like": term_for("outfit-like", name) if person.outline and person.prominence else None,
     }
+
+
+@cache  # There are few of these words.
+def _trait(field: str, word: str) -> Json:
+    return _link(field, word, FIELDS[field].wording(word))
 
 
 def _link(field: str, value: str, label: str | None = None) -> Json:
