@@ -125,7 +125,7 @@ class Index(Editing):
 
     def add_example(self, data: bytes) -> str:
         """Takes a picture file's bytes, and returns a name that serves as an example for a while."""
-        return self.examples.external.add(data)
+        return self.examples.add(data)
 
     def count_verdicts(self) -> dict[str, int]:
         """How many pictures are `person`, `unsure`, `clear` and `corrected`."""

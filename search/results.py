@@ -24,7 +24,7 @@ from search.loading import Prefer, each_path, load_pictures
 from search.notes import Note
 from search.ordering import Order, best_frames
 from search.picture import Picture
-from search.query.bodies import bind, joining
+from search.query.binding import bind, joining
 from search.query.nodes import EVERYTHING, MatchOptions, Reasons, as_query, only_where
 from search.query.parts import Part, Query
 from search.query.similarity import PoseLike
