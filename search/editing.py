@@ -136,6 +136,10 @@ class Editing(ABC):
         if degrees % 90:
             raise InvalidUserData("A picture turns by 90, 180 or 270 degrees.")
         picture = self.picture(picture_id)
+        try:
+            picture.check()
+        except UnreadablePicture as error:  # Its findings and its thumbnail could not be made again.
+            raise InvalidUserData(f"Picture {picture_id} cannot be turned: {error}.") from error
         with self.store.write() as connection:
             turn = userdata.setting(connection, schema.turns, {picture_id: (picture.turned + degrees) % 360})
             change = history.record(connection, _TURN, turn)

@@ -109,6 +109,17 @@ def test_a_turn_changes_the_size_thumbnail_and_edits_and_can_be_undone(index):
     assert (index.picture(PAIR).turned, index.picture(PAIR).count) == (0, before["count"])
 
 
+def test_a_picture_whose_file_is_away_is_not_turned_and_keeps_its_thumbnail(index, photos, tmp_path):
+    before = index.picture(PAIR)
+    shutil.move(photos / "pair.jpg", tmp_path)
+    try:
+        with pytest.raises(InvalidUserData, match="out of reach"):
+            index.turn(PAIR, 90)
+    finally:
+        shutil.move(tmp_path / "pair.jpg", photos)
+    assert index.picture(PAIR) == before
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
