@@ -80,6 +80,14 @@ def test_kept_results_name_the_same_person_after_an_edit_has_renumbered_them(pos
     assert matched == [1]
 
 
+def test_a_saved_search_is_replaced_unless_the_caller_forbids_it(client):
+    client.post("/api/searches", json={"name": "a", "query": "fog"})
+    refused = client.post("/api/searches", json={"name": "a", "query": "dunes", "overwrite": False})
+    assert (refused.status_code, refused.json["in_use"]) == (409, True)
+    client.post("/api/searches", json={"name": "a", "query": "tide"})
+    assert [each["query"] for each in client.get("/api/searches").json["searches"]] == ["tide"]
+
+
 def test_a_search_from_an_upload_works_after_a_restart(client, folder):
     query = client.post("/api/examples", data=save(drawing(), "PNG")).json["shape_like"]
     client.post("/api/searches", json={"name": "a", "query": query, "loose": True})

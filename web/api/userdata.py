@@ -97,7 +97,7 @@ def list_searches() -> Json:
 
 @routes.post("/searches")
 def save_search(
-    *, name: str, query: str, sort: str = "best", loose: bool = False, overwrite: bool = False
+    *, name: str, query: str, sort: str = "best", loose: bool = False, overwrite: bool = True
 ) -> Json:
     state().index.explain(query)  # Refuses a query that cannot be read.
     change = state().index.save_search(name, query, sort=sort, loose=loose, overwrite=overwrite)
