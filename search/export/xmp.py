@@ -48,8 +48,8 @@ def export_xmp(job: Job, staging: Staging) -> None:
         text = packet(
             picture.description,
             found,
-            _regions(picture, orientation or 1),
-            _text("tiff:Orientation", orientation if picture.turned else None),
+            _regions(picture, orientation),
+            _text("tiff:Orientation", orientation if picture.turned and basis else None),
             attributes=f' indexer:Basis="{basis}"' if basis else "",
         )
         name = job.relative_path(picture)
@@ -84,16 +84,15 @@ def packet(description: Description, found: Iterable[str] = (), *others: str, at
     return "\n".join(lines)
 
 
-def _read(picture: Picture) -> tuple[int | None, str | None]:
+def _read(picture: Picture) -> tuple[int, str | None]:
     """The orientation that shows it as the index does, and the digest by which a scan tells a later edit."""
-    try:
+    orientation, basis = 1, None  # Of a file that is out of reach.
+    with suppress(OutOfReach):
         data = picture.read()
-    except OutOfReach:
-        return None, None
-    orientation = decoding.measure(data).orientation
+        orientation, basis = decoding.measure(data).orientation, decoding.metadata_digest(data)
     for _ in range(picture.turned // 90):
         orientation = _TURNED[orientation]
-    return orientation, decoding.metadata_digest(data)
+    return orientation, basis
 
 
 def _write(staging: Staging, name: str, text: str) -> None:

@@ -153,6 +153,14 @@ def test_xmp_regions_lie_on_the_person_in_the_stored_pixels(orientation, said, t
     assert written == (str(orientation) if turned else None)
 
 
+def test_xmp_regions_leave_out_the_indexs_turn_when_the_file_is_away(tmp_path, photos):
+    findings = Findings(100, 50, turned=180, presence="person", people=(Person(Box(0, 0, 20, 10), 0.9),))
+    build_index(tmp_path / "index", [Made("a.jpg", findings=findings)], root=photos).close()
+    with Index(tmp_path / "index") as index:
+        export(index.search(), "xmp", tmp_path / "out")
+    assert 'stArea:x="0.900000" stArea:y="0.900000"' in (tmp_path / "out/a.jpg.xmp").read_text()
+
+
 def test_a_raw_file_also_gets_the_sidecar_that_lightroom_reads(tmp_path):
     files = [*map(Made, ("a.CR2", "a.nef", "b.jpg", "c.COVER.jpg")), Made("c.RAW.dng", same_as="c.COVER.jpg")]
     build_index(tmp_path / "index", files).close()
