@@ -20,7 +20,7 @@ from detector.findings import Box, Findings, Joint, Person
 from detector.record import rounded
 from detector.skeleton import JOINTS
 from detector.steps import Plan, Strength, given, strength
-from detector.thumbnail import THUMBNAIL_VERSION, thumbnail
+from detector.thumbnail import with_thumbnail
 from search.content.examples import Examples
 from search.content.networks import Networks
 from search.loading import load_pictures, unedited
@@ -287,10 +287,10 @@ class Editing(ABC):
             with self.store.write() as connection:
                 analyses.set_versions(connection, {picture.id: dict.fromkeys(picture.versions)})
             return
+        found, jpeg = with_thumbnail(found, decoded)
         with self.store.write() as connection:
-            thumbnails.save_thumbnail(self.store, picture.hash, thumbnail(decoded.turned(found.turned).image))
-            versions = {**found.versions, "thumbnail": THUMBNAIL_VERSION}
-            analyses.record_analyses(connection, [as_analysis(picture.id, replace(found, versions=versions))])
+            thumbnails.save_thumbnail(self.store, picture.hash, jpeg)
+            analyses.record_analyses(connection, [as_analysis(picture.id, found)])
 
 
 def _plan(picture: Picture) -> Plan:
