@@ -8,7 +8,8 @@ from contextlib import suppress
 from html import escape
 from pathlib import PurePath
 
-from db.description import Description
+from db.description import NOTHING, Description
+from db.files import embedded_fields
 from detector import decoding
 from detector.posture.words import POSES, SHOTS
 from search.export.job import Job
@@ -50,7 +51,7 @@ def export_xmp(job: Job, staging: Staging) -> None:
             found,
             _regions(picture, orientation),
             _text("tiff:Orientation", orientation if picture.turned and basis else None),
-            attributes=f' indexer:Basis="{basis}"' if basis else "",
+            attributes=_origin(job, picture, basis) if basis else "",
         )
         name = job.relative_path(picture)
         try:
@@ -93,6 +94,15 @@ def _read(picture: Picture) -> tuple[int, str | None]:
     for _ in range(picture.turned // 90):
         orientation = _TURNED[orientation]
     return orientation, basis
+
+
+def _origin(job: Job, picture: Picture, basis: str) -> str:
+    """Names the values that came from the file, so that one that is deleted there does not come back."""
+    copied = []
+    if picture.description != NOTHING:
+        with job.results.store.read() as connection:
+            copied = embedded_fields(connection, picture.id, picture.description)
+    return f' indexer:Basis="{basis}" indexer:Copied="{" ".join(copied)}"'
 
 
 def _write(staging: Staging, name: str, text: str) -> None:

@@ -161,6 +161,17 @@ def test_xmp_regions_leave_out_the_indexs_turn_when_the_file_is_away(tmp_path, p
     assert 'stArea:x="0.900000" stArea:y="0.900000"' in (tmp_path / "out/a.jpg.xmp").read_text()
 
 
+def test_a_caption_that_is_deleted_from_the_file_does_not_return_from_its_sidecar(tmp_path, photos):
+    photos.mkdir()
+    (photos / "a.jpg").write_bytes(captioned := save(card(), exif=exif({270: "At home"})))
+    build_index(tmp_path / "index", [Made("a.jpg", describe(captioned))], root=photos).close()
+    with Index(tmp_path / "index") as index:
+        export(index.search(), "xmp", tmp_path / "out")
+    sidecar = (tmp_path / "out/a.jpg.xmp").read_bytes()
+    assert describe(captioned, [sidecar]).caption == "At home"
+    assert describe(save(card()), [sidecar]).caption is None
+
+
 def test_a_raw_file_also_gets_the_sidecar_that_lightroom_reads(tmp_path):
     files = [*map(Made, ("a.CR2", "a.nef", "b.jpg", "c.COVER.jpg")), Made("c.RAW.dng", same_as="c.COVER.jpg")]
     build_index(tmp_path / "index", files).close()
