@@ -113,8 +113,8 @@ def dump(connection: Connection) -> dict[str, Any]:
         "kind": _KIND,
         "version": _VERSION,
         "searches": {
-            each.name: dict(zip(each._fields[1:], each[1:], strict=True))
-            for each in userdata.list_searches(connection)
+            name: {"query": query, "sort": sort, "loose": loose}
+            for name, query, sort, loose in userdata.list_searches(connection)
         },
         "examples": {
             name: b64encode(data).decode() for name, data in connection.execute(select(schema.examples))
@@ -182,14 +182,10 @@ def _restore_pictures(
             for name, box, yes in entry.answers
         ]
         for source, description in entry.catalogues.items():
-            row = {
-                "picture_id": id_,
-                "source": source,
-                "description": description,
-                "cell": entry.cells.get(source),
-            }
+            adding = insert(catalogue_values).prefix_with("OR REPLACE" if overwrite else "OR IGNORE")
+            cell = entry.cells.get(source)
             connection.execute(
-                insert(catalogue_values).prefix_with("OR REPLACE" if overwrite else "OR IGNORE"), row
+                adding.values(picture_id=id_, source=source, description=description, cell=cell)
             )
 
     restored.conflicts += sum(_add(connection, table, own, overwrite) for table, own in rows.items())

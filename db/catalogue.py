@@ -8,7 +8,7 @@ from sqlalchemy import Connection, delete, func, insert, select, update
 from db import pictures, schema
 from db.description import Description, from_json, to_json
 from db.folders import Place
-from db.schema import catalogue_values, counters, files
+from db.schema import catalogue_values, files
 
 
 class Values(NamedTuple):
@@ -21,9 +21,8 @@ class Values(NamedTuple):
 
 def arrivals(connection: Connection) -> int:
     """A number that changes whenever a file or a picture is added to the index, or forgotten."""
-    highest = (select(func.max(table.c.id)) for table in (files, schema.pictures))
-    purges = select(counters.c.value).where(counters.c.name == "purges")
-    return sum(connection.scalar(query) or 0 for query in (*highest, purges))
+    highest = (connection.scalar(select(func.max(table.c.id))) or 0 for table in (files, schema.pictures))
+    return sum(highest) + pictures.read_counter(connection, "purges")
 
 
 def named_pictures(connection: Connection, place: Place) -> Iterator[tuple[str, int]]:

@@ -5,16 +5,15 @@ from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 
-from sqlalchemy import select, update
+from sqlalchemy import select
 
-from db import schema
 from db.files import known_files, set_state
-from db.folders import KnownFolder, Place, is_under, known_folders, record_absence
+from db.folders import KnownFolder, Place, is_under, known_folders, set_folder
 from db.outcomes import State
 from db.pictures import batches, settle
 from db.progress import running_scan
 from db.roots import all_roots
-from db.schema import files
+from db.schema import files, folders
 from db.store import Store
 
 UNMOUNTED = "nothing is mounted there"
@@ -47,7 +46,7 @@ def mark_absent(
         marked = mark_files(store, [each.id for each in known.values() if each.state != "missing"], state)
         hidden += marked if state == "missing" else 0
         with store.write() as connection:
-            record_absence(connection, place.root_id, path, state, cause)
+            set_folder(connection, place.root_id, path, state=state, error=cause, digest=None)
     return hidden
 
 
@@ -72,7 +71,6 @@ class Drives:
             self._seen = now
 
     def _drives(self) -> list[Place]:
-        folders = schema.folders
         mounted = select(folders.c.root_id, folders.c.path).where(
             folders.c.mounted, folders.c.path != "", folders.c.state != "missing"
         )
@@ -100,14 +98,8 @@ class Drives:
             known = known_folders(connection, drive)
         if any(each.state == "present" for each in known.values()):
             there = os.path.isdir(drive.absolute())
-            cause = (
-                UNMOUNTED
-                if drive.path
-                else "its pictures are not there"
-                if there
-                else "no such file or directory"
-            )
-            mark_absent(self._store, drive, known, {drive.path: cause})
+            cause = "its pictures are not there" if there else "no such file or directory"
+            mark_absent(self._store, drive, known, {drive.path: UNMOUNTED if drive.path else cause})
 
     def _mark_back(self, drive: Place, away: Sequence[Place]) -> None:
         with self._store.read() as connection:
@@ -129,8 +121,7 @@ class Drives:
             ]
             mark_files(self._store, back, "present")
             with self._store.write() as connection:
-                here = update(schema.folders).where(schema.folders.c.id == folder.id)
-                connection.execute(here.values(state="present", error=None))
+                set_folder(connection, drive.root_id, path, state="present", error=None)
 
 
 def _signature(folder: str) -> tuple[int, ...] | None:

@@ -29,15 +29,6 @@ class Copy(NamedTuple):
     place: Place
 
 
-class _Replaced(NamedTuple):
-    """A file that holds another picture than it did."""
-
-    file_id: int
-    old: int
-    new: int
-    turn: int | None
-
-
 def known_files(connection: Connection, folder_id: int) -> dict[str, KnownFile]:
     query = select(files.c.path, files.c.id, files.c.stamp, files.c.state).where(
         files.c.folder_id == folder_id
@@ -76,8 +67,7 @@ def stored_readings(connection: Connection, root_id: int, paths: Iterable[str]) 
     query = select(files, picture_table.c.width, picture_table.c.height).join(picture_table)
     return [
         Reading(row.path, row.stamp, row.hash, row.format, row.width, row.height, from_json(row.description))
-        for batch in pictures.batches(paths)
-        for row in connection.execute(query.where(files.c.root_id == root_id, files.c.path.in_(batch)))
+        for row in connection.execute(query.where(files.c.root_id == root_id, files.c.path.in_(paths)))
     ]
 
 
@@ -85,11 +75,10 @@ def copies(connection: Connection, hashes: Iterable[bytes]) -> list[Copy]:
     """The files, other than missing ones, that are known to hold this very image data."""
     found = pictures.find(connection, hashes)
     query = select(files.c.hash, files.c.id, files.c.root_id, roots.c.path, files.c.path).join(roots)
-    query = query.where(files.c.state != "missing")
+    query = query.where(files.c.state != "missing", files.c.picture_id.in_(found.values()))
     return [
         Copy(file_id, own_hash, Place(*where))
-        for batch in pictures.batches(set(found.values()))
-        for own_hash, file_id, *where in connection.execute(query.where(files.c.picture_id.in_(batch)))
+        for own_hash, file_id, *where in connection.execute(query)
         if own_hash in found
     ]
 
@@ -100,7 +89,7 @@ def record_files(
     outcomes: Sequence[Reading | Failure],
     partners: Mapping[bytes, Reading] | None = None,
 ) -> None:
-    """Store what was read from files. `partners` maps a RAW file's hash to the JPEG that was shot with it."""
+    """Store a batch of outcomes. `partners` maps a RAW file's hash to the JPEG that was shot with it."""
     partners = partners or {}
     readings = [each for each in outcomes if isinstance(each, Reading)]
     shown = [partners.get(each.hash, each) for each in readings] + list(partners.values())
@@ -110,22 +99,17 @@ def record_files(
         ids[raw_hash] = ids[partner.hash]
         changed.add(pair(connection, raw_hash, ids[partner.hash]))
 
-    for batch in pictures.batches(outcomes):
-        changed |= _write_rows(connection, root_id, batch, ids)
+    changed |= _write_rows(connection, root_id, outcomes, ids)
     pictures.refresh(connection, {each for each in changed if each is not None})
 
 
 def set_state(connection: Connection, ids: Collection[int], state: State) -> int:
     """Mark files as back, out of reach or gone; returns how many were not so already."""
-    changed = 0
-    for batch in pictures.batches(ids):
-        chosen = files.c.id.in_(batch)
-        changed += connection.execute(
-            update(files).where(chosen, files.c.state != state).values(state=state)
-        ).rowcount
-        doubt_folders(connection, chosen)
-        pictures.refresh(connection, pictures_of(connection, chosen))
-    return changed
+    chosen = pictures.among(files.c.id, ids)
+    changed = connection.execute(update(files).where(chosen, files.c.state != state).values(state=state))
+    doubt_folders(connection, chosen)
+    pictures.refresh(connection, pictures_of(connection, chosen))
+    return changed.rowcount
 
 
 def record_undecodable(connection: Connection, picture_id: int, file_hash: bytes, cause: str) -> None:
@@ -169,16 +153,16 @@ def _write_rows(
     chosen = (files.c.root_id == root_id) & files.c.path.in_([each.path for each in outcomes])
     before = {row.path: row for row in connection.execute(select(files).where(chosen))}
     holders = folder_ids(connection, root_id, {posixpath.dirname(each.path) for each in outcomes})
-    added, altered, replaced = [], [], []
+    added, altered, left, followed = [], [], [], []
     for outcome in outcomes:
         old = before.get(outcome.path)
         row = _row(outcome, old._asdict() if old else {}, ids)
         if old:
             altered.append({"file": old.id, **row})
             if old.picture_id not in (None, row["picture_id"]):
-                replaced.append(
-                    _Replaced(old.id, old.picture_id, row["picture_id"], getattr(outcome, "turn", None))
-                )
+                left.append({"picture": old.picture_id, "replaced_in": old.id})
+                if isinstance(outcome, Reading) and outcome.turn is not None:
+                    followed.append((old.picture_id, row["picture_id"], outcome.turn))
         else:
             folder_id = holders[posixpath.dirname(outcome.path)]
             added.append({"root_id": root_id, "folder_id": folder_id, "path": outcome.path, **row})
@@ -187,21 +171,20 @@ def _write_rows(
     if altered:
         connection.execute(update(files).where(files.c.id == bindparam("file")), altered)
     doubt_folders(connection, chosen)
-    _follow(connection, replaced)
+    pictures.change(connection, left)
+    _follow(connection, followed)
     return {row.picture_id for row in before.values()}
 
 
-def _follow(connection: Connection, replaced: Sequence[_Replaced]) -> None:
-    """The user's data goes on to a picture that was only turned or saved again.
+def _follow(connection: Connection, followed: Sequence[tuple[int, int, int]]) -> None:
+    """The user's data goes on from an old picture to a new one that was only turned or saved again.
 
     One that another file showed already is no such thing: the frames of a burst may have been renumbered.
     """
-    pictures.change(connection, [{"picture": each.old, "replaced_in": each.file_id} for each in replaced])
-    for number, (_, old, new, turn) in enumerate(replaced, 1):
-        shown = select(picture_table.c.file_count).where(picture_table.c.id == new)
-        if turn is not None and not connection.scalar(shown):
+    for number, (old, new, turn) in enumerate(followed, 1):
+        if not connection.scalar(select(picture_table.c.file_count).where(picture_table.c.id == new)):
             held = pictures_of(connection, (files.c.picture_id == old) & (files.c.state != "missing"))
-            keep = bool(held) or any(each.old == old and each.turn is not None for each in replaced[number:])
+            keep = bool(held) or any(later == old for later, _, _ in followed[number:])
             pictures.hand_over_user_data(connection, old, new, keep=keep, turned=turn)
 
 

@@ -55,6 +55,16 @@ class KnownFolder(NamedTuple):
     mounted: bool
 
 
+@dataclass(frozen=True)
+class Listed:
+    """Follows a folder's files: once those are stored, its rows agree with this listing."""
+
+    path: str
+    digest: bytes
+    mounted: bool
+    passed_over: Mapping[str, int]
+
+
 def known_folders(connection: Connection, place: Place) -> dict[str, KnownFolder]:
     query = select(folders.c.path, folders.c.id, folders.c.state, folders.c.digest, folders.c.mounted)
     rows = connection.execute(query.where(place.holds(folders.c.path)))
@@ -73,33 +83,16 @@ def folder_ids(connection: Connection, root_id: int, paths: set[str]) -> dict[st
     return dict(connection.execute(query).all())
 
 
-def record_listing(
-    connection: Connection,
-    root_id: int,
-    path: str,
-    digest: bytes,
-    passed_over: Mapping[str, int],
-    *,
-    mounted: bool,
-) -> None:
-    """Note that a folder's rows agree with the listing that has this digest."""
+def set_folder(connection: Connection, root_id: int, path: str, **values: Any) -> int:
+    """Set columns of a folder, which is added if it is new. Returns its id."""
     [folder_id] = folder_ids(connection, root_id, {path}).values()
+    connection.execute(update(folders).where(folders.c.id == folder_id), values)
+    return folder_id
+
+
+def record_listing(connection: Connection, root_id: int, listed: Listed) -> None:
+    folder_id = set_folder(connection, root_id, state="present", error=None, **vars(listed))
     to_retry = exists().where(
         files.c.folder_id == folder_id, files.c.stamp == RETRY, files.c.state != "missing"
     )
-    agreed = None if connection.scalar(select(to_retry)) else digest
-    values = {
-        "state": "present",
-        "error": None,
-        "digest": agreed,
-        "mounted": mounted,
-        "passed_over": passed_over,
-    }
-    connection.execute(update(folders).where(folders.c.id == folder_id), values)
-
-
-def record_absence(connection: Connection, root_id: int, path: str, state: State, cause: str | None) -> None:
-    """Note that a folder is offline or missing."""
-    [folder_id] = folder_ids(connection, root_id, {path}).values()
-    values = {"state": state, "error": cause, "digest": None}
-    connection.execute(update(folders).where(folders.c.id == folder_id), values)
+    connection.execute(update(folders).where(folders.c.id == folder_id, to_retry).values(digest=None))

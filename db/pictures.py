@@ -61,10 +61,13 @@ def among(column: ColumnElement[int], ids: Iterable[int] | BindParameter[str]) -
     return column.in_(select(func.json_each(listed).table_valued("value").c.value))
 
 
+def read_counter(connection: Connection, counter: str) -> int:
+    return connection.scalar(select(counters.c.value).where(counters.c.name == counter)) or 0
+
+
 def count_up(connection: Connection, counter: str) -> int:
     raising = update(counters).where(counters.c.name == counter).values(value=counters.c.value + 1)
-    connection.execute(raising)
-    return int(connection.execute(select(counters.c.value).where(counters.c.name == counter)).scalar_one())
+    return int(connection.execute(raising.returning(counters.c.value)).scalar_one())
 
 
 def touch(connection: Connection, ids: Iterable[int]) -> None:
@@ -83,11 +86,10 @@ def change(connection: Connection, rows: Sequence[Mapping[str, Any]]) -> None:
 
 def find(connection: Connection, hashes: Iterable[bytes]) -> dict[bytes, int]:
     """The ids of the pictures that are known by these hashes, their own or their RAW files'."""
-    found: dict[bytes, int] = {}
-    for batch in batches(hashes):
-        for key, picture_id in ((pictures.c.hash, pictures.c.id), (pairs.c.raw_hash, pairs.c.picture_id)):
-            found.update(connection.execute(select(key, picture_id).where(key.in_(batch))).all())
-    return found
+    wanted = list(hashes)
+    own = select(pictures.c.hash, pictures.c.id).where(pictures.c.hash.in_(wanted))
+    paired = select(pairs).where(pairs.c.raw_hash.in_(wanted))
+    return dict([*connection.execute(own).all(), *connection.execute(paired).all()])
 
 
 def find_or_add(connection: Connection, sizes: Mapping[bytes, tuple[int, int]]) -> dict[bytes, int]:
@@ -112,9 +114,8 @@ def hand_over_user_data(
     """
     for table in PICTURE_USER_DATA:
         given = table.c.picture_id == giver
-        for row in (
-            connection.execute(select(table).where(given).order_by(*table.primary_key)).mappings().all()
-        ):
+        rows = connection.execute(select(table).where(given).order_by(*table.primary_key))
+        for row in rows.mappings().all():
             values = {name: _after_turn(name, value, turned) for name, value in row.items() if name != "id"}
             connection.execute(insert(table).prefix_with("OR IGNORE"), values | {"picture_id": taker})
         if not keep:

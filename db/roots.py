@@ -11,7 +11,7 @@ from sqlalchemy import Connection, LargeBinary, cast, delete, insert, select, up
 
 from db import pictures
 from db.files import pictures_of
-from db.folders import Place, folder_ids
+from db.folders import Place, set_folder
 from db.schema import files, folders, roots
 from db.store import Store
 
@@ -75,6 +75,12 @@ def read_options(connection: Connection, root_id: int) -> Options:
     return options
 
 
+def all_options(connection: Connection) -> dict[Place, dict[str, Any]]:
+    """Those of every root, by the place that they were given for."""
+    rows = connection.execute(select(roots).order_by(roots.c.path))
+    return {Place(root.id, root.path, path): told for root in rows for path, told in root.options.items()}
+
+
 def write_options(connection: Connection, root_id: int, options: Options) -> None:
     connection.execute(update(roots).where(roots.c.id == root_id).values(options=options))
 
@@ -89,10 +95,9 @@ def _absorb(store: Store, inner: Place, root_id: int, prefix: str) -> None:
         inner_folders = connection.execute(select(folders).where(folders.c.root_id == inner.root_id)).all()
     for folder in inner_folders:
         with store.write() as connection:
-            [folder_id] = folder_ids(connection, root_id, {moved(folder.path)}).values()
             # The inner root was never taken for gone when its drive was away, and that must stay so.
-            kept = {"mounted": folder.mounted or (not folder.path and not os.path.isdir(inner.root))}
-            connection.execute(update(folders).where(folders.c.id == folder_id), kept)
+            mounted = folder.mounted or (not folder.path and not os.path.isdir(inner.root))
+            folder_id = set_folder(connection, root_id, moved(folder.path), mounted=mounted)
             ids = connection.scalars(select(files.c.id).where(files.c.folder_id == folder.id)).all()
         for batch in pictures.batches(ids):
             with store.write() as connection:

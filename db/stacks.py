@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, func, insert, select
 
 from db.analyses import having_version
-from db.pictures import among, change
+from db.pictures import among, change, read_counter
 from db.schema import counters, embeddings, files, pictures
 
 _COUNTER = "stacked"
@@ -26,7 +26,7 @@ class Frame(NamedTuple):
 
 
 def changed_pictures(connection: Connection) -> set[int]:
-    done = connection.scalar(select(counters.c.value).where(counters.c.name == _COUNTER)) or 0
+    done = read_counter(connection, _COUNTER)
     return set(connection.scalars(select(pictures.c.id).where(pictures.c.revision > done)))
 
 
@@ -56,5 +56,5 @@ def read_stacks(connection: Connection) -> dict[int, int]:
 
 def write_stacks(connection: Connection, stacks: dict[int, int | None]) -> None:
     change(connection, [{"picture": each, "stack": stack} for each, stack in stacks.items()])
-    now = select(counters.c.value).where(counters.c.name == "revision").scalar_subquery()
+    now = read_counter(connection, "revision")
     connection.execute(insert(counters).prefix_with("OR REPLACE").values(name=_COUNTER, value=now))

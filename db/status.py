@@ -10,7 +10,7 @@ from db.files import is_cared_for
 from db.folders import Place
 from db.pictures import CARED_FOR
 from db.roots import all_roots, read_options
-from db.schema import counters, files, folders, pictures, roots
+from db.schema import files, folders, pictures, roots
 
 _UNREADABLE = (files.c.error.is_not(None), files.c.state != "missing")
 _UNUSUAL = text("(state != 'present' OR picture_id IS NULL)")  # Worded as in its index.
@@ -72,10 +72,6 @@ def count_passed_over(connection: Connection, place: Place | None = None) -> dic
 
 def count_unreadable(connection: Connection) -> int:
     return connection.execute(select(func.count()).where(*_UNREADABLE)).scalar_one()
-
-
-def read_revision(connection: Connection) -> int:
-    return int(connection.execute(select(counters.c.value).where(counters.c.name == "revision")).scalar_one())
 
 
 def orphaned_pictures(connection: Connection, *, since: int = 0, limit: int | None = None) -> list[Problem]:

@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Self
+from typing import Any
 
 from sqlalchemy import Connection, QueuePool, create_engine, event
 from sqlalchemy.exc import DBAPIError
@@ -55,7 +55,7 @@ def index_folder(folder: str | os.PathLike[str] | None) -> Path:
     return Path(os.path.realpath(os.path.expanduser(chosen)))
 
 
-class Store:
+class Store(AbstractContextManager["Store"]):
     """An open index. Threads may share it; readers never wait for the writer."""
 
     def __init__(self, folder: str | os.PathLike[str] | None = None, *, create: bool = False) -> None:
@@ -102,9 +102,6 @@ class Store:
         self.engine.dispose()
         if self._copy:
             self._copy.cleanup()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()

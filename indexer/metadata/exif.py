@@ -42,13 +42,12 @@ def read(exif: Exif) -> tuple[Source, Source]:
         taken=date(_ORIGINAL),
         gps=values.place(_coordinate(exif.gps, _LATITUDE), _coordinate(exif.gps, _LONGITUDE)),
     )
-    rating, percent = first(main.numbers(_RATING)), first(main.numbers(_RATING_PERCENT))
     fallback = Description(
         title=clean(windows_text(_WINDOWS_TITLE)),
         caption=caption,
         creator=clean_all(windows_text(_WINDOWS_AUTHOR).split(";")),
         keywords=clean_all(windows_text(_WINDOWS_KEYWORDS).split(";")),
-        rating=first([values.stars(rating), values.stars_from_percent(percent)]),
+        rating=values.stars(first(main.numbers(_RATING)), first(main.numbers(_RATING_PERCENT))),
     )
     return Source(standard, date(_DIGITISED)), Source(fallback)
 

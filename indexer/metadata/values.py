@@ -100,15 +100,13 @@ def degrees(parts: Iterable[float], side: str) -> float:
     return -abs(value) if side.upper() in ("S", "W") else value
 
 
-def stars(value: float | None) -> int | None:
-    return int(value + 1.5) - 1 if value is not None and -1 <= value <= 5 else None
-
-
-def stars_from_percent(value: float | None) -> int | None:
-    """Windows writes 1, 25, 50, 75 and 99."""
-    if value is None or not 1 <= value <= 100:
-        return None
-    return sum(value >= least for least in _LEAST_PERCENTS)
+def stars(value: float | None, percent: float | None = None) -> int | None:
+    """`percent` counts only without a `value`. Windows writes it as 1, 25, 50, 75 or 99."""
+    if value is not None and -1 <= value <= 5:
+        return int(value + 1.5) - 1
+    if percent is not None and 1 <= percent <= 100:
+        return sum(percent >= least for least in _LEAST_PERCENTS)
+    return None
 
 
 def camera(make: str | None, model: str | None) -> str | None:
@@ -127,9 +125,9 @@ def keywords(values: Sequence[str]) -> tuple[str, ...]:
     return clean_all(word for value in values for word in _TIGHT_COMMA.split(value))
 
 
-def keyword_trees(paths: Iterable[str], separator: str) -> Description:
+def keyword_trees(paths: Iterable[str]) -> Description:
     """The leaves as keywords, and the paths that have more than a leaf."""
-    trees = [tree for path in paths if (tree := clean_all(path.split(separator)))]
+    trees = [tree for path in paths if (tree := clean_all(path.split("|")))]
     if not trees:
         return NOTHING
     return Description(

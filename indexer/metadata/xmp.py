@@ -26,7 +26,6 @@ def read(packets: Sequence[bytes]) -> Source:
     def date(*names: str) -> str | None:
         return first(timestamp(xmp.text(name)) for name in names)
 
-    rating, percent = number(xmp.text("xmp:Rating")), number(xmp.text("windows:Rating"))
     shown = "; ".join(xmp.texts("iptc:PersonInImage"))
     keywords, keyword_paths = _keywords(xmp)
     description = Description(
@@ -44,7 +43,7 @@ def read(packets: Sequence[bytes]) -> Source:
         camera=values.camera(xmp.text("tiff:Make"), xmp.text("tiff:Model")),
         taken=date("photoshop:DateCreated", "exif:DateTimeOriginal"),
         gps=values.place(_coordinate(xmp, "exif:GPSLatitude"), _coordinate(xmp, "exif:GPSLongitude")),
-        rating=first([values.stars(rating), values.stars_from_percent(percent)]),
+        rating=values.stars(number(xmp.text("xmp:Rating")), number(xmp.text("windows:Rating"))),
         custom={"Person shown": shown} if shown else {},
         keywords=keywords,
         keyword_paths=keyword_paths,
@@ -74,8 +73,8 @@ def _keywords(xmp: Properties) -> tuple[tuple[str, ...], tuple[str, ...]]:
         path.replace("/", "|") for name in _SLASHED_TREES for path in xmp.texts(name) if path not in known
     ]
     # Our exports name `People|2` in full, as `People: 2`, since its leaf alone says nothing.
-    leaves = keyword_trees([path for path in paths if path.replace("|", ": ") not in flat], "|").keywords
-    return distinct((*flat, *leaves)), distinct(keyword_trees(paths, "|").keyword_paths)
+    leaves = keyword_trees([path for path in paths if path.replace("|", ": ") not in flat]).keywords
+    return distinct((*flat, *leaves)), distinct(keyword_trees(paths).keyword_paths)
 
 
 def _categories(xmp: Properties) -> Iterator[str]:

@@ -33,9 +33,8 @@ def check_settings(
     if cluster is not None and not cluster.strip():
         raise SettingsError("The scheduler's address is empty. It reads like tcp://scheduler:8786.")
     if cluster is None:
-        Detector(
-            Plan(Strength.CLASSIC, plan.optional)
-        ).prepare()  # Is each extra there? It needs no download.
+        # Is each extra there? This needs no download.
+        Detector(Plan(Strength.CLASSIC, plan.optional)).prepare()
         if device == "cuda":
             _ = detector.hardware
 

@@ -61,21 +61,18 @@ class Cluster:
         batches = self._batches(iter(tasks), ahead)
         sent: list[_Sent] = []
         try:
-            while True:
-                while len(sent) < _QUEUED * self._slots() and (batch := next(batches, None)):
-                    with self._connected():
+            with self._connected():
+                while True:
+                    while len(sent) < self._slots() and (batch := next(batches, None)):
                         sent.append(_Sent(batch, self._submit(batch)))
-                if not sent:
-                    return
-                due = sent[:1] if ordered else sent
-                with self._connected():
+                    if not sent:
+                        return
+                    due = sent[:1] if ordered else sent
                     self._wait([each.future for each in due])
-                for each in [each for each in due if each.future.done()]:
-                    with self._connected():
-                        outcomes = self._outcomes(each)
-                    if outcomes is not None:
-                        sent.remove(each)
-                        yield from zip(each.tasks, outcomes, strict=True)
+                    for each in [each for each in due if each.future.done()]:
+                        if (outcomes := self._outcomes(each)) is not None:
+                            sent.remove(each)
+                            yield from zip(each.tasks, outcomes, strict=True)
         finally:
             self._preparation = None
 
@@ -123,7 +120,7 @@ class Cluster:
         """They get shorter towards the end, so that all threads finish together."""
         waiting: deque[Task[Result]] = deque()
         while True:
-            shares = _QUEUED * self._slots()
+            shares = self._slots()
             waiting.extend(islice(tasks, max(0, shares * size - len(waiting))))
             if not waiting:
                 return
@@ -177,8 +174,7 @@ class Cluster:
             )
 
     def _slots(self) -> int:
-        with self._connected():
-            return max(1, self._count_threads())
+        return _QUEUED * max(1, self._count_threads())
 
     def _count_threads(self) -> int:
         """Workers come and go during a scan."""

@@ -9,7 +9,7 @@ from itertools import groupby
 from db import files, folders, roots
 from db.drives import UNMOUNTED, mark_absent, mark_files
 from db.files import KnownFile
-from db.folders import KnownFolder, Place, is_under
+from db.folders import KnownFolder, Listed, Place, is_under
 from db.outcomes import RETRY
 from db.stamps import full_stamp, own_stamp
 from db.store import Store
@@ -18,7 +18,6 @@ from indexer.scanning.crawl import Listing, walk, why_away
 from indexer.scanning.exclusions import Exclusions
 from indexer.scanning.kinds import holds_a_picture, is_named_as_picture, is_video
 from indexer.scanning.meter import Meter
-from indexer.scanning.options import Target
 from indexer.scanning.pairing import shot
 from indexer.scanning.summary import Summary
 from indexer.scanning.tasks import ReadFile
@@ -34,24 +33,14 @@ class ToRead:
     new: bool
 
 
-@dataclass(frozen=True)
-class Listed:
-    """Follows a folder's files: once those are stored, its rows agree with this listing."""
-
-    path: str
-    digest: bytes
-    mounted: bool
-    passed_over: Mapping[str, int]
-
-
 class Comparison:
-    """One walk of a target. Files that have gone or come back unchanged are marked on the way."""
+    """One walk of a place. Files that have gone or come back unchanged are marked on the way."""
 
     def __init__(
-        self, store: Store, target: Target, summary: Summary, meter: Meter, wanted: Wanted | None
+        self, store: Store, place: Place, summary: Summary, meter: Meter, wanted: Wanted | None
     ) -> None:
         self._store = store
-        self._place = target.place
+        self._place = place
         self._summary = summary
         self._meter = meter
         self._wanted = wanted
@@ -62,14 +51,9 @@ class Comparison:
             all_roots = [each.root for each in roots.all_roots(connection)]
         offline: dict[str, str] = {}
         untouched: set[str] = set()
-        exclusions = Exclusions(self._store, self._place)
         familiar = {path for path, each in known.items() if each.state == "present"}
-        for listing in walk(
-            self._place,
-            all_roots,
-            lambda path: exclusions.in_folder(path, new=path not in familiar),
-            self._wanted,
-        ):
+        exclusions = Exclusions(self._store, self._place, familiar)
+        for listing in walk(self._place, all_roots, exclusions.in_folder, self._wanted):
             folder = known.get(listing.path)
             if listing.path == self._place.path:
                 had_pictures = any(each.state != "missing" for each in known.values())
@@ -78,14 +62,10 @@ class Comparison:
                     break
             if is_under(listing.path, offline):
                 continue
+            was_unmounted = folder and folder.mounted and not listing.mounted
             if listing.error:
                 offline[listing.path] = listing.error
-            elif (
-                folder
-                and folder.mounted
-                and not listing.mounted
-                and why_away(self._at(listing.path), all_roots)
-            ):
+            elif was_unmounted and why_away(replace(self._place, path=listing.path), all_roots):
                 offline[listing.path] = UNMOUNTED
             else:
                 known.pop(listing.path, None)
@@ -104,9 +84,6 @@ class Comparison:
         self._summary.vanished += mark_absent(self._store, self._place, unseen, offline)
         if self._wanted is None:
             exclusions.survey(again=True)
-
-    def _at(self, path: str) -> Place:
-        return replace(self._place, path=path)
 
     def _compare(self, listing: Listing, folder: KnownFolder | None) -> Iterator[ToRead | Listed]:
         self._summary.files += len(listing.stamps)

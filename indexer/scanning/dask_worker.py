@@ -63,7 +63,7 @@ def run_batch(scan_release: str, batch: bytes) -> bytes:
     with _starting:
         own = _dask_worker(worker.state.nthreads)
     try:
-        return pickle.dumps(Report(worker.address, *own.run(pickle.loads(batch))))
+        return pickle.dumps(own.run(worker.address, pickle.loads(batch)))
     except DetectorError as error:
         raise ScanError(f"On the worker {worker.address}: {error}") from None
 
@@ -82,18 +82,15 @@ class _DaskWorker:
         self._busy = 0
         self._timer = threading.Timer(_IDLE_SECONDS, self._rest)
 
-    def run(self, batch: TaskBatch) -> tuple[Any, list[Any], list[str]]:
+    def run(self, worker: str, batch: TaskBatch) -> Report:
         with self._pool() as pool:
             prepared = batch.preparation and self._prepare(batch.preparation, pool)
             pool.timeout = batch.timeout
-            outcomes, unseen = [], []
-            for _, answer in pool.map(
-                map(_CheckingAccess, batch.tasks), ahead=len(batch.tasks), ordered=True
-            ):
-                outcome, files = (answer, []) if isinstance(answer, Lost) else answer
-                outcomes.append(outcome)
-                unseen += files
-            return prepared, outcomes, unseen
+            done = list(pool.map(batch.tasks, ahead=len(batch.tasks), ordered=True))
+        # A file on which a worker hung could hang this thread too.
+        files = (file for task, outcome in done if not isinstance(outcome, Lost) for file in task.files)
+        unseen = [each for each in files if not os.access(each, os.R_OK)]
+        return Report(worker, prepared, [outcome for _, outcome in done], unseen)
 
     def _prepare(self, preparation: Preparation[Any], pool: LocalPool) -> Any:
         with self._preparing:
@@ -133,23 +130,6 @@ class _DaskWorker:
 @cache
 def _dask_worker(threads: int) -> _DaskWorker:
     return _DaskWorker(min(threads, default_workers(gpu=True)))
-
-
-@dataclass(frozen=True)
-class _CheckingAccess:
-    """A task that also tells which of its files were out of reach."""
-
-    task: Task[Any]
-
-    @property
-    def files(self) -> Sequence[str]:
-        return self.task.files
-
-    def fetch(self) -> None:
-        self.task.fetch()
-
-    def run(self) -> tuple[Any, list[str]]:
-        return self.task.run(), [each for each in self.files if not os.access(each, os.R_OK)]
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import os
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -40,17 +40,18 @@ class _Anchor:
 
 
 class Exclusions:
-    """The patterns that hold during one walk of a place."""
+    """The patterns that hold during one walk of a place, in which the index has the `familiar` folders."""
 
-    def __init__(self, store: Store, place: Place) -> None:
+    def __init__(self, store: Store, place: Place, familiar: Container[str]) -> None:
         self._store = store
         self._place = place
+        self._familiar = familiar
         self._pattern = self._compile()
         self.survey(again=False)
 
-    def in_folder(self, path: str, *, new: bool) -> re.Pattern[str] | None:
-        """Matches the absolute paths to skip. A `new` folder may be one that had patterns elsewhere."""
-        if new and self._lost:
+    def in_folder(self, path: str) -> re.Pattern[str] | None:
+        """Matches the absolute paths to skip. A new folder may be one that had patterns elsewhere."""
+        if path not in self._familiar and self._lost:
             folder = self._place.absolute(path)
             landmarks = _landmarks(folder)
             for anchor in [each for each in self._lost if _is_same(each.landmarks, landmarks)]:
@@ -62,7 +63,7 @@ class Exclusions:
 
     def survey(self, *, again: bool) -> None:
         """Note what this place's anchors look like. Do it `again` only once moved ones have been followed."""
-        for anchor in self._anchors([self._place]):
+        for anchor in self._anchors():
             here = roots.relative(anchor.folder, self._place.absolute()) is not None
             if anchor.landmarks is None or (again and here):
                 now = _landmarks(anchor.folder)
@@ -76,13 +77,11 @@ class Exclusions:
     @cached_property
     def _lost(self) -> list[_Anchor]:
         """The anchors, of any root, that are no longer where they were."""
-        with self._store.read() as connection:
-            everywhere = roots.all_roots(connection)
-        known = (each for each in self._anchors(everywhere) if each.landmarks)
+        known = (each for each in self._anchors(everywhere=True) if each.landmarks)
         return [each for each in known if not _is_same(each.landmarks, _landmarks(each.folder))]
 
-    def _anchors(self, places: Sequence[Place]) -> Iterator[_Anchor]:
-        for owner, patterns, landmarks in self._remembered(places):
+    def _anchors(self, *, everywhere: bool = False) -> Iterator[_Anchor]:
+        for owner, patterns, landmarks in self._remembered(everywhere):
             by_path = defaultdict(list)
             for pattern in patterns:
                 path = os.path.join(owner.absolute(), pattern)
@@ -96,21 +95,20 @@ class Exclusions:
     def _compile(self) -> re.Pattern[str] | None:
         """Each pattern at any depth under its folder, and also as plain text: names may hold brackets."""
         forms = set()
-        for owner, patterns, _ in self._remembered([self._place]):
+        for owner, patterns, _ in self._remembered(everywhere=False):
             for pattern in patterns:
                 folder, name = os.path.split(pattern)
                 for form in (pattern, glob.escape(pattern), os.path.join(glob.escape(folder), name)):
                     forms |= {os.path.join(glob.escape(owner.absolute()), depth, form) for depth in ("", "*")}
         return re.compile("|".join(map(fnmatch.translate, sorted(forms))), re.IGNORECASE) if forms else None
 
-    def _remembered(self, places: Sequence[Place]) -> list[tuple[Place, list[str], dict[str, Landmarks]]]:
-        """Each folder in these places' roots that has patterns, with those and its anchors' landmarks."""
+    def _remembered(self, everywhere: bool) -> list[tuple[Place, list[str], dict[str, Landmarks]]]:
+        """Each folder in this root, or in any, that has patterns, with those and its anchors' landmarks."""
         with self._store.read() as connection:
             return [
-                (replace(place, path=path), told["exclude"], told.get("landmarks", {}))
-                for place in places
-                for path, told in roots.read_options(connection, place.root_id).items()
-                if "exclude" in told
+                (owner, told["exclude"], told.get("landmarks", {}))
+                for owner, told in roots.all_options(connection).items()
+                if "exclude" in told and (everywhere or owner.root_id == self._place.root_id)
             ]
 
 

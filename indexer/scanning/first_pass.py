@@ -1,19 +1,18 @@
 """The first pass: names, identities and metadata, after which keyword search works."""
 
 import time
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Iterator
 
 from db import files, folders, pictures
-from db.folders import Place
+from db.folders import Listed, Place
 from db.outcomes import RETRY, Failure, Reading
 from db.store import Store
-from indexer.scanning.comparing import Comparison, Listed, ToRead, Wanted
+from indexer.scanning.comparing import Comparison, ToRead, Wanted
 from indexer.scanning.executor import Executor, Lost
 from indexer.scanning.meter import Meter
 from indexer.scanning.moves import Moves
-from indexer.scanning.options import Target
-from indexer.scanning.pairing import partners, shot
+from indexer.scanning.pairing import partners
 from indexer.scanning.summary import Summary
 from indexer.scanning.tasks import ReadFile
 
@@ -23,17 +22,17 @@ _BATCH_SECONDS = 1.0
 
 
 def read_files(
-    store: Store, executor: Executor, target: Target, summary: Summary, meter: Meter, wanted: Wanted | None
+    store: Store, executor: Executor, place: Place, summary: Summary, meter: Meter, wanted: Wanted | None
 ) -> Iterator[None]:
     """Pauses after each file that it has read.
 
     Outcomes are stored in the order of the walk, so ids do not depend on timing or on interruptions.
     """
-    batch = _Batch(store, target.place, summary)
+    batch = _Batch(store, place, summary)
     steps: deque[ToRead | Listed] = deque()
 
     def tasks() -> Iterator[ReadFile]:
-        for step in Comparison(store, target, summary, meter, wanted):
+        for step in Comparison(store, place, summary, meter, wanted):
             if isinstance(step, ToRead):
                 steps.append(step)
                 yield step.task
@@ -65,44 +64,41 @@ class _Batch:
         self._store = store
         self._place = place
         self._summary = summary
-        self._outcomes: list[Reading | Failure] = []
-        self._siblings: set[str] = set()
-        self._arrived: dict[bytes, list[str]] = defaultdict(list)
+        self._files: list[tuple[ToRead, Reading | Failure]] = []
         self._folders: list[Listed] = []
         self._written = time.monotonic()
         self._moves = Moves(store, place)
 
     def add_file(self, step: ToRead, outcome: Reading | Failure) -> None:
         # The files of one shot are stored together, so that a RAW file never shows as a picture of its own.
-        if not self._outcomes or shot(outcome.path) != shot(self._outcomes[-1].path):
+        if not self._files or outcome.path not in self._files[-1][0].siblings:
             self._write_if_due()
-        self._outcomes.append(outcome)
-        self._siblings.update(step.siblings)
-        if step.new and isinstance(outcome, Reading):
-            self._arrived[outcome.hash].append(outcome.path)
+        self._files.append((step, outcome))
 
     def add_folder(self, listed: Listed) -> None:
         self._folders.append(listed)
         self._write_if_due()
 
     def write(self) -> None:
-        if self._outcomes or self._folders:
-            root_id = self._place.root_id
-            readings = [each for each in self._outcomes if isinstance(each, Reading)]
-            unchanged = self._siblings - {each.path for each in self._outcomes}
+        if self._files or self._folders:
+            root_id, outcomes = self._place.root_id, [outcome for _, outcome in self._files]
+            readings = [each for each in outcomes if isinstance(each, Reading)]
+            new = {step.task.path for step, _ in self._files if step.new}
+            siblings = {path for step, _ in self._files for path in step.siblings}
             # First, because nothing would bring the scan back to them if it were killed between the two.
-            self._summary.vanished += self._moves.hide_old_homes(self._arrived)
+            self._summary.vanished += self._moves.hide_old_homes(
+                each for each in readings if each.path in new
+            )
             with self._store.write() as connection:
-                beside = files.stored_readings(connection, root_id, unchanged)
-                files.record_files(connection, root_id, self._outcomes, partners(readings + beside))
+                beside = files.stored_readings(
+                    connection, root_id, siblings - {each.path for each in outcomes}
+                )
+                files.record_files(connection, root_id, outcomes, partners(readings + beside))
                 for each in self._folders:
-                    folders.record_listing(
-                        connection, root_id, each.path, each.digest, each.passed_over, mounted=each.mounted
-                    )
-        self._outcomes, self._siblings, self._arrived, self._folders = [], set(), defaultdict(list), []
-        self._written = time.monotonic()
+                    folders.record_listing(connection, root_id, each)
+        self._files, self._folders, self._written = [], [], time.monotonic()
 
     def _write_if_due(self) -> None:
-        full = len(self._outcomes) + len(self._folders) >= BATCH_FILES
+        full = len(self._files) + len(self._folders) >= BATCH_FILES
         if full or time.monotonic() - self._written >= _BATCH_SECONDS:
             self.write()

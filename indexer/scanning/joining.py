@@ -35,7 +35,7 @@ class Catalogue:
 
     @classmethod
     def read(cls, path: str) -> "Catalogue":
-        stamp = catalogue_stamp(path)  # First, so that an edit during the reading is seen by the next scan.
+        stamp = _stamp(path)  # First, so that an edit during the reading is seen by the next scan.
         return cls(path, stamp or "", read_catalogue(path))
 
 
@@ -49,7 +49,7 @@ def join_catalogues(
     with store.read() as connection:
         arrivals, remembered = catalogue.arrivals(connection), _remembered(connection)
     for file, joined in remembered.items():
-        now = at_hand.stamp if at_hand and at_hand.path == file else catalogue_stamp(file)
+        now = at_hand.stamp if at_hand and at_hand.path == file else _stamp(file)
         scanned = any(reaches(place, each) or reaches(each, place) for place in places for each in joined)
         if not (now and scanned) or all(each == [now, arrivals] for each in joined.values()):
             continue
@@ -79,7 +79,7 @@ def forget_sheet(store: Store, path: str) -> int | None:
     return count if count or path in remembered else None
 
 
-def catalogue_stamp(path: str) -> str | None:
+def _stamp(path: str) -> str | None:
     try:
         return file_stamp(os.stat(path))
     except OSError:
@@ -89,10 +89,9 @@ def catalogue_stamp(path: str) -> str | None:
 def _remembered(connection: Connection) -> dict[str, dict[Place, list[Any]]]:
     """Each catalogue, with the folders that it was given for and their last join."""
     found: dict[str, dict[Place, list[Any]]] = defaultdict(dict)
-    for root in roots.all_roots(connection):
-        for path, told in roots.read_options(connection, root.root_id).items():
-            for file, joined in told.get("catalogues", {}).items():
-                found[file][Place(root.root_id, root.root, path)] = joined
+    for place, told in roots.all_options(connection).items():
+        for file, joined in told.get("catalogues", {}).items():
+            found[file][place] = joined
     return dict(found)
 
 

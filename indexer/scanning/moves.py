@@ -2,13 +2,14 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from db import files, folders, roots
 from db.drives import mark_absent, mark_files
 from db.files import Copy
 from db.folders import Place
+from db.outcomes import Reading
 from db.store import Store
 from indexer.scanning.crawl import why_away
 
@@ -25,9 +26,11 @@ class Moves:
         self._checked_roots = {place.root_id}
         self._drives: dict[int, list[str]] = {}
 
-    def hide_old_homes(self, arrived: Mapping[bytes, Sequence[str]]) -> int:
-        """`arrived` has the new files' paths by their hash. Returns how many files were hidden."""
-        by_hash = defaultdict(list)
+    def hide_old_homes(self, new_files: Iterable[Reading]) -> int:
+        """Returns how many files were hidden."""
+        arrived, by_hash = defaultdict(list), defaultdict(list)
+        for file in new_files:
+            arrived[file.hash].append(file.path)
         with self._store.read() as connection:
             for copy in files.copies(connection, arrived.keys() - self._much_copied):
                 by_hash[copy.hash].append(copy)

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from functools import lru_cache
 
 from db.description import Description, taken_span
 from db.outcomes import Reading
@@ -16,7 +15,6 @@ _PIXEL_HALF = re.compile(r"\.raw-\d\d(?:\.\w+)*$")  # As in `.RAW-01.COVER` and 
 _CLOCK_SLACK = timedelta(seconds=2)  # Phones stamp the two files of a shot separately.
 
 
-@lru_cache(maxsize=4)  # A scan asks about each file and the one before it.
 def shot(path: str) -> str:
     """What the paths of one shot's files have in common."""
     folder, _, name = path.rpartition("/")

@@ -4,14 +4,16 @@ import os
 import time
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from db import progress as scan_lock
 from db import status
+from db.outcomes import Failure
+from db.pictures import read_counter
 from db.progress import Progress
 from db.store import Store, index_folder
 from detector.steps import Device, Engine, Plan, Strength
@@ -28,6 +30,7 @@ from indexer.scanning.pool import LocalPool
 from indexer.scanning.second_pass import Analyser
 from indexer.scanning.stacks import restack
 from indexer.scanning.summary import Summary
+from indexer.scanning.tasks import Changed
 from indexer.scanning.watching import changes
 
 __all__ = ["Progress", "Scanner", "scan"]
@@ -51,7 +54,7 @@ def scan(folders: StrPath | Iterable[StrPath] = (), index: StrPath | None = None
         return scanner.run()
 
 
-class Scanner:
+class Scanner(AbstractContextManager["Scanner"]):
     """Holds an index for scanning until it is closed. With no folders it takes all that the index knows.
 
     `engine`, `thorough`, `exclude`, `metadata` and optional steps such as `text` are remembered for the
@@ -123,7 +126,7 @@ class Scanner:
         start = time.monotonic()
         summary = Summary()
         with self.store.read() as connection:
-            revision = status.read_revision(connection)
+            revision = read_counter(connection, "revision")
         tell_once = cache(self._tell)
         analyser = Analyser(self.store, summary, self._device, self._models, self._report, tell_once)
         spare, self._spare = self._spare, None
@@ -138,10 +141,10 @@ class Scanner:
         if self._first_look:
             self._glance(first, chosen)
         for _ in range(_ROUNDS):
-            setbacks = analyser.run(self._executor, self._targets, chosen)
-            if setbacks.changed:
+            outcomes = analyser.run(self._executor, self._targets, chosen)
+            if Changed in outcomes:
                 self._read(summary, None)
-            elif not setbacks.failed:
+            elif Failure not in outcomes:  # After one, another file of its picture has its turn.
                 break
         if summary.vanished or not self._quick:  # A first look cannot tell which frame is the sharpest.
             restack(self.store)
@@ -174,9 +177,6 @@ class Scanner:
     def close(self) -> None:
         self._stack.close()
 
-    def __enter__(self) -> Self:
-        return self
-
     def __exit__(self, *exception: object) -> None:
         self.close()
 
@@ -188,7 +188,7 @@ class Scanner:
         for target in self._targets:
             wanted = None if changed is None else narrowed_to(target.place, changed)
             if wanted is None or wanted(target.place.path):
-                reading = read_files(self.store, self._executor, target, summary, meter, wanted)
+                reading = read_files(self.store, self._executor, target.place, summary, meter, wanted)
                 if head_start:
                     head_start.accompany(reading, self._at_first(target))
                 else:

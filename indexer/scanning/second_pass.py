@@ -32,14 +32,6 @@ Chosen = Sequence[int] | None
 """The ids of the only pictures to analyse."""
 
 
-@dataclass
-class Setbacks:
-    changed: bool = False
-    """A file changed after it was read, so the first pass is due again."""
-    failed: bool = False
-    """A file failed, so another file of its picture may have its turn."""
-
-
 @dataclass(frozen=True)
 class Analyser:
     store: Store
@@ -51,12 +43,12 @@ class Analyser:
 
     def run(
         self, executor: Executor, targets: Sequence[Target], chosen: Chosen, phase: Phase = "analysing"
-    ) -> Setbacks:
+    ) -> set[type[Outcome]]:
+        """Returns the kinds of outcome that there were."""
         thumbnails.notice_lost_thumbnails(self.store)
-        setbacks = Setbacks()
-        total = self.count(targets, chosen)
-        if not total:
-            return setbacks
+        kinds: set[type[Outcome]] = set()
+        if not (total := self.count(targets, chosen)):
+            return kinds
         meter = Meter(self.report, phase, total)
         done: set[Plan] = set()
         # Asked anew each time, because a picture may lie in two targets.
@@ -65,16 +57,14 @@ class Analyser:
             outcomes = self.analyse(executor, plan, work[plan], self._in_turn(work[plan], chosen))
             with closing(outcomes):  # An interrupted scan stores what it has in hand.
                 for picture, outcome in outcomes:
+                    kinds.add(type(outcome))
                     if isinstance(outcome, Failure):
-                        setbacks.failed = True
                         self._record_failure(picture, outcome)
-                    elif not isinstance(outcome, Analysed):
-                        setbacks.changed = True
                     meter.advance()
         pictures.settle(self.store)
         thumbnails.notice_lost_thumbnails(self.store)  # Now, so that an idle scan has nothing to list.
         meter.finish()
-        return setbacks
+        return kinds
 
     def count(self, targets: Sequence[Target], chosen: Chosen) -> int:
         """How many pictures wait."""

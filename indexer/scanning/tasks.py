@@ -8,22 +8,19 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from db.outcomes import RETRY, Analysis, Failure, Former, Reading, Waiting
 from db.stamps import own_stamp
-from detector import Detector, Findings
+from detector import Detector, Findings, decoding
 from detector.decoding import HEAD, holds_picture, identify
 from detector.errors import DeviceUnavailable, ModelsUnavailable, UnreadablePicture
 from detector.record import from_json
 from detector.steps import Device, Plan, Strength
 from detector.thumbnail import THUMBNAIL_VERSION, with_thumbnail
+from indexer.metadata import describe
 from indexer.scanning.disk import read_head, read_whole
 from indexer.scanning.executor import Tell
 from indexer.scanning.kinds import foreign_format
-
-if TYPE_CHECKING:
-    from detector.decoding import Decoded
 
 MAX_FILE_BYTES = 2 * 2**30
 MAX_SIDECAR_BYTES = 64 * 2**20
@@ -51,8 +48,6 @@ class ReadFile:
         """Nothing: this pass is as fast as the disk, and reading ahead would only make the disk seek."""
 
     def run(self) -> Reading | Failure:
-        from indexer.metadata import describe
-
         try:
             if (name := foreign_format(self.file)) and not holds_picture(read_head(self.file, HEAD)):
                 raise UnreadablePicture(f"the {name} format is not supported")
@@ -60,9 +55,8 @@ class ReadFile:
             identity = identify(data)
             sidecars, later, stamp = self._read_sidecars()
             size = identity.width, identity.height
-            turn = (
-                _turn_since(self.former, data) if self.former and self.former.hash != identity.hash else None
-            )
+            former = self.former
+            turn = _turn_since(former, data) if former and former.hash != identity.hash else None
             description = describe(data, sidecars, os.path.basename(self.file), later)
             return Reading(
                 self.path, stamp, identity.hash, identity.format, *size, description, self.link, turn
@@ -152,20 +146,20 @@ class AnalyseFiles:
         analysed = iter(self._analyse(decoded) if decoded else ())
         return [each if isinstance(each, Changed | Failure) else next(analysed) for each in opened]
 
-    def _decode(self, picture: Waiting) -> Decoded | Changed | Failure:
-        from detector.decoding import decode
-
+    def _decode(self, picture: Waiting) -> decoding.Decoded | Changed | Failure:
         try:
             fetched = self._fetched.pop(picture.file, None)
             data, stamp = fetched or read_whole(picture.file, MAX_FILE_BYTES)
             if stamp != own_stamp(picture.stamp) and not _holds(data, picture.file_hash):
                 return Changed()
-            return replace(decode(data, self.method.plan.side), suggested_turn=picture.suggested_turn or 0)
+            return replace(
+                decoding.decode(data, self.method.plan.side), suggested_turn=picture.suggested_turn or 0
+            )
         except Exception as error:
             failure = _failure(picture.file, picture.path, picture.stamp, error)
             return Changed() if failure.state == "missing" else failure
 
-    def _analyse(self, batch: Sequence[tuple[Waiting, Decoded]]) -> list[Outcome]:
+    def _analyse(self, batch: Sequence[tuple[Waiting, decoding.Decoded]]) -> list[Outcome]:
         steps = self.method.plan.stale(self.versions)
         pictures, decoded = zip(*batch, strict=True)
         try:
@@ -193,10 +187,8 @@ class AnalyseFiles:
         """A picture is blamed for a failure only if the detector still gets through another."""
         from PIL import Image
 
-        from detector.decoding import decode
-
         try:
-            _detector(self.method).analyse(decode(Image.radial_gradient("L")), steps)
+            _detector(self.method).analyse(decoding.decode(Image.radial_gradient("L")), steps)
         except Exception as error:
             raise DeviceUnavailable(
                 f"The analysis fails on every picture ({type(error).__name__}: {error}). "
@@ -204,7 +196,9 @@ class AnalyseFiles:
             ) from error
 
 
-def _finish(picture: Waiting, decoded: Decoded, found: Findings | None, *, analysed: bool) -> Analysed:
+def _finish(
+    picture: Waiting, decoded: decoding.Decoded, found: Findings | None, *, analysed: bool
+) -> Analysed:
     from search.storing import as_analysis
 
     assert found  # A picture with no record needs every step.
@@ -214,11 +208,10 @@ def _finish(picture: Waiting, decoded: Decoded, found: Findings | None, *, analy
 
 
 def _turn_since(former: Former, data: bytes) -> int | None:
-    from detector.decoding import decode
     from indexer.scanning.resemblance import turn_between
 
     try:
-        turn = turn_between(decode(former.thumbnail).image, decode(data).image)
+        turn = turn_between(decoding.decode(former.thumbnail).image, decoding.decode(data).image)
     except (OSError, UnreadablePicture):
         return None
     return None if turn is None else (former.turned + turn) % 360

@@ -1,7 +1,7 @@
 """The one writer of analyses."""
 
 import time
-from typing import Self
+from contextlib import AbstractContextManager
 
 from db import analyses, thumbnails
 from db.outcomes import Analysis
@@ -14,7 +14,7 @@ _BATCH_PICTURES = 250
 _BATCH_SECONDS = 1.0
 
 
-class Writer:
+class Writer(AbstractContextManager["Writer"]):
     """Stores analyses in short transactions. A thumbnail is on the disk before its row says so."""
 
     def __init__(self, store: Store, summary: Summary) -> None:
@@ -23,9 +23,6 @@ class Writer:
         self._analyses: list[Analysis] = []
         self._drawn: list[bytes] = []
         self._written = time.monotonic()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         if kind is None or issubclass(kind, KeyboardInterrupt | GeneratorExit | DetectorError):

@@ -108,7 +108,7 @@ class _Columns:
             custom[self._headings[column] or f"Column {column + 1}"].append(cell)
         further = {heading: "; ".join(each) for heading, each in custom.items()}
         described = Description(**texts, taken=taken, gps=gps, rating=rating, custom=further)
-        return merge([described, values.keyword_trees(words, "|")])
+        return merge([described, values.keyword_trees(words)])
 
 
 def _keywords(cell: str) -> list[str]:
