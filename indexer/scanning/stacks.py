@@ -7,10 +7,11 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import groupby
 from typing import Any
 
 from db import stacks
-from db.pictures import batches
+from db.pictures import BATCH
 from db.stacks import Frame
 from db.store import Store
 
@@ -85,7 +86,9 @@ def _compare(
     namesakes: dict[str, list[int]] = {}
     for place, frame in enumerate(frames):
         namesakes.setdefault(_shot_name(frame), []).append(place)
-    for places in batches(place for place, frame in enumerate(frames) if frame.id in changed):
+    due = (place for place, frame in enumerate(frames) if frame.id in changed)
+    for _, near_each_other in groupby(due, lambda place: place // BATCH):
+        places = list(near_each_other)
         nearby = range(max(places[0] - _WINDOW, 0), min(places[-1] + _WINDOW, len(frames)))
         stored = read(frames[place].id for place in nearby)
         blank = bytes(len(next(iter(stored.values()), b"00")))

@@ -4,7 +4,9 @@ import random
 from PIL import Image
 from skimage import data
 
+from db.stacks import Frame
 from devtools.bursts import burst
+from indexer.scanning.stacks import _compare
 
 
 def saved(image, taken=None):
@@ -56,3 +58,9 @@ def test_an_edited_version_joins_its_original_however_it_was_cropped(photos):
     photos.put("IMG_0713.jpeg", saved(photo("camera")))
     photos.put("IMG_E0712.JPG", saved(image.crop((40, 0, 180, 120)).convert("L")))
     assert stacks(photos) == [["IMG_0712.JPG", "IMG_E0712.JPG"]]
+
+
+def test_changes_at_both_ends_of_a_huge_folder_do_not_load_all_that_lies_between():
+    frames, loaded = [Frame(number, b"", f"{number}.jpg", None) for number in range(20_000)], []
+    _compare(frames, {0, 19_999}, lambda ids: loaded.extend(ids) or {}, lambda *_: False)
+    assert loaded == [*range(2000), *range(17_999, 20_000)]
