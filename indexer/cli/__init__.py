@@ -12,6 +12,8 @@ import click
 from db.errors import IndexUnavailable, InvalidUserData
 from detector.errors import DetectorError
 from indexer.cli.querying import BadQuery
+from indexer.cli.reporting import harmless
+from indexer.scanning.errors import ScanError
 from search.errors import PictureNotFound, QueryError
 
 COMMANDS = (
@@ -29,6 +31,7 @@ COMMANDS = (
     "backup",
     "restore",
 )
+_FOR_THE_USER = (DetectorError, IndexUnavailable, InvalidUserData, OSError, PictureNotFound, ScanError)
 
 
 class _Commands(click.Group):
@@ -62,8 +65,8 @@ class _Commands(click.Group):
             raise
         except QueryError as error:
             raise BadQuery(str(error)) from error
-        except (DetectorError, IndexUnavailable, InvalidUserData, OSError, PictureNotFound) as error:
-            raise click.ClickException(str(error)) from error
+        except _FOR_THE_USER as error:
+            raise click.ClickException("\n".join(map(harmless, str(error).split("\n")))) from error
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -15,12 +15,11 @@ from indexer.cli.reporting import (
     ORPHANED,
     ProgressDisplay,
     counted,
-    harmless,
     passed_over_lines,
     problem_lines,
 )
 from indexer.cli.serve import announce, host_option, port_option, tune_for_serving
-from indexer.scanning.errors import ScanError, SettingsError
+from indexer.scanning.errors import SettingsError
 from indexer.scanning.executor import DEFAULT_TIMEOUT
 
 if TYPE_CHECKING:
@@ -148,8 +147,6 @@ def command(watch: bool, serve: bool, host: str, port: int, models: Path | None,
                 site.wait()
     except SettingsError as error:
         raise click.UsageError(str(error)) from error
-    except ScanError as error:
-        raise click.ClickException(harmless(str(error))) from error
     except KeyboardInterrupt:
         if not finished:
             click.echo(_STOPPED, err=True)

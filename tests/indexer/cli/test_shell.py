@@ -82,3 +82,8 @@ def test_a_pipe_that_nobody_reads_ends_a_command_quietly(call):
     run = subprocess.run([INDEXER, *call.split()], stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
     assert run.stderr == b""
+
+
+def test_an_error_about_the_index_cannot_drive_the_terminal(tmp_path):
+    result = CliRunner().invoke(main, ["status", "--index", str(tmp_path / "a\x1b]0;b\x07")])
+    assert r"a\x1b]0;b\x07" in result.stderr

@@ -1,8 +1,10 @@
 import pytest
+from click.testing import CliRunner
 
 from db.schema import catalogue_values
 from db.store import Store
 from devtools.made_files import jpeg
+from indexer.cli import main
 from indexer.metadata.catalogue import CatalogueError
 from indexer.scanning.joining import forget_sheet
 
@@ -170,3 +172,10 @@ def test_values_that_the_first_release_stored_under_a_bare_name_follow_their_she
     sheet("file,caption", "a.jpg,Renamed", "c.jpg,Kept")
     photos.scan()
     assert captions(photos) == {"z.jpg": "Renamed", "c.jpg": "Kept"}
+
+
+def test_each_faulty_row_is_reported_on_a_line_of_its_own(photos, tmp_path):
+    (sheet := tmp_path / "sheet.csv").write_text("file,rating\na.jpg,9\nb.jpg,8\n")
+    result = CliRunner().invoke(main, ["scan", str(photos.root), "--metadata", str(sheet)])
+    first, second = result.stderr.splitlines()
+    assert (result.exit_code, "line 2" in first, "line 3" in second) == (1, True, True)
