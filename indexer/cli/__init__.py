@@ -57,9 +57,8 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise  # Click ends quietly on a closed pipe.
         except click.NoSuchOption as error:
-            if ctx.invoked_subcommand in ("search", "export", "tag") and not error.option_name.startswith(
-                "--"
-            ):
+            takes_a_query = ctx.invoked_subcommand in ("search", "export", "tag")
+            if takes_a_query and not error.option_name.startswith("--"):
                 advice = "Put -- before a query that starts with a dash."
                 raise click.UsageError(f"{error.message} {advice}", error.ctx) from error
             raise

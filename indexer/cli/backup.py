@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from indexer.cli.options import index_option
-from indexer.cli.reporting import counted
+from indexer.cli.reporting import counted, say
 
 
 @click.command("backup", short_help="Save your own data, such as corrections.")
@@ -30,7 +30,7 @@ def command(file: Path, overwrite: bool, index: Path | None) -> None:
     else:
         _save(text, file)
     pictures, searches = counted(len(content["pictures"]), "picture"), len(content["searches"])
-    click.echo(f"Saved data on {pictures}. Saved searches: {searches:,}.", err=True)
+    say(f"Saved data on {pictures}. Saved searches: {searches:,}.")
 
 
 def _save(text: str, file: Path) -> None:

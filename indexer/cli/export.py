@@ -7,9 +7,9 @@ from typing import Any
 
 import click
 
-from indexer.cli.options import index_option, models_option
-from indexer.cli.querying import loose_option, query_argument, query_text, sort_option, stacks_option
-from indexer.cli.reporting import counted, harmless
+from indexer.cli.options import index_option, loose_option, models_option, sort_option, stacks_option
+from indexer.cli.querying import query_argument, query_text, say_notes
+from indexer.cli.reporting import counted, harmless, say
 from search.export import FORMATS, ExportError, Options, export, format_for
 
 
@@ -90,8 +90,6 @@ def command(
                 )
         except ExportError as error:
             raise click.ClickException(harmless(str(error))) from error
-        lines = [note.text for note in results.notes if note.kind != "loose"]
-    lines += [f"Left out {path}: {cause}." for path, cause in outcome.left_out]
-    lines += [f"Exported {counted(outcome.exported, 'picture')} to {to}.", *outcome.notes]
-    for line in lines:
-        click.echo(harmless(line), err=True)
+        say_notes(results)
+    say(*(f"Left out {path}: {cause}." for path, cause in outcome.left_out))
+    say(f"Exported {counted(outcome.exported, 'picture')} to {to}.", *outcome.notes)

@@ -2,13 +2,12 @@
 
 import os
 import sys
-from dataclasses import astuple
 from pathlib import Path
 
 import click
 
 from indexer.cli.options import index_option
-from indexer.cli.reporting import counted, harmless
+from indexer.cli.reporting import counted, harmless, say
 
 
 @click.command("forget")
@@ -41,10 +40,10 @@ def command(paths: tuple[str, ...], missing: bool, yes: bool, index: Path | None
                     harmless(f"The index knows nothing of {path}. `indexer status` lists what it does.")
                 )
             purge.scrub(store)
-            click.echo(harmless(f"Took the values of {path} from {counted(count, 'picture')}."), err=True)
+            say(f"Took the values of {path} from {counted(count, 'picture')}.")
         if places != []:
-            files, pictures = astuple(purge.purge(store, places, only_missing=missing))
-            click.echo(f"Forgot {counted(files, 'file')} and {counted(pictures, 'picture')}.", err=True)
+            gone = purge.purge(store, places, only_missing=missing)
+            say(f"Forgot {counted(gone.files, 'file')} and {counted(gone.pictures, 'picture')}.")
 
 
 def _absolute(typed: str) -> str:

@@ -10,7 +10,7 @@ from detector import Detector, UnreadablePicture
 from detector.record import Json
 from detector.steps import ENGINES, Device, Engine
 from indexer.cli.options import device_option, index_option, models_option, thorough_option
-from indexer.cli.reporting import counted, harmless
+from indexer.cli.reporting import counted, harmless, say
 
 
 @click.command("inspect")
@@ -50,21 +50,21 @@ def command(
         detector = Detector(
             engine, models=models, thorough=bool(thorough), device=device, keep_segments=bool(draw)
         )
-        detector.prepare(lambda news: click.echo(news, err=True))
+        detector.prepare(say)
     unreadable = 0
     for file in files:
         try:
             inspection = inspect_file(file, detector)
         except UnreadablePicture as error:
             unreadable += 1
-            click.echo(harmless(f"{file}: {error}"), err=True)
+            say(f"{file}: {error}")
             continue
         if form == "jsonl":
             click.echo(json_line(inspection.record).encode())
         else:
             click.echo("\n".join(_table_lines(inspection.record)))
         if draw:
-            click.echo(harmless(f"Drawn in {save_drawing(inspection, draw)}"), err=True)
+            say(f"Drawn in {save_drawing(inspection, draw)}")
     if unreadable == len(files):
         sys.exit(1)
 

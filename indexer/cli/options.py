@@ -37,3 +37,13 @@ device_option = click.option(
     show_default=True,
     help="Where the networks run. auto takes a CUDA GPU if one works.",
 )
+
+sort_option = click.option(
+    "--sort", type=click.Choice(["best", "newest", "oldest", "path"]), default="best", show_default=True
+)
+
+loose_option = click.option("--loose", is_flag=True, help="Go on past the point where relevance ends.")
+
+stacks_option = click.option(
+    "--stacks", is_flag=True, help="Give only the sharpest matching frame of each stack."
+)

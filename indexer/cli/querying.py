@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from indexer.cli.reporting import harmless
+from indexer.cli.reporting import say
 
 if TYPE_CHECKING:
-    from search import Index
+    from search import Index, Results
 
 _UNQUOTED = re.compile(r"(-?[^\W\d][\w.-]*:=?)([^\s:]+(?: +(?!-\S)[^\s:]+)+)")
 _SYNTAX = re.compile(r"[\"“”„«]|^['‘(]|\b(?:AND|OR|NOT)\b")
@@ -51,9 +51,16 @@ def _requoted(argument: str, index: "Index", *, alone: bool) -> str:
     first, rest = found[2].split(maxsplit=1)
     apart = f"{field}{quote_always(first)} {rest}"
     read, other = (quoted, apart) if is_value else (apart, quoted)
-    note = f"Read as {read}. If you meant {other}, put that in single quotes."
-    click.echo(harmless(note), err=True)
+    say(f"Read as {read}. If you meant {other}, put that in single quotes.")
     return quoted if is_value else argument
+
+
+def say_notes(results: "Results", *, offer_loose: bool = False) -> None:
+    for note in results.notes:
+        if note.kind != "loose":
+            say(note.text)
+        elif offer_loose:
+            say("--loose adds more, less certain.")
 
 
 def _complete_term(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
@@ -72,13 +79,3 @@ def _complete_term(ctx: click.Context, param: click.Parameter, typed: str) -> li
 
 
 query_argument = click.argument("query", nargs=-1, shell_complete=_complete_term)
-
-sort_option = click.option(
-    "--sort", type=click.Choice(["best", "newest", "oldest", "path"]), default="best", show_default=True
-)
-
-loose_option = click.option("--loose", is_flag=True, help="Go on past the point where relevance ends.")
-
-stacks_option = click.option(
-    "--stacks", is_flag=True, help="Give only the sharpest matching frame of each stack."
-)

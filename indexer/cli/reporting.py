@@ -35,13 +35,19 @@ def harmless(text: str) -> str:
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
 
 
+def say(*lines: str) -> None:
+    """On standard error, which leaves standard output to the results."""
+    for line in lines:
+        click.echo(harmless(line), err=True)
+
+
 def problem_lines(
     heading: str, problems: Sequence[Problem], total: int | None = None, *, rest: str = ""
 ) -> list[str]:
     """`total` counts those that are left out too, and `rest` says where they are listed."""
     total = len(problems) if total is None else total
     lines = [f"{heading}: {total:,}"] if total else []
-    lines += [harmless(f"  {each.path}: {each.cause}") for each in problems]
+    lines += [f"  {each.path}: {each.cause}" for each in problems]
     return lines + [f"  and {total - len(problems):,} more; {rest}"] * (total > len(problems))
 
 
@@ -79,11 +85,11 @@ class ProgressDisplay:
         if progress.message or progress.phase not in _COUNTING:
             self.close()  # A download shows a bar of its own.
             if progress.message:
-                click.echo(progress.message, err=True)
+                say(progress.message)
         elif sys.stderr.isatty():
             self._draw(progress)
         elif "reading" != progress.phase != self._phase or time.monotonic() - self._logged >= _LOG_SECONDS:
-            click.echo(describe_progress(progress), err=True)
+            say(describe_progress(progress))
             self._logged = time.monotonic()
         self._phase = progress.phase
 

@@ -7,7 +7,7 @@ import click
 
 from db.errors import BadBackup
 from indexer.cli.options import index_option
-from indexer.cli.reporting import counted
+from indexer.cli.reporting import counted, say
 
 
 @click.command("restore", short_help="Add a backup to an index.")
@@ -28,13 +28,8 @@ def command(file: BinaryIO, overwrite: bool, index: Path | None) -> None:
         raise click.ClickException(f"{file.name} {error}.") from error
     with Store(index, create=True) as store:
         restored = restore(store, backup, overwrite=overwrite)
-    lines = [
-        f"Restored data on {counted(restored.pictures, 'picture')}. Saved searches: {restored.searches:,}."
-    ]
+    say(f"Restored data on {counted(restored.pictures, 'picture')}. Saved searches: {restored.searches:,}.")
     if restored.waiting:
-        lines.append(
-            f"Not scanned yet: {counted(restored.waiting, 'picture')}. A scan brings out their data."
-        )
+        say(f"Not scanned yet: {counted(restored.waiting, 'picture')}. A scan brings out their data.")
     if restored.conflicts and not overwrite:
-        lines.append(f"Kept {counted(restored.conflicts, 'differing value')} of the index; see --overwrite.")
-    click.echo("\n".join(lines), err=True)
+        say(f"Kept {counted(restored.conflicts, 'differing value')} of the index; see --overwrite.")

@@ -11,13 +11,7 @@ import click
 
 from detector.steps import ENGINES, OPTIONAL
 from indexer.cli.options import device_option, index_option, models_option, thorough_option
-from indexer.cli.reporting import (
-    ORPHANED,
-    ProgressDisplay,
-    counted,
-    passed_over_lines,
-    problem_lines,
-)
+from indexer.cli.reporting import ORPHANED, ProgressDisplay, counted, passed_over_lines, problem_lines, say
 from indexer.cli.serve import announce, host_option, port_option, tune_for_serving
 from indexer.scanning.errors import SettingsError
 from indexer.scanning.executor import DEFAULT_TIMEOUT
@@ -130,26 +124,26 @@ def command(watch: bool, serve: bool, host: str, port: int, models: Path | None,
                 for summary in scanner.watch() if watch else [scanner.run()]:
                     display.close()
                     if not finished or _has_news(summary) or summary.unreadable + summary.offline != listed:
-                        click.echo("\n".join(_summary_lines(summary)), err=True)
+                        say(*_summary_lines(summary))
                     if watch and not finished:
-                        click.echo("Watching for changes. Ctrl-C stops.", err=True)
+                        say("Watching for changes. Ctrl-C stops.")
                     finished, listed = True, summary.unreadable + summary.offline
             except Stopped:
                 if not serve:
                     raise
                 display.close()
-                click.echo(_STOPPED, err=True)
+                say(_STOPPED)
                 finished = True
             scanner.close()
             if serve:
-                click.echo("The site is still running. Ctrl-C stops.", err=True)
+                say("The site is still running. Ctrl-C stops.")
                 site.warm()
                 site.wait()
     except SettingsError as error:
         raise click.UsageError(str(error)) from error
     except KeyboardInterrupt:
         if not finished:
-            click.echo(_STOPPED, err=True)
+            say(_STOPPED)
             raise click.exceptions.Exit(1) from None
 
 
@@ -158,6 +152,9 @@ def _has_news(summary: Summary) -> bool:
 
 
 def _summary_lines(summary: Summary) -> list[str]:
+    def first_of(heading: str, problems: list[Problem]) -> list[str]:
+        return problem_lines(heading, problems[:_LISTED], len(problems), rest="see `indexer status`")
+
     done = [
         f"{counted(summary.read, 'picture file')} new or changed",
         f"{counted(summary.analysed, 'picture')} analysed",
@@ -170,15 +167,8 @@ def _summary_lines(summary: Summary) -> list[str]:
         f"Scanned {counted(summary.files, 'file')} of any kind in {summary.seconds:,.1f} s: "
         f"{', '.join(done)}.",
         *passed_over_lines(summary.videos, summary.placeholders),
-        *problem_lines(
-            ORPHANED, summary.orphaned[:_LISTED], len(summary.orphaned), rest="see `indexer status`"
-        ),
+        *first_of(ORPHANED, summary.orphaned),
         *problem_lines("Offline folders, whose pictures stay searchable", summary.offline),
-        *problem_lines(
-            "Unreadable files",
-            summary.unreadable[:_LISTED],
-            len(summary.unreadable),
-            rest="see `indexer status`",
-        ),
+        *first_of("Unreadable files", summary.unreadable),
         *problem_lines("Catalogue rows not used", summary.unmatched),
     ]

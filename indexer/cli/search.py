@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, BinaryIO, TextIO, cast
 
 import click
 
-from indexer.cli.options import index_option, models_option
-from indexer.cli.querying import loose_option, query_argument, query_text, sort_option, stacks_option
-from indexer.cli.reporting import counted, harmless
+from indexer.cli.options import index_option, loose_option, models_option, sort_option, stacks_option
+from indexer.cli.querying import query_argument, query_text, say_notes
+from indexer.cli.reporting import counted, harmless, say
 
 if TYPE_CHECKING:
     from search import Results
@@ -86,13 +86,14 @@ def command(
         shown = results[: _TABLE_ROWS if limit is None and form == "table" else limit]
         if form == "table":
             _print_table(shown)
+            _print_total(results, len(shown))
         elif form == "paths":
             paths = map(harmless, shown.paths()) if sys.stdout.isatty() else shown.paths()
             sys.stdout.buffer.writelines(os.fsencode(path) + (b"\0" if null else b"\n") for path in paths)
         else:
             _print_records(shown, form)
         sys.stdout.flush()  # A closed pipe must show here, where Click ends quietly.
-        _print_notes(results, len(shown), form)
+        say_notes(results, offer_loose=form == "table")
 
 
 def _print_records(results: "Results", form: str) -> None:
@@ -122,20 +123,10 @@ def _print_table(results: "Results") -> None:
     click.echo("\n".join(lines[1:]))
 
 
-def _print_notes(results: "Results", shown: int, form: str) -> None:
-    lines = []
-    if form == "table":
-        total = counted(len(results), "picture")
-        lines.append(total + f" for {results.explanation}" * bool(results.explanation))
-        if shown < len(results):
-            lines.append(f"The first {shown:,} are shown; --limit N shows more.")
-    for note in results.notes:
-        if note.kind != "loose":
-            lines.append(note.text)
-        elif form == "table":
-            lines.append("--loose adds more, less certain.")
-    for line in lines:
-        click.echo(harmless(line), err=True)
+def _print_total(results: "Results", shown: int) -> None:
+    say(counted(len(results), "picture") + f" for {results.explanation}" * bool(results.explanation))
+    if shown < len(results):
+        say(f"The first {shown:,} are shown; --limit N shows more.")
 
 
 def _shortened(text: str) -> str:

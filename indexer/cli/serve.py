@@ -11,6 +11,7 @@ from pathlib import Path
 import click
 
 from indexer.cli.options import index_option, models_option
+from indexer.cli.reporting import say
 from web import DEFAULT_HOST, DEFAULT_PORT
 
 _M_ARENA_MAX = -8
@@ -34,7 +35,7 @@ port_option = click.option(
 
 
 def announce(url: str) -> None:
-    click.echo("Open this link in a browser. Whoever has it can see your pictures. Ctrl-C stops.", err=True)
+    say("Open this link in a browser. Whoever has it can see your pictures. Ctrl-C stops.")
     click.echo(url)
 
 
@@ -66,7 +67,7 @@ def command(index: Path | None, models: Path | None, host: str, port: int) -> No
     site = Site(index, models=models, host=host, port=port)
     announce(site.url)
     if is_empty:
-        click.echo(f"The index in {store.folder} has no folders yet. The site asks for one.", err=True)
+        say(f"The index in {store.folder} has no folders yet. The site asks for one.")
         _open_browser(site.one_time_url())
     site.warm()
     site.run()

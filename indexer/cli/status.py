@@ -37,7 +37,7 @@ def command(form: str, index: Path | None) -> None:
 
     with Index(index) as opened:
         status = read_status(opened, limit=_LISTED if form == "table" else None)
-    click.echo("\n".join(_table(status)) if form == "table" else json.dumps(asdict(status)))
+    click.echo("\n".join(map(harmless, _table(status))) if form == "table" else json.dumps(asdict(status)))
 
 
 def _table(status: Status) -> list[str]:
@@ -57,7 +57,7 @@ def _table(status: Status) -> list[str]:
     if scan := status.scan:
         rows.append(("Scan", f"{describe_progress(scan.progress)} (process {scan.pid} on {scan.host})"))
     return [
-        *(harmless(f"{name:<18}{value}") for name, value in rows),
+        *(f"{name:<18}{value}" for name, value in rows),
         *passed_over_lines(status.videos, status.placeholders),
         *problem_lines(ORPHANED, status.orphaned),
         *problem_lines("Offline folders", status.offline_folders),

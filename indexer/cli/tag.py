@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from indexer.cli.options import index_option, models_option
-from indexer.cli.querying import loose_option, query_argument, query_text
-from indexer.cli.reporting import counted, harmless
+from indexer.cli.options import index_option, loose_option, models_option
+from indexer.cli.querying import query_argument, query_text, say_notes
+from indexer.cli.reporting import counted, say
 
 _RATINGS = {**{str(stars): stars for stars in range(-1, 6)}, "none": 0, "rejected": -1}
 
@@ -58,7 +58,5 @@ def command(
             change = opened.check(results, checked)
         else:
             change = opened.tag(results, add=add, remove=remove, rating=_RATINGS.get(rating or ""))
-    for note in results.notes:
-        if note.kind != "loose":
-            click.echo(harmless(note.text), err=True)
-    click.echo(f"Changed {change.count:,} of {counted(len(results), 'picture')}.", err=True)
+    say_notes(results)
+    say(f"Changed {change.count:,} of {counted(len(results), 'picture')}.")

@@ -6,7 +6,7 @@ import click
 
 from indexer.cli.options import index_option, models_option
 from indexer.cli.querying import query_text
-from indexer.cli.reporting import counted, harmless
+from indexer.cli.reporting import counted, harmless, say
 
 
 @click.command("teach", short_help="Teach a category of your own by examples.")
@@ -49,11 +49,11 @@ def command(
         if delete:
             if (change := opened.delete_category(name)).id is None:
                 raise click.ClickException(harmless(f"There is no category “{name}”."))
-            click.echo(harmless(f"Deleted “{change.name}”."), err=True)
+            say(f"Deleted “{change.name}”.")
             return
         name = opened.teach(name, yes=examples(yes), no=examples(no)).name or name
         term, doubted = term_for("taught", name), opened.least_sure(name).ids.tolist()
         answers, found = counted(opened.categories()[name], "example"), len(opened.search(term))
-    click.echo(harmless(f"From {answers}, {term} finds {counted(found, 'picture')}."), err=True)
+    say(f"From {answers}, {term} finds {counted(found, 'picture')}.")
     if doubted:
-        click.echo(f"It is least sure of the ids {', '.join(map(str, doubted))}.", err=True)
+        say(f"It is least sure of the ids {', '.join(map(str, doubted))}.")

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from indexer.cli.options import index_option, models_option
-from indexer.cli.reporting import counted, harmless
+from indexer.cli.reporting import counted, say
 
 
 @click.command("undo", short_help="Take back your latest change.")
@@ -17,4 +17,4 @@ def command(index: Path | None, models: Path | None) -> None:
 
     with Index(index, models=models) as opened:
         change = opened.undo()
-    click.echo(harmless(f"Undone: {change.label} ({counted(change.count, 'picture')})."), err=True)
+    say(f"Undone: {change.label} ({counted(change.count, 'picture')}).")
