@@ -8,8 +8,7 @@ import math
 import os
 import pickle
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
@@ -69,24 +68,25 @@ def run_batch(scan_release: str, batch: bytes) -> bytes:
 
 
 class _DaskWorker:
-    """The processes of one Dask worker. They end when it has had nothing to do for a minute."""
+    """The processes of one Dask worker. Each ends when it has had nothing to do for a minute."""
 
     def __init__(self, size: int) -> None:
-        self._pools = [LocalPool(1, math.inf) for _ in range(size)]
-        self._free: LifoQueue[LocalPool] = LifoQueue()
-        for pool in self._pools:
-            self._free.put(pool)
         self._prepared: dict[Preparation[Any], Any] = {}
         self._preparing = threading.Lock()
-        self._counting = threading.Lock()
-        self._busy = 0
-        self._timer = threading.Timer(_IDLE_SECONDS, self._rest)
+        self._free: LifoQueue[tuple[LocalPool, threading.Timer]] = LifoQueue()
+        for _ in range(size):
+            self._set_free(LocalPool(1, math.inf))
 
     def run(self, worker: str, batch: TaskBatch) -> Report:
-        with self._pool() as pool:
+        pool, rest = self._free.get()
+        try:
+            rest.cancel()
+            rest.join()  # It may be closing the pool just now.
             prepared = batch.preparation and self._prepare(batch.preparation, pool)
             pool.timeout = batch.timeout
             done = list(pool.map(batch.tasks, ahead=len(batch.tasks), ordered=True))
+        finally:
+            self._set_free(pool)
         # A file on which a worker hung could hang this thread too.
         files = (file for task, outcome in done if not isinstance(outcome, Lost) for file in task.files)
         unseen = [each for each in files if not os.access(each, os.R_OK)]
@@ -102,29 +102,16 @@ class _DaskWorker:
                 self._prepared[preparation] = answer
             return self._prepared[preparation]
 
-    @contextmanager
-    def _pool(self) -> Iterator[LocalPool]:
-        with self._counting:
-            self._busy += 1
-            self._timer.cancel()
-        pool = self._free.get()
-        try:
-            yield pool
-        finally:
-            self._free.put(pool)
-            with self._counting:
-                self._busy -= 1
-                if not self._busy:
-                    self._timer = threading.Timer(_IDLE_SECONDS, self._rest)
-                    self._timer.daemon = True
-                    self._timer.start()
+    def _set_free(self, pool: LocalPool) -> None:
+        rest = threading.Timer(_IDLE_SECONDS, self._rest, [pool])
+        rest.daemon = True
+        rest.start()
+        self._free.put((pool, rest))
 
-    def _rest(self) -> None:
-        with self._counting:
-            if not self._busy:
-                self._prepared.clear()
-                for pool in self._pools:
-                    pool.close()
+    def _rest(self, pool: LocalPool) -> None:
+        pool.close()
+        with self._preparing:
+            self._prepared.clear()
 
 
 @cache

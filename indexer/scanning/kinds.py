@@ -41,7 +41,7 @@ def is_skipped(folder: str) -> bool:
         status = os.lstat(folder)
     except OSError:
         status = None
-    hidden = _attributes(status) & stat.FILE_ATTRIBUTE_HIDDEN or _flags(status) & stat.UF_HIDDEN
+    hidden = _is_marked(status, stat.FILE_ATTRIBUTE_HIDDEN, stat.UF_HIDDEN)
     return bool(hidden or _FOLDERS.fullmatch(name))
 
 
@@ -55,7 +55,7 @@ def placeholder_for(name: str, status: os.stat_result) -> str | None:
     """The name of the file that this one stands for, if its content is in the cloud. Opening fetches it."""
     if name[0] == "." and (stub := _ICLOUD_STUB.fullmatch(name)):
         return stub[1]
-    return name if _attributes(status) & _IN_THE_CLOUD or _flags(status) & _DATALESS else None
+    return name if _is_marked(status, _IN_THE_CLOUD, _DATALESS) else None
 
 
 def is_video(name: str) -> bool:
@@ -85,9 +85,6 @@ def holds_a_picture(folder: str, name: str) -> bool:
         return False
 
 
-def _attributes(status: os.stat_result | None) -> int:
-    return getattr(status, "st_file_attributes", 0)
-
-
-def _flags(status: os.stat_result | None) -> int:
-    return getattr(status, "st_flags", 0)
+def _is_marked(status: os.stat_result | None, on_windows: int, on_macos: int) -> bool:
+    attributes, flags = getattr(status, "st_file_attributes", 0), getattr(status, "st_flags", 0)
+    return bool(attributes & on_windows or flags & on_macos)
