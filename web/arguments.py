@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, is_dataclass
 from functools import reduce, wraps
-from inspect import signature
+from inspect import Parameter, signature
 from operator import add
 from typing import Annotated, Any
 
@@ -88,11 +88,12 @@ def with_arguments(view: Callable[..., Any]) -> Callable[..., Any]:
 
     One whose type is a record, such as `Asked` or `Chosen`, stands for that record's fields.
     """
-    keys, records = {}, {}
+    keys: dict[str, Parameter] = {}
+    records: dict[str, Any] = {}
     for name, each in signature(view).parameters.items():
         if each.annotation is Chosen or is_dataclass(each.annotation):
             records[name] = each.annotation
-            keys |= signature(each.annotation).parameters
+            keys |= signature(records[name]).parameters
         elif each.kind is each.KEYWORD_ONLY:
             keys[name] = each
     fields = [

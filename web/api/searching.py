@@ -4,7 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import dataclass
-from functools import wraps
+from functools import partial, wraps
 from typing import Annotated, Any
 
 import msgspec
@@ -33,7 +33,7 @@ _searchers = ThreadPoolExecutor(2, "search")
 def _in_turn(view: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(view)
     def queued(**arguments: object) -> Any:
-        return _searchers.submit(copy_context().run, view, **arguments).result()
+        return _searchers.submit(copy_context().run, partial(view, **arguments)).result()
 
     return queued
 
