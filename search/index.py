@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+from sqlalchemy import func, select
 
+from db.schema import counters
 from db.store import Store
 from search.caches.columns import UNSURE
 from search.caches.registry import Caches
@@ -141,7 +143,9 @@ class Index(Editing):
 
     def revision(self) -> int:
         """It rises whenever a picture is added, changed or purged."""
-        return self.pictures([]).revision
+        both = select(func.sum(counters.c.value)).where(counters.c.name.in_(("revision", "purges")))
+        with self.store.read() as connection:
+            return int(connection.execute(both).scalar_one())
 
     def warm(self) -> None:
         """Read or build what searches and facets need, so that the first of them is as quick as the rest."""

@@ -54,6 +54,7 @@ def test_a_query_is_tagged_and_the_change_is_undone(client):
     tags = {"q": "keyword:beach", "except": [FOG], "add": ["coast"], "rating": 4}
     change = client.post("/api/tags", json=tags).json
     assert (change["count"], ids(client, "keyword:coast rating:4")) == (3, [TIDE, DUNES, SWIM])
+    assert change["revision"] == client.get("/api/search").json["revision"]
     client.post("/api/undo", json={"change": change["change"]})
     assert ids(client, "keyword:coast OR rating:4") == []
 

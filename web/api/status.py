@@ -33,7 +33,7 @@ def status(*, limit: Whole = 200) -> Json:
 def scan_progress() -> Json:
     scan, last = state().scans.progress(), state().scans.last
     return {
-        "revision": state().index.revision(),
+        "revision": state().index.pictures(()).revision,  # Keeps the caches in step with a scan.
         "scan": scan and asdict(scan),
         "last": last and asdict(last),
     }
