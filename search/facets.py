@@ -106,7 +106,7 @@ class _Tally:
 
     def _years(self) -> list[FacetValue]:
         """A picture counts in each year that any of its files' dates may mean."""
-        columns, copies = self._scope.columns, self._scope.columns.copies
+        columns, copies = self._scope.columns, self._scope.columns["copies"]
         own = self._chosen[copies["id"]]
         ids = np.append(self._ids, copies["id"][own])
         first, last = (

@@ -40,8 +40,8 @@ class Scope:
         self.examples = examples
         self.query = query
         self.stamp, self.columns = caches.columns.stamped()
-        self.size = self.columns.size
         self.visible: Mask = self.columns["visible"]
+        self.size = len(self.visible)
         self.remarks: dict[str, None] = {}
         """What the nodes have to tell the user, in order and once each."""
         self.unfound: list[words.Phrase] = []

@@ -17,7 +17,7 @@ from db.store import CACHES, Store
 from detector.steps import STEPS
 from search.arrays import Ids, ids_from_text
 
-_FORMAT = zlib.crc32(f"3 {[step.version for step in STEPS]}".encode())
+_FORMAT = zlib.crc32(f"4 {[step.version for step in STEPS]}".encode())
 """Raise the number when any cache's arrays change their meaning."""
 
 _UNSAVED_SHARE = 0.002

@@ -1,22 +1,19 @@
 """The numbers of every picture that filters and sorts read, as one array a column."""
 
-import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import msgspec
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, Text, select, type_coerce
+from sqlalchemy import ColumnElement, select
 
-from db.description import Description, from_json, taken_span
+from db.description import Description, taken_span
 from db.pictures import batches
-from db.schema import descriptions, files, pictures
+from db.schema import files, pictures
 from detector.findings import Presence
 from search.arrays import mask_of, resized
 from search.caches.cache import Arrays, Change
-from search.caches.records import Brief, briefs
+from search.caches.records import Brief, briefs, copy_descriptions, descriptions
 
 UNSURE = -1
 UNANALYSED = -2
@@ -30,15 +27,6 @@ MONTH = 10**8
 """Dates are numbers such as 20190714160211, and 0 stands for none."""
 
 _DIGITS = str.maketrans("", "", "-T:")
-_COPY = "copy_"
-
-
-class Metadata(msgspec.Struct):
-    """The part of a description that columns hold."""
-
-    taken: str | None = None
-    gps: tuple[float, float] | None = None
-    rating: int | None = None
 
 
 # In a float column None becomes NaN, which fails every comparison.
@@ -54,7 +42,7 @@ class Found(NamedTuple):
 
 class Described(NamedTuple):
     dtype: type
-    value: Callable[[Metadata | Description], Any]
+    value: Callable[[Description], Any]
 
 
 Declared = Mapping[str, Stored | Found | Described]
@@ -86,71 +74,38 @@ def hours(dates: NDArray[np.int64]) -> NDArray[np.float64]:
     return np.asarray(24 * days + dates // 10**4 % 100 + dates // 100 % 100 / 60)
 
 
-def described(declared: Declared, rows: Sequence[Metadata | Description]) -> Arrays:
-    return {
-        name: np.array(list(map(column.value, rows)), column.dtype)
+def described(declared: Declared, rows: Iterable[tuple[int, Description]]) -> NDArray[Any]:
+    """A table of the described columns, with each row's `id`."""
+    own = {name: each for name, each in declared.items() if isinstance(each, Described)}
+    row = [("id", np.int64), *((name, each.dtype) for name, each in own.items())]
+    return np.array([(n, *(each.value(said) for each in own.values())) for n, said in rows], row)
+
+
+def update(declared: Declared, old: Arrays | None, change: Change) -> Arrays:
+    """Under `copies` are the described columns again, for each file that says otherwise than its picture."""
+    arrays = {
+        name: resized(old[name], change.size).copy() if old else np.zeros(change.size, column.dtype)
         for name, column in declared.items()
-        if isinstance(column, Described)
     }
 
+    def fill(ids: Sequence[int], names: Iterable[str], columns: Iterable[Any]) -> None:
+        places = np.array(ids)
+        for name, values in zip(names, columns, strict=True):
+            arrays[name][places] = values
 
-@dataclass(frozen=True)
-class Columns:
-    arrays: Arrays
-    copies: Arrays
-    """The described columns again, with a row and its picture's `id` for each file that says otherwise."""
+    stored = {name: each.value for name, each in declared.items() if isinstance(each, Stored)}
+    query = select(pictures.c.id, *stored.values()).where(change.rows)
+    for batch in change.connection.execute(query).partitions(20_000):
+        ids, *columns = zip(*batch, strict=True)
+        fill(ids, stored, columns)
+    for kind, read in ((Described, descriptions), (Found, briefs)):
+        own: dict[str, Any] = {name: each.value for name, each in declared.items() if isinstance(each, kind)}
+        for pairs in batches(read(change)):
+            ids, records = zip(*pairs, strict=True)
+            fill(ids, own, (list(map(value, records)) for value in own.values()))
+    arrays["count"][arrays["unreadable"] & (arrays["count"] == UNANALYSED)] = UNREADABLE
 
-    def __getitem__(self, name: str) -> NDArray[Any]:
-        return self.arrays[name]
-
-    @property
-    def size(self) -> int:
-        return len(self["visible"])
-
-    def pack(self) -> Arrays:
-        return {**self.arrays, **{_COPY + name: array for name, array in self.copies.items()}}
-
-    @classmethod
-    def unpack(cls, arrays: Arrays) -> "Columns":
-        copies = {name.removeprefix(_COPY): each for name, each in arrays.items() if name.startswith(_COPY)}
-        return cls({name: each for name, each in arrays.items() if not name.startswith(_COPY)}, copies)
-
-    @classmethod
-    def update(cls, declared: Declared, old: "Columns | None", change: Change) -> "Columns":
-        arrays = {
-            name: resized(old[name], change.size).copy() if old else np.zeros(change.size, column.dtype)
-            for name, column in declared.items()
-        }
-
-        def fill(ids: Sequence[int], columns: Iterable[tuple[str, Any]]) -> None:
-            places = np.array(ids)
-            for name, values in columns:
-                arrays[name][places] = values
-
-        stored = {name: each.value for name, each in declared.items() if isinstance(each, Stored)}
-        texts = (type_coerce(column, Text) for column in descriptions.c["description", "copies"])
-        query = select(pictures.c.id, *texts, *stored.values()).join_from(pictures, descriptions)
-        decode, others = msgspec.json.Decoder(Metadata).decode, []
-        for rows in change.connection.execute(query.where(change.rows)).partitions(20_000):
-            ids, merged, differing, *values = zip(*rows, strict=True)
-            fill(ids, zip(stored, values, strict=True))
-            fill(ids, described(declared, list(map(decode, merged))).items())
-            others += [(n, each) for n, text in zip(ids, differing, strict=True) for each in copies_in(text)]
-
-        found = {name: each.value for name, each in declared.items() if isinstance(each, Found)}
-        for batch in batches(briefs(change)):
-            ids, records = zip(*batch, strict=True)
-            fill(ids, ((name, list(map(value, records))) for name, value in found.items()))
-        arrays["count"][arrays["unreadable"] & (arrays["count"] == UNANALYSED)] = UNREADABLE
-
-        copies = {"id": np.array([n for n, _ in others], np.int64)}
-        copies |= described(declared, [each for _, each in others])
-        if old:
-            kept = ~mask_of(change.ids, change.size)[old.copies["id"]]
-            copies = {name: np.append(old.copies[name][kept], new) for name, new in copies.items()}
-        return cls(arrays, copies)
-
-
-def copies_in(stored: str | None) -> list[Description]:
-    """From the column `copies` of the descriptions."""
-    return [from_json(each) for _, each in json.loads(stored)] if stored else []
+    copies = described(declared, copy_descriptions(change))
+    if old:
+        copies = np.append(old["copies"][~mask_of(change.ids, change.size)[old["copies"]["id"]]], copies)
+    return arrays | {"copies": copies}

@@ -31,9 +31,12 @@ class Trait(NamedTuple):
 
 @dataclass(frozen=True)
 class PersonRows:
-    keys: Ids
-    """Each row's picture and the person's number in it, in rising order."""
     arrays: Arrays
+
+    @property
+    def keys(self) -> Ids:
+        """Each row's picture and the person's number in it, in rising order."""
+        return self.arrays["keys"]
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         return self.arrays[name]
@@ -63,14 +66,10 @@ class PersonRows:
         return self if end == len(self) else self.only(slice(end))
 
     def only(self, rows: Mask | slice) -> "PersonRows":
-        return PersonRows(self.keys[rows], {name: array[rows] for name, array in self.arrays.items()})
+        return PersonRows({name: array[rows] for name, array in self.arrays.items()})
 
     def pack(self) -> Arrays:
-        return {"keys": self.keys, **self.arrays}
-
-    @classmethod
-    def unpack(cls, arrays: Arrays) -> "PersonRows":
-        return cls(arrays["keys"], {name: array for name, array in arrays.items() if name != "keys"})
+        return self.arrays
 
     @classmethod
     def update(cls, read: Source, old: "PersonRows | None", change: Change) -> "PersonRows":
@@ -79,7 +78,7 @@ class PersonRows:
         del parts
         if not old:
             order = np.argsort(new["keys"], kind="stable")
-            return cls.unpack({name: new.pop(name)[order] for name in list(new)})
+            return cls({name: new.pop(name)[order] for name in list(new)})
         kept = np.flatnonzero(~mask_of(change.ids, change.size)[old.keys >> NUMBER_BITS])
         keys = np.concatenate([old.keys[kept], new.pop("keys")])
         order = np.argsort(keys, kind="stable")
@@ -88,7 +87,7 @@ class PersonRows:
         arrays = {name: old[name].take(sources, axis=0) for name in new}
         for name, array in arrays.items():
             array[places] = new[name][order[places] - len(kept)]
-        return cls(keys[order], arrays)
+        return cls({"keys": keys[order], **arrays})
 
 
 def read_traits(traits: Mapping[str, Trait], change: Change) -> Iterator[Arrays]:

@@ -1,11 +1,15 @@
-"""The part of a picture's record that the caches read. Leaving out the bodies makes it ten times quicker."""
+"""What the caches read of each picture. Leaving the bodies out of its record makes that ten times quicker."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 import msgspec
 import numpy as np
+from sqlalchemy import String, select, type_coerce
 
+from db import schema
+from db.description import Description
 from detector.findings import Box, Colours, Presence, Prominence, Skin, Text, Thing, Third
 from search.caches.cache import Change
 from search.loading import records
@@ -65,3 +69,21 @@ class Brief(msgspec.Struct):
 def briefs(change: Change) -> Iterator[tuple[int, Brief]]:
     decode = msgspec.json.Decoder(Brief).decode
     return ((picture_id, decode(record)) for picture_id, record in records(change.connection, change.rows))
+
+
+def descriptions(change: Change) -> Iterator[tuple[int, Description]]:
+    decode = msgspec.json.Decoder(Description).decode
+    return ((picture_id, decode(text)) for picture_id, text in _texts("description", change))
+
+
+def copy_descriptions(change: Change) -> Iterator[tuple[int, Description]]:
+    """Of the files that say otherwise than their picture does."""
+    decode = msgspec.json.Decoder(list[tuple[Any, Description]]).decode
+    return ((picture_id, each) for picture_id, text in _texts("copies", change) for _, each in decode(text))
+
+
+def _texts(name: str, change: Change) -> Iterable[Any]:
+    pictures, column = schema.pictures, schema.descriptions.c[name]
+    query = select(pictures.c.id, type_coerce(column, String)).join_from(pictures, schema.descriptions)
+    query = query.where(change.rows, pictures.c.file_count > 0, column.is_not(None))
+    return change.connection.execute(query).yield_per(4096)

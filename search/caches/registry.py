@@ -9,7 +9,6 @@ from detector.silhouette.vector import SHAPE_VERSION
 from detector.skeleton import JOINTS
 from search.caches import columns, copies, first_letters, paths, people, tags, vectors
 from search.caches.cache import Cache
-from search.caches.columns import Columns
 from search.caches.people import PersonRows
 from search.caches.vectors import Vectors
 
@@ -25,16 +24,14 @@ class Layout(NamedTuple):
 class Caches:
     def __init__(self, store: Store, layout: Layout) -> None:
         def rows(name: str, read: people.Source, version: object) -> Cache[PersonRows]:
-            return Cache(store, name, partial(PersonRows.update, read), PersonRows.unpack, str(version))
+            return Cache(store, name, partial(PersonRows.update, read), PersonRows, str(version))
 
         def embeddings(name: str, source: vectors.Source) -> Cache[Vectors]:
             return Cache(store, name, partial(Vectors.update, source), partial(Vectors.unpack, source))
 
         self.layout = layout
         declared = {**columns.SHARED, **layout.columns}
-        self.columns = Cache[Columns](
-            store, "columns", partial(Columns.update, declared), Columns.unpack, " ".join(declared)
-        )
+        self.columns = Cache(store, "columns", partial(columns.update, declared), version=" ".join(declared))
         self.paths = Cache(store, "paths", paths.update)
         self.copies = Cache(store, "copies", copies.update)
         self.first_letters = Cache(store, "letters", first_letters.update)

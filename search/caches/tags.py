@@ -5,27 +5,27 @@ import os
 from array import array
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, LargeBinary, Text, cast, func, select, true, type_coerce
+from sqlalchemy import ColumnElement, func, select
 
 from db.description import Description
-from db.schema import descriptions, files, folders, pictures, roots
+from db.schema import files, folders, pictures, roots
 from db.tokens import fold, printable, stem, words
 from search.arrays import Mask, mask_of, resized
 from search.caches.cache import Arrays, Change
-from search.caches.columns import copies_in
-from search.caches.records import Brief, briefs
+from search.caches.records import Brief, briefs, copy_descriptions, descriptions
 from search.picture import File
 
 
 class Source(NamedTuple):
     read: Callable[[Change], Iterable[tuple[int, str]]]
     """Gives the changed pictures' values, each with its picture's id."""
-    of_file: Callable[[File], Iterable[str]] | None = None
+    of_file: Callable[[File], Iterable[str]] = lambda file: ()
     """Given where a picture's files may differ in them."""
 
 
@@ -103,52 +103,30 @@ class Tags:
         )
 
 
-_SHOWN = pictures.c.file_count > 0
 _CHUNK = 1 << 19  # Pairs at a time: numpy widens indices, and the copies should stay in the CPU's cache.
 
 
-def described(
-    *names: str, split: Callable[[str, str], Iterable[str]] = lambda name, value: [value]
-) -> Source:
-    """The values under these names in the descriptions. `split` turns each into any number."""
-
-    def of(description: Description) -> Iterator[str]:
-        for name in names:
-            values = getattr(description, name) or ()
-            for each in [values] if isinstance(values, str) else values:
-                yield from split(name, each)
-
+def described(values: Callable[[Description], Iterable[str | None]]) -> Source:
     def read(change: Change) -> Iterator[tuple[int, str]]:
-        shown = select(pictures.c.id).join_from(pictures, descriptions).where(change.rows, _SHOWN)
-        for name in names:  # SQLite takes the JSON apart faster than Python.
-            each = func.json_each(descriptions.c.description, f"$.{name}").table_valued("key", "value")
-            value = each.c.key if name == "custom" else each.c.value
-            query = shown.add_columns(cast(value, LargeBinary)).join(each, true()).where(value != "")
-            for picture_id, text in change.connection.execute(query):
-                yield from ((picture_id, part) for part in split(name, text.decode(errors="replace")))
-        differing = shown.add_columns(type_coerce(descriptions.c.copies, Text))
-        differing = differing.where(descriptions.c.copies.is_not(None))
-        for picture_id, copies in change.connection.execute(differing):
-            yield from ((picture_id, part) for copy in copies_in(copies) for part in of(copy))
+        rows = chain(descriptions(change), copy_descriptions(change))
+        return ((picture_id, each) for picture_id, said in rows for each in values(said) if each)
 
-    return Source(read, lambda file: of(file.description))
+    return Source(read, lambda file: filter(None, values(file.description)))
 
 
 def found(values: Callable[[Brief], Iterable[str]]) -> Source:
     return Source(lambda change: ((n, each) for n, picture in briefs(change) for each in values(picture)))
 
 
-def _of_files(*columns: ColumnElement[Any], change: Change) -> Iterable[Any]:
-    query = (
-        select(pictures.c.id, *columns).select_from(pictures).join(files, files.c.picture_id == pictures.c.id)
-    )
+def _of_files(column: ColumnElement[Any], change: Change) -> Iterable[Any]:
+    query = select(pictures.c.id, column).join_from(pictures, files, files.c.picture_id == pictures.c.id)
     return change.connection.execute(query.where(change.rows, files.c.state != "missing"))
 
 
 def _folders(change: Change) -> Iterator[tuple[int, str]]:
     paths: dict[int, str] = {}
     query = select(roots.c.path, folders.c.path).join_from(folders, roots)
-    for picture_id, folder_id in _of_files(files.c.folder_id, change=change):
+    for picture_id, folder_id in _of_files(files.c.folder_id, change):
         if folder_id not in paths:
             parts = change.connection.execute(query.where(folders.c.id == folder_id)).one()
             paths[folder_id] = os.path.normpath(os.path.join(*parts))
@@ -157,6 +135,5 @@ def _folders(change: Change) -> Iterator[tuple[int, str]]:
 
 FOLDERS = Source(_folders, lambda file: [os.path.dirname(file.path)])
 FORMATS = Source(
-    lambda change: _of_files(func.lower(func.coalesce(files.c.format, "")), change=change),
-    lambda file: [file.format],
+    partial(_of_files, func.lower(func.coalesce(files.c.format, ""))), lambda file: [file.format]
 )

@@ -53,13 +53,6 @@ class Spread(NamedTuple):
     """About its inverse, scaled so that a usual offset from the mean has a length of 1."""
 
 
-class Cosines(NamedTuple):
-    keys: Ids
-    values: Vector
-    end: float
-    """The cosine at which results end, which no filter moves."""
-
-
 @dataclass(frozen=True)
 class Vectors:
     source: Source
@@ -95,15 +88,16 @@ class Vectors:
         cutoff: Cutoff,
         loose: bool = False,
         effort: float = 1,
-    ) -> Cosines:
-        """They are exact for all in the pictures `within` that might be results, or for the best of many.
+    ) -> tuple[Ids, Vector, float]:
+        """Keys, their cosines, and the cosine at which results end, which no filter moves.
 
+        They are exact for all in the pictures `within` that might be results, or for the best of many.
         The rest have an estimate or, if far below the floor and the search is not `loose`, are left out.
         With less `effort` fewer are checked, and more are left out.
         """
         exact = self.matrix @ query
         if not self.codes:
-            return Cosines(self.keys, exact, cutoff.end(exact, self.count))
+            return self.keys, exact, cutoff.end(exact, self.count)
 
         within = resized(within, max(len(within), self._last_picture + 1))
         some, many = int(effort * _CHECKED), int(effort * _ALL_CHECKED)
@@ -132,7 +126,7 @@ class Vectors:
             values[checked[possible[checked]]] = found[possible[checked]]
             end = cutoff.end(values, self.count)
         values[checked] = found
-        return Cosines(keys, values, end)
+        return keys, values, end
 
     @cached_property
     def _last_picture(self) -> int:

@@ -8,12 +8,14 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from sqlalchemy import Connection, func, select
 
 from db import schema, userdata
+from db.description import Description
 from db.schema import pictures
 from db.tokens import field_name
 from detector.clothes import COLOUR_NAMES
@@ -132,8 +134,8 @@ def _clothes(part: str) -> Trait:
     )
 
 
-def _levels(name: str, value: str) -> Iterable[str]:
-    return filter(None, value.split("|")) if name == "keyword_paths" else [value]
+def _keywords(said: Description) -> Iterable[str]:
+    return chain(said.keywords, *(path.split("|") for path in said.keyword_paths))
 
 
 def _has_space(third: str) -> Found:
@@ -207,7 +209,7 @@ _DECLARED = (
           ("july", "12"), MONTHS),
     _words("keyword", "keyword {}", "Words in a keyword. A parent in a keyword tree finds its children",
            "beach", '"new york"', "sun*", "=Beach", facet="Keywords", mistaken_as=("tag", "tags", "subject"),
-           tags=described("keywords", "keyword_paths", split=_levels)),
+           tags=described(_keywords)),
     Field("has", readers.has, spaced("with {}"), f"One of {len(OBJECT_NAMES)} everyday objects",
           ("dog", "traffic-light"), OBJECT_NAMES, "Objects", ("object", "objects"), needs="objects",
           tags=found(lambda picture: [thing.name for thing in picture.objects])),
@@ -246,20 +248,22 @@ _DECLARED = (
     Field("text", words_in("keyword", "title", "caption", "headline", "file"), says("text “{}”"),
           "Words in a keyword, the title, caption or headline, or the file's name",
           ("harbour", "IMG_12*"), mistaken_as=("file", "filename")),
-    _words("name", "names {}", "A person whom the metadata names", '"Ada Lovelace"', tags=described("names")),
-    _words("creator", "by {}", "The photographer", "lange", tags=described("creator"),
+    _words("name", "names {}", "A person whom the metadata names", '"Ada Lovelace"',
+           tags=described(lambda said: said.names)),
+    _words("creator", "by {}", "The photographer", "lange", tags=described(lambda said: said.creator),
            mistaken_as=("author", "artist", "photographer", "by")),
     _words("rights", "rights “{}”", "Words in the copyright, credit or usage terms", '"public domain"',
            mistaken_as=("copyright", "credit", "licence", "license")),
     _words("place", "in {}", "The city, state or country", "cornwall", facet="Place",
-           mistaken_as=("city", "state", "country", "location"), tags=described("city", "state", "country")),
+           mistaken_as=("city", "state", "country", "location"),
+           tags=described(lambda said: (said.city, said.state, said.country))),
     Field("near", readers.near, lambda circle: f"near {circle.replace(',', ', ')}",
           "Latitude, longitude and a radius in m, km or mi (1 km if left out)", ("50.1,-5.5,10km",),
           mistaken_as=("gps",),
           columns={"latitude": Described(np.float64, lambda said: said.gps and said.gps[0]),
                    "longitude": Described(np.float64, lambda said: said.gps and said.gps[1])}),
     _words("camera", "camera {}", "Words in the camera's make and model", "nikon", facet="Camera",
-           tags=described("camera")),
+           tags=described(lambda said: [said.camera])),
     Field("folder", readers.folder, says("folder {}"),
           "A folder and all below it, by whole names or by its path. With = it is that folder alone",
           ("holidays", "2019/cornwall", "/photos/2019", "*wedding*"),
@@ -303,7 +307,7 @@ LAYOUT = Layout(
     {name: column for each in _DECLARED for name, column in each.columns.items()},
     {each.name: each.trait for each in _DECLARED if each.trait},
     {each.name: each.tags for each in _DECLARED if each.tags}
-    | {"column": described("custom", split=lambda _, heading: [field_name(heading)])},
+    | {"column": described(lambda said: map(field_name, said.custom))},
 )
 
 

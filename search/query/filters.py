@@ -167,12 +167,12 @@ class _Described(Filter):
     def holds(self, columns: Arrays) -> Mask: ...
 
     def matches(self, scope: Scope) -> Mask:
-        matched, copies = self.holds(scope.columns.arrays), scope.columns.copies
+        matched, copies = self.holds(scope.columns), scope.columns["copies"]
         matched[copies["id"][self.holds(copies)]] = True
         return matched
 
     def picks(self, scope: Scope, file: File) -> bool:
-        return bool(self.holds(described(scope.caches.layout.columns, [file.description]))[0])
+        return bool(self.holds(described(scope.caches.layout.columns, [(0, file.description)]))[0])
 
 
 @dataclass(frozen=True)
@@ -235,7 +235,7 @@ class Tagged(Filter):
 
     def picks(self, scope: Scope, file: File) -> bool:
         values = scope.caches.layout.tags[self.field].of_file
-        return bool(values and any(fold(value) in self.keys for value in values(file)))
+        return any(fold(value) in self.keys for value in values(file))
 
 
 @dataclass(frozen=True)
