@@ -14,14 +14,14 @@ from search.arrays import Mask
 from search.caches.columns import UNANALYSED, UNREADABLE, UNSURE
 from search.query.binding import bind
 from search.query.english.words import edits
-from search.query.filters import UNSURE_FACES, Count, InFolder
+from search.query.filters import Count, InFolder
 from search.query.nodes import (
     NOT_KNOWN,
+    UNSURE_FACES,
     UNSURE_PEOPLE,
     Inferred,
     MatchOptions,
     Node,
-    Verdict,
     all_of,
     conjuncts,
     negated,
@@ -55,37 +55,28 @@ class Note:
         return self.text
 
 
-@dataclass(frozen=True)
-class Answer:
-    query: Query
-    """As it was run, which may be less strict than it was typed."""
-    verdict: Verdict
-    notes: list[Note]
-
-
-def answer(scope: Scope, query: Query, loose: bool) -> Answer:
-    search = _Search(scope, query, loose)
-    notes = [
-        Note("remark", f"Read “{typed}” as “{meant}”.")
-        for node in query.node.walk()
-        if isinstance(node, Inferred)
-        for typed, meant in node.typos
-    ]
-    if not search.matched.any() and (eased := search.least_to_relax()):
+def answer(scope: Scope, query: Query, loose: bool) -> "Answer":
+    """Its `query` is as it was run, which may be less strict than it was typed."""
+    found = Answer(scope, query, loose)
+    typos = (typo for node in query.node.walk() if isinstance(node, Inferred) for typo in node.typos)
+    notes = [Note("remark", f"Read “{typed}” as “{meant}”.") for typed, meant in typos]
+    if not found.matched.any() and (eased := found.least_to_relax()):
         node = all_of(eased.get(part, part) for part in conjuncts(query.node))
-        search = _Search(scope, query.edited(node), loose)
+        found = Answer(scope, query.edited(node), loose)
         labels = " and ".join(f"“{part.label}”" for part in eased)
         notes.append(Note("relaxed", f"Nothing matches with {labels}, so that is left out."))
-    return Answer(search.query, search.verdict, list(dict.fromkeys([*notes, *search.notes()])))
+    found.notes = list(dict.fromkeys([*notes, *found.own_notes()]))
+    return found
 
 
-class _Search:
+class Answer:
     def __init__(self, scope: Scope, query: Query, loose: bool) -> None:
         self._scope = scope
         self._options = MatchOptions(scope.visible, loose)
         self.query = query
         self.verdict = bind(query.node).verdict(scope, self._options)
         self.matched = self.verdict.matched & scope.visible
+        self.notes: list[Note] = []
 
     def least_to_relax(self) -> dict[Node, Node]:
         """Inferred filters and what replaces them, if that finds something. Free text keeps the subject."""
@@ -97,7 +88,7 @@ class _Search:
                     return eased
         return {}
 
-    def notes(self) -> Iterator[Note]:
+    def own_notes(self) -> Iterator[Note]:
         scope, doubts = self._scope, self.verdict.doubts
         doubts = np.zeros(scope.size, np.uint8) if doubts is None else doubts * scope.visible
         yield from (Note("remark", text) for text in list(scope.remarks))
@@ -144,8 +135,11 @@ class _Search:
             yield self._of_these("unsure", doubted, "people:unsure", "unsure.")
 
     def _unsure_faces(self) -> Iterator[Note]:
-        parts = conjuncts(self.query.node)
-        rest = [part for part in parts if not any(type(each) is Count for each in part.walk())]
+        rest = [
+            part
+            for part in conjuncts(self.query.node)
+            if not any(isinstance(each, Count) and each.column == "faces" for each in part.walk())
+        ]
         link = self.query.edited(all_of([*rest, self.query.parse("faces:unsure")]))
         found = self._matches(link.node)
         if (more := _count(found)) and not (found & self.matched).any():

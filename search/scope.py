@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from sqlalchemy import select
@@ -20,9 +20,10 @@ from search.caches.columns import UNCOUNTED
 from search.caches.people import PersonRows
 from search.caches.registry import Caches
 from search.content.cutoff import Cutoff
-from search.content.examples import Examples, UnusableExample
+from search.content.examples import Examples
 from search.content.networks import Networks
-from search.errors import QueryError
+
+T = TypeVar("T")
 
 _PEOPLE_EFFORT = 0.25
 """To check a person's cosine, all the people of their picture are read."""
@@ -50,10 +51,15 @@ class Scope:
         """Whether a cut-off left pictures out."""
         self.excludes = False
         """Whether the node at work stands under a NOT."""
-        self.fits: dict[object, Any] = {}
-        """The people whom each costly term has found, so that facets need not search again."""
         self.needed: dict[str, Mask] = {}
         """What `unexamined` has answered."""
+        self._kept: dict[object, Any] = {}
+
+    def once(self, key: object, search: Callable[[], T]) -> T:
+        """Keeps what a costly term has found, so that notes and facets need not search again."""
+        if key not in self._kept:
+            self._kept[key] = search()
+        return cast(T, self._kept[key])
 
     @cached_property
     def people(self) -> PersonRows:
@@ -72,6 +78,10 @@ class Scope:
     def rough(self) -> Mask:
         """The pictures that have had only a first look."""
         return self.analysed(is_rough)
+
+    def people_who(self, trait: str, word: str) -> Mask:
+        bit = 1 << self.caches.layout.traits[trait].words.index(word)
+        return self.people[trait] & bit > 0
 
     def unexamined(self, finding: str) -> Mask:
         """The pictures in which no step has looked for this field of the record."""
@@ -113,13 +123,6 @@ class Scope:
         yield
         del self.unfound[unfound:]
         self.ended, self.excludes = ended, excludes
-
-    @contextmanager
-    def example_at(self, place: tuple[int, int]) -> Iterator[None]:
-        try:
-            yield
-        except UnusableExample as error:
-            raise QueryError(str(error), self.query, *place) from error
 
     def changed(self, ids: list[int]) -> list[int]:
         """Those that have changed since the query began."""

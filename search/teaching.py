@@ -10,7 +10,7 @@ from search.arrays import NUMBER_BITS, Ids, Mask, Vector, mask_of
 from search.caches.vectors import Spread, fetch
 from search.content.cutoff import Cutoff
 from search.loading import answers
-from search.query.filters import named
+from search.query.values import named
 from search.scope import Scope
 
 _MOST_ANSWERS = 400
@@ -49,14 +49,6 @@ class Category:
             for keys in (self.right, self.wrong)
         )
         return scores, right, wrong
-
-
-def category(scope: Scope, typed: str) -> Category | None:
-    """None, with a remark, if there is none to search for."""
-    if (Category, typed) not in scope.fits:
-        scope.fits[Category, typed] = _taught(scope, typed)
-    found: Category | None = scope.fits[Category, typed]
-    return found
 
 
 def least_sure(scope: Scope, taught: Category, count: int) -> dict[int, int]:
@@ -126,7 +118,8 @@ def _end(scores: Vector, right: Mask) -> float:
     return typical * float(shares[np.argmin(misfit + ((shares - _USUAL_END) / _END_SPREAD) ** 2 / 2)])
 
 
-def _taught(scope: Scope, typed: str) -> Category | None:
+def category(scope: Scope, typed: str) -> Category | None:
+    """None, with a remark, if there is none to search for."""
     with scope.store.read() as connection:
         names = named(typed, list_categories(connection))
         given = answers(connection, names[0]) if names else []

@@ -8,7 +8,7 @@ from db.store import Store
 from detector.silhouette.vector import SHAPE_VERSION
 from detector.skeleton import JOINTS
 from search.caches import columns, copies, first_letters, paths, people, tags, vectors
-from search.caches.cache import Cache
+from search.caches.cache import Arrays, Cache
 from search.caches.people import PersonRows
 from search.caches.vectors import Vectors
 
@@ -31,7 +31,9 @@ class Caches:
 
         self.layout = layout
         declared = {**columns.SHARED, **layout.columns}
-        self.columns = Cache(store, "columns", partial(columns.update, declared), version=" ".join(declared))
+        self.columns = Cache[Arrays](
+            store, "columns", partial(columns.update, declared), dict, str([*declared])
+        )
         self.paths = Cache(store, "paths", paths.update)
         self.copies = Cache(store, "copies", copies.update)
         self.first_letters = Cache(store, "letters", first_letters.update)

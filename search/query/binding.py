@@ -6,7 +6,8 @@ that picture's people.
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
@@ -14,7 +15,7 @@ import numpy as np
 from search.arrays import Mask, Scores, mask_of
 from search.caches.columns import UNANALYSED
 from search.picture import Picture
-from search.query.filters import SOMEONE, Span, Term
+from search.query.filters import SOMEONE, Term
 from search.query.nodes import (
     EVERYTHING,
     NOT_KNOWN,
@@ -29,6 +30,7 @@ from search.query.nodes import (
     conjuncts,
     remembered,
 )
+from search.query.values import Span
 from search.query.wording import compares
 from search.reasons import Reason
 from search.scope import Scope
@@ -66,23 +68,11 @@ class BodyTerm(Term):
 
 
 @dataclass(frozen=True)
-class BodyWord(BodyTerm):
-    """One of the words of a field's `Trait`."""
-
-    field: str
-    word: str
+class BodyTest(BodyTerm):
+    test: Callable[[Scope], Mask] = field(compare=False)
 
     def fit(self, scope: Scope, options: MatchOptions) -> Fit:
-        bit = 1 << scope.caches.layout.traits[self.field].words.index(self.word)
-        return self._passing(scope.people[self.field] & bit > 0)
-
-
-@dataclass(frozen=True)
-class BodySkin(BodyTerm):
-    span: Span
-
-    def fit(self, scope: Scope, options: MatchOptions) -> Fit:
-        return self._passing(replace(self.span, low=max(self.span.low, 0)).holds(scope.people["skin"]))
+        return self._passing(self.test(scope))
 
 
 @dataclass(frozen=True)
@@ -119,19 +109,9 @@ class Bodies(Node):
         return f"bodies:({each if each and self.span == SOMEONE else f'{self.count} {each}'.rstrip()})"
 
 
-@dataclass(frozen=True)
-class _OnePerson(Node):
-    terms: Node
-
-    @property
-    def children(self) -> tuple[Node]:
-        return (self.terms,)
-
+class _OnePerson(And):
     def select(self, scope: Scope, options: MatchOptions) -> Verdict:
-        return _verdict(scope, _fit(self.terms, scope, options), self)
-
-    def __str__(self) -> str:
-        return str(self.terms)
+        return _verdict(scope, _fit(self, scope, options), self)
 
 
 def bind(node: Node) -> Node:
@@ -144,12 +124,12 @@ def bind(node: Node) -> Node:
     if isinstance(node, Not):
         return Not(bind(node.child))
     if isinstance(node, Or | Inferred):
-        return Or(tuple(map(bind, _alternatives(node))))
+        return Or(tuple(map(bind, node.children)))
     if not isinstance(node, And):
         return node
     group = _about_people(node)
     others = (part for part in node.parts if part not in group)  # They go first, and narrow the search.
-    return And((*others, *([_OnePerson(And(group))] if _binds(group) else map(bind, group))))
+    return And((*others, *([_OnePerson(group)] if _binds(group) else map(bind, group))))
 
 
 def joining(node: Node, scope: Scope, loose: bool) -> Mask | None:
@@ -166,6 +146,11 @@ def joining(node: Node, scope: Scope, loose: bool) -> Mask | None:
 def signs(node: Node) -> Iterator[bool]:
     """For each body term that may share its person with others, whether it stands under no NOT."""
     return (asked for _, asked in _body_terms(node))
+
+
+def bound(node: Node) -> tuple[Node, ...]:
+    """The parts that describe one and the same person."""
+    return group if _binds(group := _about_people(node)) else ()
 
 
 def _about_people(node: Node) -> tuple[Node, ...]:
@@ -186,10 +171,6 @@ def _body_terms(node: Node, asked: bool = True) -> Iterator[tuple[BodyTerm, bool
             yield from _body_terms(child, asked and not isinstance(node, Not))
 
 
-def _alternatives(node: Or | Inferred) -> tuple[Node, ...]:
-    return node.parts if isinstance(node, Or) else node.ways.parts
-
-
 def spread(scope: Scope, verdict: Verdict) -> Fit:
     """What holds for a picture holds for all its people."""
     pictures, why = scope.people.pictures, verdict.reasons
@@ -199,11 +180,8 @@ def spread(scope: Scope, verdict: Verdict) -> Fit:
 
 def _fit(node: Node, scope: Scope, options: MatchOptions) -> Fit:
     if isinstance(node, BodyTerm):
-        key = node, options.loose
-        fit: Fit = scope.fits.get(key) or node.fit(scope, options)
-        if node.vector_searches:
-            scope.fits[key] = fit
-        return fit
+        search = partial(node.fit, scope, options)
+        return scope.once((node, options.loose), search) if node.vector_searches else search()
     if not list(signs(node)):
         return spread(scope, node.select(scope, options))
     if isinstance(node, Not):
@@ -212,10 +190,9 @@ def _fit(node: Node, scope: Scope, options: MatchOptions) -> Fit:
         return Fit(~inner.rows, lambda picture, row: [Reason(str(node), "body", node.label)])
 
     either = isinstance(node, Or | Inferred)
-    parts = _alternatives(node) if isinstance(node, Or | Inferred) else node.children
     rows, said = np.full(len(scope.people), not either), []
     scores: Scores | np.float32 = _NO_SCORE
-    for fit in (_fit(part, scope, options) for part in parts):
+    for fit in (_fit(part, scope, options) for part in node.children):
         (np.logical_or if either else np.logical_and)(rows, fit.rows, out=rows)
         scores = scores + (fit.scores * fit.rows if either else fit.scores)
         said.append((remembered(fit.rows), fit.reasons))

@@ -9,16 +9,18 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 from sqlalchemy import Connection, func, select
 
 from db import schema, userdata
+from db.dates import MONTHS
 from db.description import Description
 from db.schema import pictures
 from db.tokens import field_name
 from detector.clothes import COLOUR_NAMES
+from detector.findings import Third
 from detector.networks.labels import OBJECT_NAMES
 from detector.posture.words import POSES, SHOTS, VIEWS
 from detector.prominence import BLURRED
@@ -40,9 +42,11 @@ from search.loading import CORRECTED
 from search.query import readers
 from search.query.filters import Term
 from search.query.nodes import Node
-from search.query.readers import Reader, words_in
-from search.query.text import read_words
-from search.query.values import MONTHS, Misread, Value, quote
+from search.query.readers import Reader, free_text, words_in
+from search.query.similarity import Like, Looks, OutfitLike, ShapeLike, Taught
+from search.query.someone import Someone
+from search.query.text import About, read_words
+from search.query.values import Misread, Value, quote
 from search.query.wording import DATES, Wording, compares, example, says, spaced
 
 
@@ -142,7 +146,9 @@ def _has_space(third: str) -> Found:
     return Found(bool, lambda picture: third in picture.space)
 
 
+_THIRDS: tuple[str, ...] = get_args(Third)
 _COLOURS = ("mono", "colour")
+_ORIENTATIONS = ("portrait", "landscape", "square")
 
 # fmt: off
 _DECLARED = (
@@ -169,8 +175,8 @@ _DECLARED = (
           ("any", "none", "unsure", "unanalysed"), "Faces", ("face",), needs="faces",
           columns={"faces": Found(np.int32, _faces)},
           bins={"No faces": "none", "1": "1", "2": "2", "3 or more": ">=3", "Unsure": "unsure"}),
-    Field("someone", readers.someone, says("someone: {}"), "One person who looks so", ('"red jacket"',),
-          mistaken_as=("wearing", "who"), needs="appearances"),
+    Field("someone", free_text(Someone), says("someone: {}"), "One person who looks so",
+          ('"red jacket"',), mistaken_as=("wearing", "who"), needs="appearances"),
     _trait("top-colour", _clothes("top"), says("{} top"), "Someone's clothes above the waist", "red",
            facet="Top colour", label=str, mistaken_as=("top", "shirt"), needs="colours"),
     _trait("bottom-colour", _clothes("bottom"), says("{} below the waist"),
@@ -213,35 +219,40 @@ _DECLARED = (
     Field("has", readers.has, spaced("with {}"), f"One of {len(OBJECT_NAMES)} everyday objects",
           ("dog", "traffic-light"), OBJECT_NAMES, "Objects", ("object", "objects"), needs="objects",
           tags=found(lambda picture: [thing.name for thing in picture.objects])),
-    Field("looks", readers.looks, says("looks like “{}”"), "What the picture shows, in any words",
+    Field("looks", free_text(Looks), says("looks like “{}”"), "What the picture shows, in any words",
           ('"red umbrella"',)),
-    Field("about", readers.about, says(), "Bare words, with no filter read into them", ('"Sitting Bull"',)),
-    Field("taught", readers.taught, says("category {}"), "A category that you have taught by examples",
+    Field("about", free_text(About), says(), "Bare words, with no filter read into them",
+          ('"Sitting Bull"',)),
+    Field("taught", free_text(Taught), says("category {}"), "A category that you have taught by examples",
           ("uniform",), mistaken_as=("category",), names=userdata.list_categories),
-    Field("like", readers.like, example("like {}"), "Pictures that resemble an example or a person in it",
-          ("41", "41#2", "~/example.jpg"), mistaken_as=("similar",)),
-    Field("outfit-like", readers.outfit_like, example("dressed like {}"), "Someone dressed like that person",
-          ("41#2",), mistaken_as=("outfit",), needs="appearances"),
+    Field("like", readers.example(Like), example("like {}"),
+          "Pictures that resemble an example or a person in it", ("41", "41#2", "~/example.jpg"),
+          mistaken_as=("similar",)),
+    Field("outfit-like", readers.example(OutfitLike), example("dressed like {}"),
+          "Someone dressed like that person", ("41#2",), mistaken_as=("outfit",), needs="appearances"),
     Field("pose-like", readers.pose_like, example("posed like {}"),
           "Someone posed like that person, or like the joints given. With = it is not mirrored",
           ("41#2", '"left_shoulder=0,0 left_elbow=10,-8 left_wrist=12,-20"', "=41")),
-    Field("shape-like", readers.shape_like, example("shaped like {}"),
+    Field("shape-like", readers.example(ShapeLike, "="), example("shaped like {}"),
           "Someone with an outline like that person's, or like a two-colour drawing",
           ("41#2", "shape.png"), mistaken_as=("outline", "silhouette")),
     Field("skin", readers.skin, compares("{} skin"),
           "The share of a colour picture that is skin-coloured", (">30%", "5%..20%"), needs="skin",
           columns={"skin": Found(np.float32, _skin)}),
-    Field("space", readers.flag(readers.THIRDS), says("space on the {}", top="space at the top"),
+    Field("space", readers.flag(_THIRDS), says("space on the {}", top="space at the top"),
           "That third of the picture holds no person or object, and little detail",
-          readers.THIRDS, readers.THIRDS, needs="space",
-          columns={f"space:{third}": _has_space(third) for third in readers.THIRDS}),
+          _THIRDS, _THIRDS, needs="space",
+          columns={f"space:{third}": _has_space(third) for third in _THIRDS}),
     Field("colour", readers.flag(_COLOURS, color="colour", monochrome="mono", bw="mono"),
           says(mono="black and white", colour="in colour"), "Black-and-white or toned, or neither",
           _COLOURS, _COLOURS, needs="monochrome",
           columns={"colour:mono": Found(bool, lambda picture: picture.monochrome is True),
                    "colour:colour": Found(bool, lambda picture: picture.monochrome is False)}),
-    Field("orientation", readers.orientation, says("{} format"), "The shape of the upright picture",
-          ("portrait", "landscape", "square"), readers.ORIENTATIONS),
+    Field("orientation", readers.flag(_ORIENTATIONS, vertical="portrait", horizontal="landscape"),
+          says("{} format"), "The shape of the upright picture", _ORIENTATIONS, _ORIENTATIONS,
+          columns={"orientation:portrait": Found(bool, lambda picture: picture.width < picture.height),
+                   "orientation:landscape": Found(bool, lambda picture: picture.width > picture.height),
+                   "orientation:square": Found(bool, lambda picture: picture.width == picture.height)}),
     _words("title", "title “{}”", "Words in the title", '"low tide"'),
     _words("caption", "caption “{}”", "Words in the caption", "harbour", mistaken_as=("description",)),
     _words("headline", "headline “{}”", "Words in the headline", "election"),
@@ -293,7 +304,8 @@ _DECLARED = (
                    "sharpness": Found(np.float32, lambda picture: picture.sharpness or 0)}),
     Field("set", readers.named_set, says("set {}"), "A set that you have made", ("shortlist",),
           mistaken_as=("album",), names=userdata.list_sets),
-    Field("id", readers.number, compares("picture {}"), "The picture's id", ("41",)),
+    Field("id", readers.number, compares("picture {}"), "The picture's id", ("41",),
+          columns={"id": Stored(np.int32, pictures.c.id)}),
 )
 # fmt: on
 

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 Doubts = NDArray[np.uint8]
 UNSURE_PEOPLE = np.uint8(1)
-NOT_KNOWN = np.uint8(2)
+UNSURE_FACES = np.uint8(2)
+NOT_KNOWN = np.uint8(4)
 """The bits of `Doubts`: a review might change the answer for a picture, or an analysis might."""
 
 Reasons = Callable[["Picture"], list[Reason]]
@@ -47,7 +48,7 @@ class Verdict:
 
 class Node(ABC):
     @abstractmethod
-    def select(self, scope: Scope, ask: MatchOptions) -> Verdict: ...
+    def select(self, scope: Scope, options: MatchOptions) -> Verdict: ...
 
     @abstractmethod
     def __str__(self) -> str:
@@ -63,7 +64,7 @@ class Node(ABC):
         return f"not {self.label}"
 
     @property
-    def children(self) -> Sequence[Node]:
+    def children(self) -> tuple[Node, ...]:
         return ()
 
     @property
@@ -92,12 +93,12 @@ class Not(Node):
     child: Node
 
     @property
-    def children(self) -> Sequence[Node]:
+    def children(self) -> tuple[Node, ...]:
         return (self.child,)
 
-    def select(self, scope: Scope, ask: MatchOptions) -> Verdict:
+    def select(self, scope: Scope, options: MatchOptions) -> Verdict:
         with scope.excluding():  # Loosening a search must not exclude more.
-            inner = self.child.verdict(scope, replace(ask, loose=False))
+            inner = self.child.verdict(scope, replace(options, loose=False))
         return Verdict(~inner.matched, self.own_reason, inner.doubts)
 
     @property
@@ -109,22 +110,24 @@ class Not(Node):
 
 
 @dataclass(frozen=True)
-class And(Node):
-    """With no parts, it matches every picture."""
-
+class _Group(Node):
     parts: tuple[Node, ...]
 
     @property
-    def children(self) -> Sequence[Node]:
+    def children(self) -> tuple[Node, ...]:
         return self.parts
 
-    def select(self, scope: Scope, ask: MatchOptions) -> Verdict:
+
+class And(_Group):
+    """With no parts, it matches every picture."""
+
+    def select(self, scope: Scope, options: MatchOptions) -> Verdict:
         matched = possible = ~scope.nothing()
         doubts: Doubts | None = None
         scores: Scores | None = None
         reasons = []
         for part in sorted(self.parts, key=lambda part: part.vector_searches):  # Filters come first.
-            verdict = part.verdict(scope, replace(ask, within=ask.within & matched))
+            verdict = part.verdict(scope, replace(options, within=options.within & matched))
             matched = matched & verdict.matched
             possible = possible & _joined(np.logical_or, verdict.matched, verdict.doubts)
             doubts = _joined(np.bitwise_or, doubts, verdict.doubts)
@@ -146,16 +149,9 @@ class And(Node):
         return f"({' '.join(map(str, self.parts))})" if self.parts else "*"
 
 
-@dataclass(frozen=True)
-class Or(Node):
-    parts: tuple[Node, ...]
-
-    @property
-    def children(self) -> Sequence[Node]:
-        return self.parts
-
-    def select(self, scope: Scope, ask: MatchOptions) -> Verdict:
-        return self.combine(scope, (part.verdict(scope, ask) for part in self.parts))
+class Or(_Group):
+    def select(self, scope: Scope, options: MatchOptions) -> Verdict:
+        return self.combine(scope, (part.verdict(scope, options) for part in self.parts))
 
     @staticmethod
     def combine(scope: Scope, verdicts: Iterable[Verdict]) -> Verdict:
@@ -165,10 +161,8 @@ class Or(Node):
         reasons = []
         for verdict in verdicts:
             matched = matched | verdict.matched
-            beyond_doubt = (
-                verdict.matched if verdict.doubts is None else verdict.matched & (verdict.doubts == 0)
-            )
-            certain = certain | beyond_doubt
+            sure = verdict.matched if verdict.doubts is None else verdict.matched & (verdict.doubts == 0)
+            certain = certain | sure
             doubts = _joined(np.bitwise_or, doubts, verdict.doubts)
             if verdict.scores is not None:
                 scores = _joined(np.add, scores, verdict.scores * verdict.matched)
@@ -202,15 +196,11 @@ class Inferred(Node):
     """Each word that was misspelt, and what it was read as."""
 
     @property
-    def children(self) -> Sequence[Node]:
+    def children(self) -> tuple[Node, ...]:
         return (self.meaning, *self.also)
 
-    @property
-    def ways(self) -> Or:
-        return Or((self.meaning, *self.also))
-
     def select(self, scope: Scope, options: MatchOptions) -> Verdict:
-        return self.ways.select(scope, options)
+        return Or(self.children).select(scope, options)
 
     @property
     def label(self) -> str:

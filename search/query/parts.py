@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from search.errors import QueryError
-from search.query.binding import Bodies, BodyTerm, bind, signs
-from search.query.filters import People
+from search.query.binding import Bodies, BodyTerm, bound, signs
+from search.query.filters import Count
 from search.query.nodes import EVERYTHING, And, Inferred, Node, Not, Or, all_of, any_of, as_query, conjuncts
 from search.query.text import About, Words
 
@@ -49,7 +49,7 @@ class Query:
         if _counts_people(part):
             rest = self._uncounted(rest)
         # `-shot:close-up` spoke of one person while `pose:sitting` stood beside it. Alone, it speaks of all.
-        freed = [each for each in _bound(self.node) if each in rest and each not in _bound(all_of(rest))]
+        freed = [each for each in bound(self.node) if each in rest and each not in bound(all_of(rest))]
         if any(isinstance(node, Not) for each in freed for node in each.walk()):
             rest = [each for each in rest if each not in freed]
             rest.append(any_of([all_of(freed), Bodies(all_of(freed))]))
@@ -116,7 +116,7 @@ class Query:
                 for read in self._parts_of(part.wording):
                     widened = [*parts[:place], read, *parts[place + 1 :]]
                     same = isinstance(read, Inferred) and read.children == (part.meaning.each, *part.also)
-                    if same and all(signs(read)) and read not in _bound(all_of(widened)):
+                    if same and all(signs(read)) and read not in bound(all_of(widened)):
                         return widened
         return parts
 
@@ -130,14 +130,9 @@ def _wording(node: Node) -> str:
     return node.wording if isinstance(node, Inferred) else node.text if isinstance(node, About) else str(node)
 
 
-def _bound(node: Node) -> list[Node]:
-    """The parts that describe one and the same person."""
-    tested = conjuncts(bind(node))
-    return [] if len(tested) == len(conjuncts(node)) else list(conjuncts(tested[-1].children[0]))
-
-
 def _counts_people(node: Node) -> bool:
-    return any(isinstance(each, People) and each.span.low >= 0 for each in node.walk())
+    counts = (each for each in node.walk() if isinstance(each, Count))
+    return any(each.column != "faces" and each.span.low >= 0 for each in counts)
 
 
 def _whatever_the_people(node: Node) -> Node:

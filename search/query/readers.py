@@ -1,21 +1,27 @@
 """From a field's value to its node. `fields` declares which field has which reader."""
 
+import math
 import os
 from collections.abc import Callable, Collection
-from typing import get_args
+from typing import Any
 
+import numpy as np
+from sqlalchemy import func, select
+
+from db.dates import MONTHS
+from db.schema import set_members
 from db.tokens import fold, words
 from db.words import Phrase
-from detector.findings import Third
 from detector.networks.labels import OBJECT_NAMES
-from search.caches.columns import UNANALYSED, UNCOUNTED, UNREADABLE, UNSURE
+from search.arrays import Mask, ids_from_text, mask_of
+from search.caches.columns import MONTH, UNANALYSED, UNCOUNTED, UNREADABLE, UNSURE
 from search.query import filters, similarity, text, values
-from search.query.binding import Bodies, BodySkin, BodyWord
-from search.query.filters import SOMEONE, Span
+from search.query.binding import Bodies, BodyTest
+from search.query.filters import SOMEONE, MetadataTest, Test
 from search.query.joints import is_joints, pose_term, read_joints
 from search.query.nodes import EVERYTHING, Node
-from search.query.someone import Someone
-from search.query.values import Misread, Value, closest, quote
+from search.query.values import Misread, Span, Value, closest, quote
+from search.scope import Scope
 
 Reader = Callable[[Value], Node]
 
@@ -27,23 +33,21 @@ COUNTS = {
     "unreadable": Span(UNREADABLE, UNREADABLE),
     "uncounted": Span(UNCOUNTED, UNCOUNTED),
 }
-THIRDS: tuple[str, ...] = get_args(Third)
-ORIENTATIONS = {"portrait": -1, "landscape": 1, "square": 0}
 STATES = ("duplicate", "corrected", "offline", "blurred", "stacked", "checked", "rough")
 TYPES = ("jpeg", "png", "webp", "tiff", "gif", "bmp", "heic", "avif", "jp2", "jxl", "psd", "raw")
 
 _AMERICAN = {"center": "centre", "gray": "grey"}
+_EARTH_RADIUS = 6_371_009
 
 
 def count(value: Value) -> Node:
-    kind = filters.Count if value.field == "faces" else filters.People
     column = "count" if value.field == "people" else value.field
     if value.compact.isalpha() and not value.operator:
         synonyms = {"yes": "any", "no": "none", "unanalyzed": "unanalysed"}
         chosen = synonyms.get(value.compact, value.compact)
         if chosen in COUNTS:
             value.plain()
-            return kind(f"{value.field}:{chosen}", column, COUNTS[chosen])
+            return filters.Count(f"{value.field}:{chosen}", column, COUNTS[chosen])
         if near := closest(chosen, COUNTS):
             raise Misread(
                 f"{value.field}: is a count or one of {', '.join(COUNTS)}.", f"{value.field}:{near}"
@@ -51,7 +55,7 @@ def count(value: Value) -> Node:
     span = value.span(values.whole_number, "any, none, unsure or a count, such as 2, >=3 or 2..4")
     if "-" in value.compact or span.high < 0:
         raise Misread("A count is never negative.")
-    return kind(value.term(value.compact), column, Span(max(span.low, 0), span.high))
+    return filters.Count(value.term(value.compact), column, Span(max(span.low, 0), span.high))
 
 
 def has(value: Value) -> Node:
@@ -68,7 +72,7 @@ def has(value: Value) -> Node:
     return text.has(name)
 
 
-def _free_text(kind: Callable[[str, str], Node]) -> Reader:
+def free_text(kind: Callable[[str, str], Node]) -> Reader:
     def read(value: Value) -> Node:
         value.plain()
         return kind(value.term(quote(value.text)), value.text)
@@ -76,38 +80,25 @@ def _free_text(kind: Callable[[str, str], Node]) -> Reader:
     return read
 
 
-looks, about, someone, taught = map(_free_text, (similarity.Looks, text.About, Someone, similarity.Taught))
-
-
 def reads(value: Value) -> Node:
     value.plain(prefix=True)
     return text.Reads(value.term(quote(value.text)), Phrase(_words(value), prefix=value.prefix))
 
 
-def like(value: Value) -> Node:
-    value.plain()
-    return similarity.Like(value.term(), value.raw, value.place)
+def example(kind: Callable[..., Node], *operators: str) -> Reader:
+    def read(value: Value) -> Node:
+        value.plain(operators=operators)
+        return kind(value.term(), value)
 
-
-def outfit_like(value: Value) -> Node:
-    value.plain()
-    return similarity.OutfitLike(value.term(), value.raw, value.place)
+    return read
 
 
 def pose_like(value: Value) -> Node:
     value.plain(operators=("=",))
-    mirror = not value.operator
     if not is_joints(value.text):
-        return similarity.PoseLike(value.term(), value.raw, value.place, mirror)
+        return similarity.PoseLike(value.term(), value)
     joints = read_joints(value.text)
-    drawn = tuple(joints.items())
-    term = pose_term(joints, mirror)
-    return similarity.PoseLike(term, "", value.place, mirror, drawn, wording="drawn pose")
-
-
-def shape_like(value: Value) -> Node:
-    value.plain(operators=("=",))
-    return similarity.ShapeLike(value.term(), value.raw, value.place, not value.operator)
+    return similarity.PoseLike(pose_term(joints, not value.operator), value, joints, wording="drawn pose")
 
 
 def one_of(choices: Collection[str]) -> Reader:
@@ -116,14 +107,19 @@ def one_of(choices: Collection[str]) -> Reader:
 
     def read(value: Value) -> Node:
         chosen = value.choice(choices, **spellings)
-        return BodyWord(f"{value.field}:{chosen}", value.field, chosen)
+        return BodyTest(f"{value.field}:{chosen}", lambda scope: scope.people_who(value.field, chosen))
 
     return read
 
 
 def flag(choices: Collection[str], **synonyms: str) -> Reader:
     """For a field with a column for each value, named as the term."""
-    return lambda value: filters.Flag(f"{value.field}:{value.choice(choices, **synonyms)}")
+
+    def read(value: Value) -> Node:
+        term = f"{value.field}:{value.choice(choices, **synonyms)}"
+        return Test(term, lambda scope: scope.columns[term])
+
+    return read
 
 
 def bodies(value: Value) -> Bodies:
@@ -133,11 +129,13 @@ def bodies(value: Value) -> Bodies:
 
 
 def skin(value: Value) -> Node:
-    return filters.Between(value.term(value.compact), "skin", _share(value))
+    span = _share(value)
+    return Test(value.term(value.compact), lambda scope: span.holds(scope.columns["skin"]))
 
 
 def body_skin(value: Value) -> Node:
-    return BodySkin(value.term(value.compact), _share(value))
+    span = _share(value)
+    return BodyTest(value.term(value.compact), lambda scope: span.holds(scope.people["skin"]))
 
 
 def _share(value: Value) -> Span:
@@ -145,30 +143,37 @@ def _share(value: Value) -> Span:
     if 0 < span.low == span.high:
         message = "Hardly a picture has exactly that share. Give a bound or a range."
         raise Misread(message, f"{value.field}:>={value.compact}")
-    return span
-
-
-def orientation(value: Value) -> Node:
-    chosen = value.choice(ORIENTATIONS, vertical="portrait", horizontal="landscape")
-    return filters.Orientation(f"orientation:{chosen}", ORIENTATIONS[chosen])
+    return Span(max(span.low, 0), span.high)
 
 
 def state(value: Value) -> Node:
     term = f"is:{value.choice(STATES, duplicates='duplicate', blurry='blurred')}"
-    kind = {"is:duplicate": filters.Duplicate, "is:rough": filters.Rough}.get(term, filters.Flag)
-    return kind(term, needs="sharpness" if term == "is:blurred" else None)
+    if term == "is:duplicate":
+        return filters.Duplicate(term)
+    if term == "is:rough":
+        return Test(term, lambda scope: scope.rough)
+    return Test(term, lambda scope: scope.columns[term], needs="sharpness" if term == "is:blurred" else None)
 
 
 def named_set(value: Value) -> Node:
+    def test(scope: Scope) -> Mask:
+        with scope.store.read() as connection:
+            chosen = values.named(value.text, connection.scalars(select(set_members.c.name).distinct()))
+            members = select(func.group_concat(set_members.c.picture_id))
+            ids = ids_from_text(connection.scalar(members.where(set_members.c.name.in_(chosen))))
+        if not chosen:
+            scope.remarks[f"There is no set named “{value.text}”."] = None
+        return mask_of(ids, scope.size)
+
     value.plain(operators=("=",))
-    return filters.InSet(f"set:{quote(value.text)}", value.text)
+    return Test(f"set:{quote(value.text)}", test)
 
 
 def number(value: Value) -> Node:
     span = value.span(values.whole_number, "a whole number, such as 3000, >3000 or 2000..3000")
     if "-" in value.compact:
         raise Misread(f"{value.field}: is never negative.")
-    return filters.Between(value.term(value.compact), value.field, span)
+    return Test(value.term(value.compact), lambda scope: span.holds(scope.columns[value.field]))
 
 
 def rating(value: Value) -> Node:
@@ -177,27 +182,45 @@ def rating(value: Value) -> Node:
         return span if span and -1 <= span.low <= 5 else None
 
     if value.compact in ("0", "none", "unrated") and value.operator in ("", "="):
-        return filters.Rating("rating:none", None)
+        return MetadataTest("rating:none", lambda columns: ~(np.abs(columns["rating"]) > 0))
     span = value.span(stars, "1 to 5 stars, such as 5 or >=4, or none, or rejected (-1)")
-    return filters.Rating(value.term(value.compact), span)
+    return MetadataTest(value.term(value.compact), lambda columns: span.holds(columns["rating"]))
 
 
 def taken(value: Value) -> Node:
+    """A picture whose date is itself a range matches if any of it lies in the span."""
     span = value.span(
         values.date, "a date that exists, year first: 2019, 2019-07, 2019-07-14, 1930s, 2019-06..2020"
     )
-    return filters.Taken(value.term(value.compact), span)
+    return MetadataTest(
+        value.term(value.compact),
+        lambda columns: (columns["taken_to"] >= max(span.low, 1)) & (columns["taken_from"] <= span.high),
+    )
 
 
 def month(value: Value) -> Node:
-    named = {str(n): name for n, name in enumerate(values.MONTHS, 1)}
-    named |= {f"0{n}": name for n, name in named.items()} | {name[:3]: name for name in values.MONTHS}
-    chosen = value.choice(values.MONTHS, **named)
-    return filters.Month(f"month:{chosen}", values.MONTHS.index(chosen) + 1)
+    def test(columns: Any) -> Any:
+        first, last = columns["taken_from"] // MONTH, columns["taken_to"] // MONTH
+        return (first == last) & (first - first // 100 * 100 == MONTHS.index(chosen) + 1)
+
+    named = {typed: name for n, name in enumerate(MONTHS, 1) for typed in (str(n), f"0{n}", name[:3])}
+    chosen = value.choice(MONTHS, **named)
+    return MetadataTest(f"month:{chosen}", test)
 
 
 def near(value: Value) -> Node:
-    return filters.Near(value.term(value.compact), *values.circle(value))
+    def test(columns: Any) -> Mask:
+        angle, centre = min(metres / _EARTH_RADIUS, math.pi), math.radians(latitude)
+        rows = np.flatnonzero(np.abs(columns["latitude"] - latitude) <= math.degrees(angle))
+        north, east = (
+            np.radians(columns["latitude"][rows]),
+            np.radians(columns["longitude"][rows] - longitude),
+        )
+        haversine = np.sin((north - centre) / 2) ** 2 + np.cos(north) * np.cos(centre) * np.sin(east / 2) ** 2
+        return mask_of(rows[haversine <= math.sin(angle / 2) ** 2], len(columns["latitude"]))
+
+    latitude, longitude, metres = values.circle(value)
+    return MetadataTest(value.term(value.compact), test)
 
 
 def file_type(value: Value) -> Node:

@@ -1,24 +1,31 @@
 """The nodes that rank pictures or people by how near they are to words, to an example or to a category."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import ClassVar
+from typing import TypeVar
 
 import numpy as np
 
-from detector.findings import Joint
-from search.arrays import Ids, Mask, Vector, mask_of
+from search.arrays import Mask, Vector, mask_of
 from search.caches.columns import hours
 from search.caches.people import PersonRows
 from search.content import poses, shapes
 from search.content.cutoff import Cutoff, cutoffs, for_text, kind_of, reaches
+from search.content.examples import UnusableExample
+from search.errors import QueryError
 from search.picture import Picture
 from search.query.binding import SCORE, BodyTerm, Fit, spread
 from search.query.filters import Term
 from search.query.nodes import NOT_KNOWN, MatchOptions, Verdict
+from search.query.values import Value
 from search.reasons import Reason
 from search.scope import Scope
 from search.teaching import Category, category
+
+T = TypeVar("T")
+_Measure = Callable[[PersonRows, float], Vector]
+"""Distances, which need be right only within the given reach, and for the nearest."""
 
 _SURE = np.float32(0.75)
 """What a look-alike within the cut-off adds to its score, so that no other term lifts a far one above it."""
@@ -34,9 +41,7 @@ _FARTHER = 2
 
 @dataclass(frozen=True)
 class _Resembles(Term):
-    @property
-    def vector_searches(self) -> int:
-        return 1
+    vector_searches = 1
 
     @abstractmethod
     def _example(self, scope: Scope) -> tuple[Vector, Cutoff, str]:
@@ -77,14 +82,20 @@ class Looks(_Resembles):
 
 
 @dataclass(frozen=True)
-class Like(_Resembles):
-    example: str
-    place: tuple[int, int] = field(compare=False)
-    """Its position and length in the query."""
+class _ByExample(Term):
+    example: Value = field(compare=False)
+    vector_searches = 1
 
+    def _read(self, scope: Scope, read: Callable[[str], T]) -> T:
+        try:
+            return read(self.example.raw)
+        except UnusableExample as error:
+            raise QueryError(str(error), scope.query, *self.example.place) from error
+
+
+class Like(_ByExample, _Resembles):
     def _example(self, scope: Scope) -> tuple[Vector, Cutoff, str]:
-        with scope.example_at(self.place):
-            return scope.examples.of_picture(self.example), cutoffs()["picture"], "the example"
+        return self._read(scope, scope.examples.of_picture), cutoffs()["picture"], "the example"
 
 
 @dataclass(frozen=True)
@@ -94,13 +105,10 @@ class Taught(BodyTerm):
     name: str
     of_picture = True
     names_person = False
-
-    @property
-    def vector_searches(self) -> int:
-        return 1
+    vector_searches = 1
 
     def select(self, scope: Scope, options: MatchOptions) -> Verdict:
-        if (taught := category(scope, self.name)) is None:
+        if (taught := self._category(scope)) is None:
             return Verdict(scope.nothing(), self.own_reason)
         if taught.of_people:
             return BodyTerm.select(replace(self, needs="appearances"), scope, options)
@@ -109,16 +117,18 @@ class Taught(BodyTerm):
         def reasons(picture: Picture) -> list[Reason]:
             return [Reason(self.term, "content", self._text(sure[picture.id]))]
 
-        doubts = scope.unexamined("embedding") * NOT_KNOWN
         scores += sure * _SURE
-        return Verdict(matched, reasons, doubts, scores)
+        return Verdict(matched, reasons, scope.unexamined("embedding") * NOT_KNOWN, scores)
 
     def fit(self, scope: Scope, options: MatchOptions) -> Fit:
-        if not ((taught := category(scope, self.name)) and taught.of_people):
+        if not ((taught := self._category(scope)) and taught.of_people):
             return spread(scope, self.select(scope, options))
         rows, sure, scores = self._judged(taught, scope, options)
         scores += sure * SCORE
         return Fit(rows, lambda _, row: [Reason(self.term, "body", self._text(sure[row]))], scores)
+
+    def _category(self, scope: Scope) -> Category | None:
+        return scope.once(self.term, lambda: category(scope, self.name))
 
     def _judged(self, taught: Category, scope: Scope, options: MatchOptions) -> tuple[Mask, Mask, Vector]:
         cosines, right, wrong = taught.judge(scope, options.within, options.loose)
@@ -130,22 +140,9 @@ class Taught(BodyTerm):
         return f"{'fits' if sure else 'may fit'} “{self.name}”"
 
 
-@dataclass(frozen=True)
-class _ByExample(BodyTerm):
-    example: str
-    place: tuple[int, int] = field(compare=False)
-    """Its position and length in the query."""
-
-    @property
-    def vector_searches(self) -> int:
-        return 1
-
-
-@dataclass(frozen=True)
-class OutfitLike(_ByExample):
+class OutfitLike(_ByExample, BodyTerm):
     def fit(self, scope: Scope, options: MatchOptions) -> Fit:
-        with scope.example_at(self.place):
-            vector, picture_id = scope.examples.of_outfit(self.example)
+        vector, picture_id = self._read(scope, scope.examples.of_outfit)
         cosines, end = scope.people_like(vector, cutoffs()["outfit"], options.within, options.loose)
         sure, ranked = cosines >= end, cosines > -np.inf
         scope.ended |= not options.loose
@@ -164,22 +161,19 @@ class OutfitLike(_ByExample):
         return Fit(ranked if options.loose else sure, reasons, scores)
 
 
-@dataclass(frozen=True)
-class _Near(_ByExample):
-    mirror: bool
-    kind: ClassVar[str]
+class _Near(_ByExample, BodyTerm):
+    """People within reach of a pose or a shape."""
 
-    @abstractmethod
-    def _table(self, scope: Scope) -> PersonRows: ...
+    @property
+    def mirror(self) -> bool:
+        return not self.example.operator
 
-    @abstractmethod
-    def _distances(self, scope: Scope, table: PersonRows, reach: float) -> Vector:
-        """They need be right only within `reach`, and for the nearest."""
-
-    def _found(self, scope: Scope, options: MatchOptions) -> tuple[Ids, Vector]:
-        """Keys and distances."""
-        table, reach = self._table(scope), np.inf if options.loose else reaches()[self.kind]
-        distances = self._distances(scope, table, reach)
+    def _nearest(
+        self, scope: Scope, options: MatchOptions, kind: str, table: PersonRows, measure: _Measure
+    ) -> Fit:
+        usual = reaches()[kind]
+        reach = np.inf if options.loose else usual
+        distances = measure(table, reach)
         near = np.flatnonzero(distances < reach)
         if len(near) < (fewest := min(_NEAREST, int(_NEAREST_SHARE * len(table)))):
             near = np.sort(np.argpartition(distances, fewest - 1)[:fewest])
@@ -189,49 +183,42 @@ class _Near(_ByExample):
         near = near[near < len(table)]
         if not (scope.excludes or options.within[table.pictures[near]].any()):
             table = table.only(options.within[table.pictures])
-            distances = self._distances(scope, table, _FARTHER * reach)
+            distances = measure(table, _FARTHER * reach)
             near = np.flatnonzero(distances < _FARTHER * reach)
-        return table.keys[near], distances[near]
 
-    def fit(self, scope: Scope, options: MatchOptions) -> Fit:
-        with scope.example_at(self.place):
-            keys, apart = self._found(scope, options)
-        (rows, present), reach = scope.people.find(keys), reaches()[self.kind]
-        apart, scores = apart[present], np.zeros(len(scope.people), np.float32)
+        rows, present = scope.people.find(table.keys[near])
+        apart, scores = distances[near][present], np.zeros(len(scope.people), np.float32)
         # Beside what a main person gains, a bystander is as if a fifth of the reach farther away.
-        scores[rows] = SCORE + 1.5 / (1 + apart / reach)
+        scores[rows] = SCORE + 1.5 / (1 + apart / usual)
 
         def reasons(picture: Picture, row: int) -> list[Reason]:
             distance = apart[rows.searchsorted(row)]
-            like = "like" if distance < reach else "less like"
-            return [Reason(self.term, "body", f"{self.kind} {like} the example ({distance:.2f} apart)")]
+            like = "like" if distance < usual else "less like"
+            return [Reason(self.term, "body", f"{kind} {like} the example ({distance:.2f} apart)")]
 
         return Fit(mask_of(rows, len(scope.people)), reasons, scores)
 
 
 @dataclass(frozen=True)
 class PoseLike(_Near):
-    drawn: tuple[tuple[str, Joint], ...] = ()
+    drawn: poses.Joints | None = field(default=None, compare=False)
     """The joints, if they are given in place of a picture. A drawing does not say which way it faces."""
-    kind = "pose"
 
     def joints(self, scope: Scope) -> poses.Joints:
-        return dict(self.drawn) or scope.examples.of_pose(self.example)
+        return self.drawn or self._read(scope, scope.examples.of_pose)
 
-    def _table(self, scope: Scope) -> PersonRows:
-        return scope.caches.poses.current()
+    def fit(self, scope: Scope, options: MatchOptions) -> Fit:
+        def measure(table: PersonRows, reach: float) -> Vector:
+            return poses.distances(table.arrays, joints, self.mirror, reach, _NEAREST, turn)
 
-    def _distances(self, scope: Scope, table: PersonRows, reach: float) -> Vector:
-        turn = self.mirror and bool(self.drawn)
-        return poses.distances(table.arrays, self.joints(scope), self.mirror, reach, _NEAREST, turn)
+        joints, turn = self.joints(scope), self.mirror and bool(self.drawn)
+        return self._nearest(scope, options, "pose", scope.caches.poses.current(), measure)
 
 
-@dataclass(frozen=True)
 class ShapeLike(_Near):
-    kind = "shape"
+    def fit(self, scope: Scope, options: MatchOptions) -> Fit:
+        def measure(table: PersonRows, reach: float) -> Vector:
+            return shapes.distances(table.arrays, shape, self.mirror)
 
-    def _table(self, scope: Scope) -> PersonRows:
-        return scope.caches.shapes.current()
-
-    def _distances(self, scope: Scope, table: PersonRows, reach: float) -> Vector:
-        return shapes.distances(table.arrays, scope.examples.of_shape(self.example), self.mirror)
+        shape = self._read(scope, scope.examples.of_shape)
+        return self._nearest(scope, options, "shape", scope.caches.shapes.current(), measure)

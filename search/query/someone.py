@@ -12,7 +12,7 @@ from detector.clothes import coloured_garments
 from search.arrays import Vector
 from search.content.cutoff import Cutoff, for_text
 from search.picture import Picture
-from search.query.binding import SCORE, BodyTerm, BodyWord, Fit
+from search.query.binding import SCORE, BodyTerm, Fit
 from search.query.english.counts import KINDS
 from search.query.english.words import COLOURS, WORN
 from search.query.nodes import MatchOptions
@@ -20,7 +20,6 @@ from search.reasons import Reason
 from search.scope import Scope
 
 ANYONE = "a person"
-_DISTANT, _BYSTANDER = BodyWord("", "shot", "distant"), BodyWord("", "prominence", "bystander")
 _COLOUR_WEIGHTS = {"colour": 0.7, "noun and colour": 0.3}
 """With more, any red jacket would outrank a woman's in "woman in a red jacket"."""
 _OWN_SHARE = 0.6
@@ -80,8 +79,8 @@ def resemblance(
     if scene:
         whole, _ = scope.pictures_like(query, cutoff, options.within, options.loose, effort=0)
         scores[rows] += scene * np.nan_to_num(whole[scope.people.pictures[rows]], neginf=0)
-    for word in (_DISTANT, _BYSTANDER):
-        scores[rows] -= doubt * word.fit(scope, options).rows[rows]
+    for trait, word in (("shot", "distant"), ("prominence", "bystander")):
+        scores[rows] -= doubt * scope.people_who(trait, word)[rows]
     return scores
 
 
@@ -109,7 +108,7 @@ class Someone(BodyTerm):
             worn = f"{ANYONE} {text}" if WORN & {*text.split()[:1]} else f"{ANYONE} wearing {text}"
             wears = resemblance(scope, replace(options, loose=True), worn, contrast=1)
             # Nobody can tell what a speck is not wearing.
-            passing = passing & (-np.inf < wears) & (wears < fit.worn) & ~_DISTANT.fit(scope, options).rows
+            passing = passing & (-np.inf < wears) & (wears < fit.worn) & ~scope.people_who("shot", "distant")
 
         # Until a scan has looked at each person, the whole picture speaks for them.
         waiting = scope.unexamined("appearances") & scope.with_people

@@ -120,10 +120,7 @@ class About(Term):
     """Bare words: all of them in the metadata or the picture, an object of that name, or a look-alike."""
 
     text: str
-
-    @property
-    def vector_searches(self) -> int:
-        return 1
+    vector_searches = 1
 
     def select(self, scope: Scope, options: MatchOptions) -> Verdict:
         phrases, name = self._phrases, object_name(self._core)

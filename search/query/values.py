@@ -1,18 +1,33 @@
 """Reading a field's value: quotes, comparisons, ranges, dates and places."""
 
 import difflib
+import math
 import re
-from collections.abc import Callable, Collection
+import unicodedata
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
+from typing import Any
 
-from db.dates import MONTHS as MONTHS
+from numpy.typing import NDArray
+
 from db.dates import readings
 from db.description import taken_span
 from db.tokens import fold, printable
-from search.query.filters import Span
+from search.arrays import Mask
 
 _METRES = {"m": 1, "km": 1000, "mi": 1609.344}
 _DECIMAL = r"[-+]?(?:\d{1,9}(?:\.\d*)?|\.\d+)"
+
+
+@dataclass(frozen=True)
+class Span:
+    """Whole numbers from `low` to `high`, both included."""
+
+    low: float = -math.inf
+    high: float = math.inf
+
+    def holds(self, values: NDArray[Any]) -> Mask:
+        return (values >= self.low) & (values <= self.high)
 
 
 class Misread(Exception):
@@ -135,3 +150,10 @@ def circle(value: Value) -> tuple[float, float, float]:
     if abs(latitude) > 90 or abs(longitude) > 180 or metres < 0:
         raise Misread("A latitude lies within ±90, a longitude within ±180, and a radius is not negative.")
     return latitude, longitude, metres
+
+
+def named(typed: str, names: Iterable[str]) -> list[str]:
+    """Those of the user's names that are meant. Two may differ only in an accent."""
+    wanted = unicodedata.normalize("NFC", " ".join(typed.split())).casefold()
+    alike = [name for name in names if fold(name) == fold(wanted)]
+    return [name for name in alike if name.casefold() == wanted] or alike

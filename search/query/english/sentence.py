@@ -26,12 +26,12 @@ from search.query.english.words import (
     split,
 )
 from search.query.fields import term
-from search.query.filters import Span, Term
+from search.query.filters import Term
 from search.query.nodes import EVERYTHING, Inferred, Node, all_of, any_of, conjuncts, negated
 from search.query.readers import phrase as quoted
 from search.query.someone import ANYONE
 from search.query.text import PEOPLE_NOUNS, SMALL_WORDS
-from search.query.values import Value
+from search.query.values import Span, Value
 
 _OPENERS = EXCLUDING | ALTERNATIVES
 _LEADING = {"taken", "shot", "dated", "in", "on", "from", "at", "during", "with", "a", "an", "the"}
