@@ -1,14 +1,14 @@
 """Counting results by people, year, keyword and the like. Adding a value's term narrows to its count."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from search.arrays import Ids, Mask, mask_of
-from search.caches.columns import YEAR
 from search.caches.people import Trait
 from search.caches.tags import Tags
 from search.query.fields import FIELDS, Field, term
@@ -44,79 +44,72 @@ def term_for(field: str, label: str) -> str:
 
 
 def commonest(field: str, tags: Tags, counts: NDArray[np.int64], limit: int) -> list[FacetValue]:
-    present = np.flatnonzero(counts)
+    fewest = np.sort(counts)[-limit] if 0 < limit < len(counts) else 0
+    present = np.flatnonzero(counts >= max(fewest, 1))
     numbers = present[np.argsort(-counts[present], kind="stable")[:limit]]
     return [FacetValue(tags.labels[n], int(counts[n]), term_for(field, tags.labels[n])) for n in numbers]
+
+
+@cache
+def _bins(name: str) -> dict[str, Filter]:
+    return {label: cast(Filter, term(name, value)) for label, value in FIELDS[name].bins.items()}
 
 
 class _Tally:
     def __init__(self, scope: Scope, ids: Ids, people: Mask | None, folded: bool) -> None:
         self._scope = scope
-        self._ids = ids
         self._people = people
         self._chosen = mask_of(ids, scope.size)
-        self._stacks = scope.columns["stack"]
-        self._stacked = self._chosen & scope.columns["is:stacked"] & folded
+        self._stacked = self._chosen & scope.columns["is:stacked"] if folded else scope.nothing()
+        self._frames = np.flatnonzero(self._stacked)
 
     def values(self, field: Field, limit: int) -> list[FacetValue]:
-        if field.tags:
-            tags = self._scope.caches.tags[field.name].current()
-            counts = tags.counts(self._chosen)
-            counts -= self._repeats(tags.pictures, tags.tags, len(counts))
-            return commonest(field.name, tags, counts, limit)
-        found = self._words(field, field.trait) if field.trait else self._bins(field) or self._years()
-        return [value for value in found if value.count]
+        if not field.tags:
+            found = self._words(field, field.trait) if field.trait else self._binned(field)
+            return [value for value in found if value.count]
+        tags = self._scope.caches.tags[field.name].current()
+        counts = tags.counts(self._chosen)
+        if len(self._frames) and len(counts):
+            counts -= self._repeats(tags)
+        if field.name == "taken":
+            return sorted(commonest(field.name, tags, counts, len(counts)), key=lambda year: year.label)
+        return commonest(field.name, tags, counts, limit)
 
-    def _count(self, ids: Ids) -> int:
-        return len(ids) - int(self._repeats(ids, np.zeros(len(ids), np.int8), 1)[0])
+    def _repeats(self, tags: Tags) -> NDArray[np.int64]:
+        """For each tag, the pictures that have it beside an earlier frame of their stack."""
+        rows, size = np.flatnonzero(self._stacked.take(tags.pictures, mode="clip")), len(tags.keys)
+        stacks = self._scope.columns["stack"].take(tags.pictures[rows], mode="clip")
+        pairs = np.sort(stacks.astype(np.int64) * size + tags.tags[rows])
+        return np.bincount(pairs[1:][pairs[1:] == pairs[:-1]] % size, minlength=size)
 
-    def _repeats(self, pictures: NDArray[Any], values: NDArray[Any], size: int) -> NDArray[np.int64]:
-        """For each value, the pictures that have it beside an earlier frame of their stack."""
-        if not self._stacked.any():
-            return np.zeros(size, np.int64)
-        rows = np.flatnonzero(self._stacked.take(pictures, mode="clip"))
-        pairs = np.sort(self._stacks.take(pictures[rows], mode="clip").astype(np.int64) * size + values[rows])
-        return np.bincount(pairs[1:][pairs[1:] == pairs[:-1]] % max(size, 1), minlength=size)
+    def _count(self, found: NDArray[Any], places: Ids, frames: Ids) -> int:
+        """Of what is not 0. The `frames` of folded stacks lie at these `places` in it."""
+        count = int(np.count_nonzero(found))
+        if not len(frames):
+            return count
+        stacks = np.sort(self._scope.columns["stack"][frames[found[places] > 0]])
+        return count - int(np.count_nonzero(stacks[1:] == stacks[:-1]))
 
-    def _bins(self, field: Field) -> list[FacetValue]:
-        filters = {label: cast(Filter, term(field.name, value)) for label, value in field.bins.items()}
-        found = {label: each.matches(self._scope) & self._chosen for label, each in filters.items()}
-        return [
-            FacetValue(name, self._count(np.flatnonzero(found[name])), filters[name].term) for name in found
-        ]
+    def _binned(self, field: Field) -> Iterator[FacetValue]:
+        for label, each in _bins(field.name).items():
+            found = each.matches(self._scope) & self._chosen
+            yield FacetValue(label, self._count(found, self._frames, self._frames), each.term)
 
     @cached_property
-    def _rows(self) -> tuple[Ids, Ids, Ids]:
-        """The people to count, where each picture's begin among them, and those pictures."""
+    def _rows(self) -> tuple[Ids, Ids, Ids, Ids]:
+        """The people to count, where each picture's begin among them, and what `_count` takes of those."""
         people = self._scope.people
         rows = self._chosen.take(people.pictures) & people["person"]
         rows = np.flatnonzero(rows if self._people is None else rows & self._people)
-        firsts = np.flatnonzero(np.diff(people.pictures[rows], prepend=-1))
-        return rows, firsts, people.pictures[rows[firsts]]
+        pictures = people.pictures.take(rows)
+        firsts = np.flatnonzero(np.append(len(rows) > 0, pictures[1:] != pictures[:-1]))
+        places = np.flatnonzero(self._stacked.take(pictures.take(firsts))) if len(self._frames) else rows[:0]
+        return rows, firsts, places, pictures[firsts[places]]
 
-    def _words(self, field: Field, trait: Trait) -> list[FacetValue]:
-        rows, firsts, pictures = self._rows
-        seen = np.bitwise_or.reduceat(self._scope.people[field.name][rows], firsts)
+    def _words(self, field: Field, trait: Trait) -> Iterator[FacetValue]:
+        rows, firsts, places, frames = self._rows
+        seen = np.bitwise_or.reduceat(self._scope.people[field.name].take(rows), firsts)
         form, label = "bodies:({})" if self._people is None else "{}", field.label or field.wording
-        counts = (self._count(pictures.compress(seen & (1 << n) > 0)) for n in range(len(trait.words)))
-        return [
-            FacetValue(label(word), count, form.format(field.term(word)))
-            for word, count in zip(trait.words, counts, strict=True)
-        ]
-
-    def _years(self) -> list[FacetValue]:
-        """A picture counts in each year that any of its files' dates may mean."""
-        columns, copies = self._scope.columns, self._scope.columns["copies"]
-        own = self._chosen[copies["id"]]
-        ids = np.append(self._ids, copies["id"][own])
-        first, last = (
-            np.append(columns[end][self._ids], copies[end][own]) // YEAR for end in ("taken_from", "taken_to")
-        )
-        plain = (first == last) & ~mask_of(copies["id"], len(self._chosen))[ids]
-        spans = (last - first + 1)[~plain]
-        years = np.repeat(first[~plain] - np.cumsum(spans) + spans, spans) + np.arange(spans.sum())
-        others = np.unique(np.stack([np.repeat(ids[~plain], spans), years]), axis=1)
-        ids, years = np.append(ids[plain], others[0]), np.append(first[plain], others[1])
-        counts = np.bincount(years)
-        counts -= self._repeats(ids, years, len(counts))
-        return [FacetValue(str(y), int(counts[y]), f"taken:{y:04}") for y in np.flatnonzero(counts) if y]
+        for bit, word in enumerate(trait.words):
+            if count := self._count(seen & (1 << bit), places, frames):
+                yield FacetValue(label(word), count, form.format(field.term(word)))

@@ -23,6 +23,8 @@ _FORMAT = zlib.crc32(f"4 {[step.version for step in STEPS]}".encode())
 _UNSAVED_SHARE = 0.002
 """A file is written again once this share of the pictures has changed; less is quicker to catch up on."""
 
+_COUNTERS = select(counters.c.name, counters.c.value)
+
 Arrays = Mapping[str, NDArray[Any]]
 
 
@@ -129,7 +131,7 @@ class Cache(Generic[Value]):
 
 
 def _read_stamp(connection: Connection, format_: int) -> Stamp:
-    values = dict(connection.execute(select(counters.c.name, counters.c.value)).all())
+    values = dict(connection.execute(_COUNTERS).all())
     return Stamp(format_, values["identity"], values["purges"], values["revision"])
 
 

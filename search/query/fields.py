@@ -16,7 +16,7 @@ from sqlalchemy import Connection, func, select
 
 from db import schema, userdata
 from db.dates import MONTHS
-from db.description import Description
+from db.description import Description, taken_span
 from db.schema import pictures
 from db.tokens import field_name
 from detector.clothes import COLOUR_NAMES
@@ -60,7 +60,7 @@ class Field:
     choices: Collection[str] = ()
     """Values to offer. A field with `tags` or `names` offers the collection's own instead."""
     facet: str | None = None
-    """The heading, if results are counted by its `bins`, `trait`, `tags` or else its years."""
+    """The heading, if results are counted by its `bins`, `trait` or `tags`."""
     mistaken_as: tuple[str, ...] = ()
     """Other names that people try for it."""
     needs: str | None = None
@@ -142,6 +142,12 @@ def _keywords(said: Description) -> Iterable[str]:
     return chain(said.keywords, *(path.split("|") for path in said.keyword_paths))
 
 
+def _years(said: Description) -> Iterable[str]:
+    """All that its date may mean."""
+    first, last = (int(end[:4]) for end in taken_span(said.taken)) if said.taken else (1, 0)
+    return (f"{year:04}" for year in range(first, last + 1))
+
+
 def _has_space(third: str) -> Found:
     return Found(bool, lambda picture: third in picture.space)
 
@@ -209,6 +215,7 @@ _DECLARED = (
     Field("taken", readers.taken, compares("{}", signs=DATES),
           "The date. It stands for its whole decade, year, month or day",
           ("2019", "2019-06..2020", "<1950", "1930s"), facet="Year", mistaken_as=("date", "year"),
+          tags=described(_years),
           columns={"taken_from": Described(np.int64, lambda said: date_number(said.taken, 0)),
                    "taken_to": Described(np.int64, lambda said: date_number(said.taken, 1))}),
     Field("month", readers.month, lambda name: f"in {name.title()}", "The month, in any year",

@@ -12,11 +12,13 @@ from functools import cached_property
 
 from search.errors import QueryError
 from search.query.binding import Bodies, BodyTerm, bound, signs
+from search.query.fields import term
 from search.query.filters import Count
 from search.query.nodes import EVERYTHING, And, Inferred, Node, Not, Or, all_of, any_of, as_query, conjuncts
 from search.query.text import About, Words
 
 _MOST_PARTS_REWORDED = 10
+_ANY_TERM = term("id", "0")
 _LEFT_OVER = re.compile(r"^[\s,;]+|[\s,;]+$|(?<=[,;])\s*[,;]|\s(?=[\s,;])|\(\s*\)")
 
 
@@ -89,9 +91,11 @@ class Query:
     @cached_property
     def _open_ended(self) -> str:
         """A text that a term can be added to: as typed, unless an OR or the like would take it."""
-        wanted = {*conjuncts(self.node), self.parse("id:0")}
+        wanted = {*conjuncts(self.node), _ANY_TERM}
         texts = (self.text.strip(), f"({self.text.strip()})")
-        return next((text for text in texts if self._parts_of(f"{text} id:0") == wanted), as_query(self.node))
+        return next(
+            (text for text in texts if self._parts_of(f"{text} {_ANY_TERM}") == wanted), as_query(self.node)
+        )
 
     def _texts(self, node: Node) -> Iterator[str]:
         """Ways to write an edited tree, from the nearest to what was typed."""

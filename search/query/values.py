@@ -1,13 +1,13 @@
 """Reading a field's value: quotes, comparisons, ranges, dates and places."""
 
 import difflib
-import math
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from db.dates import readings
@@ -15,6 +15,7 @@ from db.description import taken_span
 from db.tokens import fold, printable
 from search.arrays import Mask
 
+_ENDLESS = 1 << 62  # With an infinity, numpy would turn each whole number into a float.
 _METRES = {"m": 1, "km": 1000, "mi": 1609.344}
 _DECIMAL = r"[-+]?(?:\d{1,9}(?:\.\d*)?|\.\d+)"
 
@@ -23,10 +24,12 @@ _DECIMAL = r"[-+]?(?:\d{1,9}(?:\.\d*)?|\.\d+)"
 class Span:
     """Whole numbers from `low` to `high`, both included."""
 
-    low: float = -math.inf
-    high: float = math.inf
+    low: int = -_ENDLESS
+    high: int = _ENDLESS
 
     def holds(self, values: NDArray[Any]) -> Mask:
+        if self.low == self.high:
+            return np.equal(values, self.low)
         return (values >= self.low) & (values <= self.high)
 
 
