@@ -39,7 +39,6 @@ class UnusableExample(Exception):
 class Examples:
     def __init__(self, store: Store, networks: Networks, outside_files: bool) -> None:
         self.outside_files = outside_files
-        self.external = self
         self._store = store
         self._networks = networks
         self._external: LRUCache[object, ExternalImage] = LRUCache(_KEPT)
