@@ -21,6 +21,7 @@ _QUALITY = 0.004
 
 
 class BriefPerson(msgspec.Struct):
+    id: int
     box: Box
     poses: tuple[str, ...] = ()
     shot: str | None = None
@@ -28,6 +29,11 @@ class BriefPerson(msgspec.Struct):
     skin_share: float | None = None
     prominence: Prominence | None = None
     colours: Colours = Colours()
+
+
+class BriefFace(msgspec.Struct):
+    person: int | None = None
+    points: dict[str, msgspec.Raw] = {}
 
 
 class Brief(msgspec.Struct):
@@ -38,7 +44,7 @@ class Brief(msgspec.Struct):
     people: tuple[BriefPerson, ...] = ()
     objects: tuple[Thing, ...] = ()
     space: tuple[Third, ...] = ()
-    faces: list[msgspec.Raw] | None = None
+    faces: list[BriefFace] | None = None
     face_presence: Presence | None = None
     texts: tuple[Text, ...] | None = None
     sharpness: float | None = None

@@ -115,6 +115,13 @@ def _place_in_frame(person: BriefPerson, picture: Brief) -> list[str]:
     return ["left" if across < 0.4 else "right" if across > 0.6 else "centre"]
 
 
+def _gaze(person: BriefPerson, picture: Brief) -> list[str]:
+    """A view goes by the trunk, which may have no head in the picture."""
+    faces = (face.points for face in picture.faces or () if face.person == person.id)
+    eyes = person.view == "front" and any("left_eye" in seen and "right_eye" in seen for seen in faces)
+    return ["camera"] if eyes else []
+
+
 def _main_people(picture: Brief) -> int:
     count, words = counted(picture.presence, picture.count), [each.prominence for each in picture.people]
     return count if count < 0 else words.count("main") if any(words) or not words else UNANALYSED
@@ -203,6 +210,8 @@ _DECLARED = (
            "quarter of the picture's height", facet="Shot", mistaken_as=("framing",)),
     _trait("view", Trait(VIEWS, lambda person, _: [person.view]), says("from the {}", back="from behind"),
            "The side from which someone is seen", mistaken_as=("facing",)),
+    _trait("gaze", Trait(("camera",), _gaze), says("looking at the camera"),
+           "Someone is seen from the front, with both eyes in view", needs="faces"),
     Field("body-skin", readers.body_skin, compares("{} bare skin"),
           "The share of someone's outline that is bare skin", (">30%",)),
     Field("reads", readers.reads, says("reads “{}”"),

@@ -122,7 +122,7 @@ UNDERSTOOD = {
     "nobody, cars or dogs": ["people:none", "-about:cars", "-about:dogs"],
     "no people, beach": ["people:none", "beach"],
     "man without a shirt and with a hat": ['someone:"man with a hat shirtless"'],
-    "people not looking at the camera": ["people:any", "-view:front"],
+    "people not looking at the camera": ["people:any", "-gaze:camera"],
     # Counts
     "<3 people": ["people:<3"],
     ">= 3 people": ["people:>=3"],
@@ -171,7 +171,7 @@ UNDERSTOOD = {
     "man seen from behind": ["someone:man", "view:back"],
     "back of a woman": ["view:back", 'someone:"a woman"'],
     "back of a truck with men": ["back of a truck with men"],
-    "smiling woman looking at the camera": ['someone:"smiling woman"', "view:front"],
+    "smiling woman looking at the camera": ['someone:"smiling woman"', "gaze:camera"],
     "person on the left with copy space on the right": ["people:any", "at:left", "space:right"],
     "a man in a blue shirt and a woman in a white dress on a beach": [
         'bodies:(someone:"a man in a blue shirt")',

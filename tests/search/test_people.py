@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from db.description import Description
-from detector.findings import Box, Colours, Face, Text
+from detector.findings import Box, Colours, Face, Joint, Text
 from detector.steps import Plan
 from devtools.made_index import Made, body, build_index, found
 from search import Index
@@ -103,6 +103,18 @@ def test_facets_count_the_clothes_of_the_people_who_matched(index):
     }
 
 
+def test_looking_at_the_camera_needs_that_persons_face_with_both_eyes(tmp_path):
+    def faced(owner, *eyes):
+        face = Face(BOX, 0.9, owner, dict.fromkeys(eyes, Joint(1, 1, 0.9)))
+        return replace(examined([person(20, view="back"), person(260, view="front")]), faces=(face,))
+
+    both = ("left_eye", "right_eye")
+    headless = examined([person(20, view="front")])
+    index = opened(tmp_path, [headless, faced(1, *both), faced(2, "left_eye"), faced(2, *both)])
+    assert [(each.id, each.matched_people) for each in index.search("looking at the camera")] == [(4, (2,))]
+    assert len(index.search("seen from the front")) == 4
+
+
 def test_chips_are_in_words(index):
     results = index.search("people:>=2 -shot:close-up top-colour:red faces:none rating:5 taken:<1950")
     assert [part.label for part in results.parts] == [
@@ -139,6 +151,7 @@ RELEASED = {"colour": "colour/1", "embedding": "siglip2/1", "people": "neural/2"
     ("versions", "query", "advice"),
     [
         *((RELEASED, query, "The next scan") for query in ("top-colour:red", "faces:none", "main-people:1")),
+        (RELEASED, "looking at the camera", "The next scan"),
         (RELEASED, "is:blurred", "The next scan"),
         (RELEASED, "reads:502", "with --text"),
         (Plan().versions, "502", "with --text"),

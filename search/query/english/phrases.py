@@ -27,10 +27,13 @@ _SHOTS = {
     "full": "full[ -](?:length|body|figure|shots?)|(?:from )?head[ -]to[ -]toe",
     "distant": "distant|in the distance|far away|from (?:afar|a distance)",
 }
-_VIEWS = {
-    "front": "from the front(?! of )|front(?:al)? views?|(?:making )?eye contact"
+_GAZES = {
+    "camera": "(?:making )?eye contact"
     "|(?:facing|(?:looking|looks?|staring|gazing) (?:straight |directly )?(?:at|into|to|towards?)) "
     "(?:the )?(?:camera|lens|viewer)",
+}
+_VIEWS = {
+    "front": "from the front(?! of )|front(?:al)? views?",
     "back": "from (?:behind(?! (?:an?|the) )|the (?:back|rear)(?! of ))|(?:back|rear) views?|facing away"
     rf"(?: from the camera)?|{_ARMS}backs? (?:turned|to the camera)|(?:the )?backs?(?= of )",
     "side": "from the side(?! of )|side (?:views?|profile)|in profile",
@@ -86,7 +89,7 @@ _BIB = (
     f"|{_WEARER}(?:with |wearing )?(?:the )?number|{_WEARER[:-1]}(?= #))"
 )
 _LONGEST_PLACE = 5
-BODY_FIELDS = ("pose", "shot", "view", "at", "prominence", "someone")
+BODY_FIELDS = ("pose", "shot", "view", "gaze", "at", "prominence", "someone")
 
 Places = Callable[[], Collection[str]]
 """Gives the folded names of the collection's cities, states and countries."""
@@ -183,7 +186,7 @@ _RULES: list[Rule] = [
             f"(?:(?:seen|shot|shown|viewed|photographed) )?(?:in |an? )?(?:{said})(?: {PHOTOS}| shot)?",
             means(field, word),
         )
-        for field, words in (("shot", _SHOTS), ("view", _VIEWS))
+        for field, words in (("shot", _SHOTS), ("view", _VIEWS), ("gaze", _GAZES))
         for word, said in words.items()
     ),
 ]

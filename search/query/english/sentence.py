@@ -36,7 +36,6 @@ from search.query.values import Span, Value
 _OPENERS = EXCLUDING | ALTERNATIVES
 _LEADING = {"taken", "shot", "dated", "in", "on", "from", "at", "during", "with", "a", "an", "the"}
 """A date, a place or a count means the same with these before it."""
-_LENS = {"camera", "lens", "viewer", "contact"}
 _NOT_A_NAME = re.compile(r"^(?:nobody|no[ -]?one|one|another|the other|who|is|are)(?: (?:is|are))? ")
 
 
@@ -150,9 +149,8 @@ class _Sentence:
         in_a_scene = described and (self._scene or meaning.children)
         if in_a_scene and first and first.least is None and not any(piece.excluded for piece in pieces):
             relaxed = _about([*self._typed[start:end], *self._scene])
-        at_lens = meaning == term("view", "front") and not _LENS.isdisjoint(self._words[start:end])
-        if at_lens and first and first.least is None:
-            # A view goes by the trunk. Among those who face us, any who look like a portrait come first.
+        if meaning == term("gaze", "camera") and first and first.least is None:
+            # Where the eyes point is not known, so any who look like a portrait come first.
             also.insert(0, all_of([meaning, term("someone", "a portrait of an adult")]))
         if first and first.least is not None:
             if described and first.least > 1:
@@ -247,7 +245,7 @@ def _relaxed(phrases: Sequence[Found]) -> Node | None:
     if all(phrase.field == "space" for phrase in phrases):
         return EVERYTHING
     firm = any(
-        phrase.field not in ("people", "pose", "shot", "view", "at", "prominence")
+        phrase.field not in ("people", "pose", "shot", "view", "gaze", "at", "prominence")
         or phrase.least == 0
         or re.match("any|none|0|<", phrase.value)
         for phrase in phrases

@@ -21,7 +21,11 @@ _AFTER = _BEFORE | {
 _PERSON = re.compile(f"{KINDS}|figures?|another|other")
 _ALSO_NOUNS = {"sat", "stands", "lies"}
 """These are poses only straight after their subject, and not in "men in the stands"."""
-_ONE_AT_A_TIME = ({"standing", "sitting", "lying", "crouching"}, {"front", "back", "side"})
+_ONE_AT_A_TIME = (
+    {"standing", "sitting", "lying", "crouching"},
+    {"front", "back", "side"},
+    {"camera", "back"},
+)
 _BREAKS = LINKS | PLACES | EXCLUDING | ALTERNATIVES | {"to", "for", "while", "as", "next"}
 _QUALITIES = 3
 """So many words before a noun may describe it."""
