@@ -8,6 +8,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import combinations
 from typing import ClassVar
 
 import numpy as np
@@ -38,6 +39,8 @@ from search.scope import Scope
 SCORE = np.float32(3)
 """What a body term that fits adds to a score: more than a look can, and less than a match in the metadata."""
 _NO_SCORE = np.float32(0)
+_MOST_INDIVIDUALS = 6
+"""Any more are not told apart: each doubles the work."""
 
 
 @dataclass(frozen=True)
@@ -109,6 +112,36 @@ class Bodies(Node):
         return f"bodies:({each if each and self.span == SOMEONE else f'{self.count} {each}'.rstrip()})"
 
 
+class Individual(Bodies):
+    """Someone fits `each`, and is not needed for another such term beside it."""
+
+    def __str__(self) -> str:
+        return f"individual:({as_query(self.each) or '*'})"
+
+
+class _DifferentPeople(And):
+    """Each of these `Individual` terms has a person of its own, unless one of its alternatives holds.
+
+    By Hall's theorem that is so if any k of them are met by at least k people.
+    """
+
+    def select(self, scope: Scope, options: MatchOptions) -> Verdict:
+        people, matched, asked = scope.people, ~scope.nothing(), []
+        for part in self.parts:
+            individual, *others = _ways(part)
+            rows = _fit(individual.children[0], scope, options).rows & people["person"]
+            asked.append((rows, ~Or(tuple(others)).select(scope, options).matched))
+        for some in (some for k in range(1, len(asked)) for some in combinations(asked, k + 1)):
+            rows, needed = zip(*some, strict=True)
+            counts = np.bincount(people.pictures.compress(np.any(rows, axis=0)), minlength=scope.size)
+            matched &= counts >= np.sum(needed, axis=0, dtype=np.int8)
+        return Verdict(matched, lambda picture: [])
+
+    @property
+    def label(self) -> str:
+        return "different people"
+
+
 class _OnePerson(And):
     def select(self, scope: Scope, options: MatchOptions) -> Verdict:
         return _verdict(scope, _fit(self, scope, options), self)
@@ -119,7 +152,7 @@ def bind(node: Node) -> Node:
 
     Negated terms with no other beside them name no person, and stay the complement of what they negate.
     """
-    if not list(signs(node)):
+    if not (list(signs(node)) or any(isinstance(each, Individual) for each in node.walk())):
         return node
     if isinstance(node, Not):
         return Not(bind(node.child))
@@ -128,7 +161,10 @@ def bind(node: Node) -> Node:
     if not isinstance(node, And):
         return node
     group = _about_people(node)
-    others = (part for part in node.parts if part not in group)  # They go first, and narrow the search.
+    others = [bind(part) for part in node.parts if part not in group]  # They go first, and narrow the search.
+    individuals = tuple(part for part in others if isinstance(_ways(part)[0], Individual))
+    if individuals[1:]:
+        others.append(_DifferentPeople(individuals[:_MOST_INDIVIDUALS]))
     return And((*others, *([_OnePerson(group)] if _binds(group) else map(bind, group))))
 
 
@@ -151,6 +187,10 @@ def signs(node: Node) -> Iterator[bool]:
 def bound(node: Node) -> tuple[Node, ...]:
     """The parts that describe one and the same person."""
     return group if _binds(group := _about_people(node)) else ()
+
+
+def _ways(node: Node) -> tuple[Node, ...]:
+    return node.parts if isinstance(node, Or) else (node,)
 
 
 def _about_people(node: Node) -> tuple[Node, ...]:

@@ -12,7 +12,7 @@ from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 from db.tokens import field_name
 from search.errors import QueryError
 from search.query import readers
-from search.query.binding import Bodies
+from search.query.binding import Bodies, Individual
 from search.query.english import sentence
 from search.query.english.phrases import Places, find_phrases
 from search.query.fields import COLUMN, FIELDS, SPELLINGS, Field, catalogue_field
@@ -139,6 +139,8 @@ class _Reader:
             return negated(node) if len(tree.children) % 2 == 0 else node
         if tree.data == "group" and isinstance(first, Token):
             field = self._field(first) if first.type == "FIELD_OPEN" else field
+            if field is FIELDS["individual"]:
+                return Individual(self._node(last, None))
             return self._bodies(last) if field is FIELDS["bodies"] else self._node(last, field)
         if tree.data == "all":
             return all_of(self._side_by_side(tree, field))

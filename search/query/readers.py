@@ -128,6 +128,10 @@ def bodies(value: Value) -> Bodies:
     return Bodies(EVERYTHING, span, value.operator + value.compact)
 
 
+def individual(value: Value) -> Node:
+    raise Misread("individual: takes body terms in brackets, as in individual:(pose:sitting).")
+
+
 def skin(value: Value) -> Node:
     span = _share(value)
     return Test(value.term(value.compact), lambda scope: span.holds(scope.columns["skin"]))

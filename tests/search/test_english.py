@@ -52,10 +52,14 @@ UNDERSTOOD = {
     "two people sitting or standing": ["people:2", "2 × (pose:sitting OR pose:standing)"],
     "two people, one sitting and one standing": [
         "people:2",
-        "bodies:(pose:sitting)",
-        "bodies:(pose:standing)",
+        "individual:(pose:sitting)",
+        "individual:(pose:standing)",
     ],
-    "one person sitting and another lying": ["people:>=1", "bodies:(pose:sitting)", "bodies:(pose:lying)"],
+    "one person sitting and another lying": [
+        "people:>=1",
+        "individual:(pose:sitting)",
+        "individual:(pose:lying)",
+    ],
     "people standing, no one sitting": ["people:any", "pose:standing", "-bodies:(pose:sitting)"],
     "Sitting with ARMS RAISED": ["pose:sitting", "pose:arms-raised"],
     "a woman crouching on a roof": ["pose:crouching", "a woman on a roof"],
@@ -174,8 +178,8 @@ UNDERSTOOD = {
     "smiling woman looking at the camera": ['someone:"smiling woman"', "gaze:camera"],
     "person on the left with copy space on the right": ["people:any", "at:left", "space:right"],
     "a man in a blue shirt and a woman in a white dress on a beach": [
-        'bodies:(someone:"a man in a blue shirt")',
-        'bodies:(someone:"a woman in a white dress")',
+        'individual:(someone:"a man in a blue shirt")',
+        'individual:(someone:"a woman in a white dress")',
         "on a beach",
     ],
     "two people, one in red": ["people:2", 'someone:"a person in red"'],

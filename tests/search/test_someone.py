@@ -55,3 +55,11 @@ def test_the_description_and_the_view_are_of_one_person(index):
 def test_a_negation_is_about_that_person(index, query):
     [picture] = index.search(query)
     assert (picture.id, picture.why[0].people) == (5, (2,))
+
+
+def test_two_who_are_described_are_two_people(index):
+    skier = "a skier wearing a helmet"
+    assert set(index.search(skier).ids) >= {4}
+    assert 4 not in index.search(f"{skier} and a skier in a helmet").ids
+    assert 4 in index.search(f'bodies:(someone:"{skier}") bodies:(someone:"a skier in a helmet")').ids
+    assert set(index.search(f"a man in a suit and {RED}").ids) == {1, 2}

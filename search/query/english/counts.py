@@ -29,6 +29,7 @@ KINDS = (
     f"|bab(?:y|ies)|lad(?:y|ies)|(?:{'|'.join(_REGULAR_KINDS.split())})s?)"
 )
 """Nouns that name people, and say more of them than "person" does."""
+PLURAL = "(?:[^s]s|men|children|people)$"
 _POSES = ("sitting", "seated", "standing", "crouching")
 # Words between a number and its noun. They are no plurals or verbs, as in "two dogs chasing people".
 _QUALITIES = (
@@ -65,7 +66,7 @@ def number(text: str) -> int:
 
 def _counted(found: re.Match[str]) -> Meaning:
     first, more = number(found["n"]), found["more"] or found["more_after"] or (found["plus"] and "more")
-    plural = (found["people"] or found["kind"]).endswith(("s", "men", "children", "people"))
+    plural = bool(re.search(PLURAL, found["people"] or found["kind"]))
     if plural == (first == 1) and (found["qualities"] or found["kind"]) and not (found["last"] or more):
         return None  # "One dog, people" and "two baby elephants" count no people.
     if found["last"]:

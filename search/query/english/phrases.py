@@ -109,6 +109,8 @@ class Found:
     """For a body phrase, a number that it shares with the others about the same people."""
     least: int | None = None
     """How many those are, if they are several or the query describes others too. 0 is nobody."""
+    individual: bool = False
+    """Whether that is one person, and none of the others whom the query describes."""
 
 
 def find_phrases(words: Sequence[str]) -> Iterator[Found]:

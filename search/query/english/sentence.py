@@ -7,7 +7,7 @@ from typing import cast
 
 from db.tokens import words as tokens
 from search.content.prompts import PROMPTS
-from search.query.binding import Bodies
+from search.query.binding import Bodies, Individual
 from search.query.english.counts import KINDS, least_of
 from search.query.english.languages import set_apart
 from search.query.english.phrases import BODY_FIELDS, Found, Places, find_phrases
@@ -156,6 +156,7 @@ class _Sentence:
             if described and first.least > 1:
                 relaxed = meaning
             many = Bodies(meaning, Span(low=first.least), f">={first.least}")
+            many = Individual(meaning) if first.individual else many
             meaning = many if first.least else negated(Bodies(meaning))
         if {"exactly", "only", "just", "alone", "but"} & {*self._words[start:end]}:
             relaxed = None

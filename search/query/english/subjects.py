@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from search.query.english.counts import KINDS, least_of
+from search.query.english.counts import KINDS, PLURAL, least_of
 from search.query.english.phrases import BODY_FIELDS, Found
 from search.query.english.words import ALTERNATIVES, ARTICLES, EXCLUDING, LINKS, PHOTOS, PLACES, WORN
 
@@ -76,16 +76,28 @@ def attach(words: Sequence[str], first: int, phrases: Mapping[int, Found]) -> di
             own += [] if only_posed and _says_more(words, first, [name, *kept.values()]) else [name]
         if any(phrase.field == "someone" for phrase in own):
             own += list(_doings(words, [phrase.end for phrase in own], kept))
+        individual = several and not clashing and _is_individual(subject, subjects, words)
         for phrase in own:
             who = phrase.start if clashing else subject.start if subject else -1
             # "Two people, not sitting" leaves neither of them sitting.
             neither = phrase.field != "someone" and words[phrase.start - 1] in EXCLUDING
             apart = several or clashing or (least > 1 and not neither)
-            kept[phrase.start] = replace(phrase, who=who, least=least if apart else None)
+            kept[phrase.start] = replace(
+                phrase, who=who, least=least if apart else None, individual=individual
+            )
         if several and subject and subject.value.isdigit():
             # In "one person sitting and another standing", neither number is the count.
             kept[subject.start] = replace(kept[subject.start], value=f">={subject.value}")
     return dict(sorted(kept.items()))
+
+
+def _is_individual(subject: _Subject | None, subjects: Sequence[_Subject], words: Sequence[str]) -> bool:
+    """Several may include another who is named, and a "woman tennis player" is not two people."""
+    if not subject or subject.start == subject.end:  # "One", "another"
+        return bool(subject)
+    since = max((each.end for each in subjects if each.start < subject.start), default=None)
+    joined = since is not None and (_BREAKS | ARTICLES).isdisjoint(words[since : subject.start + 1])
+    return not joined and subject.value in ("any", "1") and not re.search(PLURAL, words[subject.end - 1])
 
 
 def _doings(words: Sequence[str], starts: Iterable[int], phrases: Mapping[int, Found]) -> Iterator[Found]:
