@@ -182,6 +182,10 @@ UNDERSTOOD = {
         'individual:(someone:"a woman in a white dress")',
         "on a beach",
     ],
+    "a man in red hugging a woman in blue": [
+        'individual:(someone:"a man in red hugging" about:hugging)',
+        'individual:(someone:"a woman in blue")',
+    ],
     "two people, one in red": ["people:2", 'someone:"a person in red"'],
     "nobody wearing a mask": ['-bodies:(someone:"a person wearing a mask")'],
     "skier not wearing a helmet": ['someone:"skier not wearing a helmet"'],

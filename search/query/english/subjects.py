@@ -4,7 +4,7 @@ Only people have these, so "a cat sitting", "close-up of a flower" and "Sitting 
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from search.query.english.counts import KINDS, PLURAL, least_of
@@ -75,7 +75,8 @@ def attach(words: Sequence[str], first: int, phrases: Mapping[int, Found]) -> di
             only_posed = not several and all(phrase.field == "pose" for phrase in own)
             own += [] if only_posed and _says_more(words, first, [name, *kept.values()]) else [name]
         if any(phrase.field == "someone" for phrase in own):
-            own += list(_doings(words, [phrase.end for phrase in own], kept))
+            others = (_start_of_name(each, words, first, kept) for each in described if each)
+            own += list(_doings(words, [phrase.end for phrase in own], {*kept, *others}))
         individual = several and not clashing and _is_individual(subject, subjects, words)
         for phrase in own:
             who = phrase.start if clashing else subject.start if subject else -1
@@ -100,11 +101,11 @@ def _is_individual(subject: _Subject | None, subjects: Sequence[_Subject], words
     return not joined and subject.value in ("any", "1") and not re.search(PLURAL, words[subject.end - 1])
 
 
-def _doings(words: Sequence[str], starts: Iterable[int], phrases: Mapping[int, Found]) -> Iterator[Found]:
+def _doings(words: Sequence[str], starts: Iterable[int], ends: Collection[int]) -> Iterator[Found]:
     """What someone does, where the words from one of the `starts` say so: "holding an umbrella"."""
     for start in starts:
         verb = start + (words[start : start + 1] in (["is"], ["are"]))
-        stops = (n for n in range(verb, len(words)) if words[n] in _BREAKS or n in phrases)
+        stops = (n for n in range(verb, len(words)) if words[n] in _BREAKS or n in ends)
         if (end := next(stops, len(words))) > verb and words[verb].endswith("ing"):
             yield Found(start, end, "someone", DOING)
 
