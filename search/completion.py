@@ -1,7 +1,7 @@
 """Completing the last term of a query: a field's name, or a value that the collection has."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 
@@ -33,13 +33,11 @@ def complete(scope: Scope, text: str, limit: int) -> list[Completion]:
     last = _LAST_TERM.search(text)
     if last is None:
         start = len(text)
-        offers = _field_names(scope, "") if not text or text[-1] in " (-" else iter(())
+        offers = _field_names(scope, "") if not text or text[-1] in " (-" else []
     elif last["word"]:
         start = last.start("word")
         typed = fold(last["word"])
-        offers = iter(
-            [*islice(_field_names(scope, typed), limit // 2), *_values(scope, "keyword", typed, limit)]
-        )
+        offers = [*islice(_field_names(scope, typed), limit // 2), *_values(scope, "keyword", typed, limit)]
     else:
         start = last.start("field")
         name = fold(last["field"])
@@ -50,13 +48,13 @@ def complete(scope: Scope, text: str, limit: int) -> list[Completion]:
     return [Completion(before + term, term.rstrip(), hint) for term, hint in islice(offers, limit)]
 
 
-def _field_names(scope: Scope, typed: str) -> Iterator[tuple[str, str]]:
+def _field_names(scope: Scope, typed: str) -> Iterable[tuple[str, str]]:
     for field in [*FIELDS.values(), *map(catalogue_field, scope.caches.tags["column"].current().keys)]:
         if field.name.startswith(typed):
             yield f"{field.name}:", field.help
 
 
-def _values(scope: Scope, name: str, typed: str, limit: int) -> Iterator[tuple[str, str]]:
+def _values(scope: Scope, name: str, typed: str, limit: int) -> Iterable[tuple[str, str]]:
     field = FIELDS.get(name) or catalogue_field(name)
     if field.names:
         with scope.store.read() as connection:

@@ -1,6 +1,7 @@
 """Answering a query, with what a searcher should know beside the results and what to try next."""
 
 import difflib
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -13,7 +14,7 @@ from detector.steps import Strength, strength
 from search.arrays import Mask
 from search.caches.columns import UNANALYSED, UNREADABLE, UNSURE
 from search.query.binding import bind
-from search.query.english.words import edits
+from search.query.english.words import edits, meant
 from search.query.filters import Count, InFolder
 from search.query.nodes import (
     NOT_KNOWN,
@@ -58,8 +59,9 @@ class Note:
 def answer(scope: Scope, query: Query, loose: bool) -> "Answer":
     """Its `query` is as it was run, which may be less strict than it was typed."""
     found = Answer(scope, query, loose)
-    typos = (typo for node in query.node.walk() if isinstance(node, Inferred) for typo in node.typos)
-    notes = [Note("remark", f"Read “{typed}” as “{meant}”.") for typed, meant in typos]
+    typed = " ".join(node.wording for node in query.node.walk() if isinstance(node, Inferred))
+    slips = filter(meant, re.split(r"[\s,;，、]", typed))
+    notes = [Note("remark", f"Read “{word}” as “{meant(word)}”.") for word in slips]
     if not found.matched.any() and (eased := found.least_to_relax()):
         node = all_of(eased.get(part, part) for part in conjuncts(query.node))
         found = Answer(scope, query.edited(node), loose)
@@ -215,12 +217,10 @@ class Answer:
             if (distance := edits(word, other)) <= most
             and (count := _count(scope.holding(replace(phrase, words=(other,)))))
         ]
-        meant = min(ranked)[2] if ranked else None
-        if meant and may_be_meant and scope.has_embeddings:
-            return (
-                meant if scope.networks.encode(word) @ scope.networks.encode(meant) > _SAME_MEANING else None
-            )
-        return meant
+        fix = min(ranked)[2] if ranked else None
+        if fix and may_be_meant and scope.has_embeddings:
+            return fix if scope.networks.encode(word) @ scope.networks.encode(fix) > _SAME_MEANING else None
+        return fix
 
 
 def _count(mask: Mask) -> int:

@@ -81,7 +81,7 @@ class Scope:
 
     def people_who(self, trait: str, word: str) -> Mask:
         bit = 1 << self.caches.layout.traits[trait].words.index(word)
-        return self.people[trait] & bit > 0
+        return np.asarray(self.people[trait] & bit > 0)
 
     def unexamined(self, finding: str) -> Mask:
         """The pictures in which no step has looked for this field of the record."""

@@ -1,16 +1,18 @@
 """Where results end: the cosine below which a picture no longer counts as showing the query."""
 
-import json
 import math
 import re
 from dataclasses import dataclass, replace
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
+from typing import TypeVar
 
+import msgspec
 import numpy as np
 
 from search.arrays import Vector
+
+T = TypeVar("T")
 
 TEXT_WEIGHTS = Path(__file__).with_name("text_weights.npz")
 """Linear models of a text's embedding, each with its bias last. Written by `training/cutoff.py`."""
@@ -86,14 +88,8 @@ def is_name(text: str, embedding: Vector, known: bool) -> bool:
 
 
 def _judged(question: str, embedding: Vector) -> float:
-    weights = _text_weights()[question]
+    weights = shipped(TEXT_WEIGHTS)[question]
     return float(weights[:-1] @ embedding + weights[-1])
-
-
-@cache
-def _text_weights() -> dict[str, Vector]:
-    with np.load(TEXT_WEIGHTS) as stored:
-        return dict(stored)
 
 
 def kind_of(text: str) -> str:
@@ -103,13 +99,16 @@ def kind_of(text: str) -> str:
 
 @cache
 def cutoffs() -> dict[str, Cutoff]:
-    """For queries by `text`, `picture`, `outfit` and each of `BROAD`, as `training/cutoff.py` fitted them."""
-    fitted = json.loads(files(__package__).joinpath("cutoff.json").read_bytes())
-    return {kind: Cutoff(**numbers) for kind, numbers in fitted.items()}
+    """For queries by `text`, `picture`, `outfit` and each of `BROAD`."""
+    return fitted("cutoff", dict[str, Cutoff])
+
+
+def fitted(name: str, kind: type[T]) -> T:
+    """The numbers that the script of that name in `training/` wrote."""
+    return msgspec.json.decode(Path(__file__).with_name(f"{name}.json").read_bytes(), type=kind)
 
 
 @cache
-def reaches() -> dict[str, float]:
-    """The distances at which results by `pose` and by `shape` end, as `training/reach.py` fitted them."""
-    fitted: dict[str, float] = json.loads(files(__package__).joinpath("reach.json").read_bytes())
-    return fitted
+def shipped(path: Path) -> dict[str, Vector]:
+    with np.load(path) as stored:
+        return {name: stored[name].astype(np.float32) for name in stored}

@@ -2,18 +2,14 @@
 
 import io
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from detector.findings import Findings
+from detector import Findings, decoding
 from detector.silhouette.vector import Polygons
 from search.arrays import Vector
 from search.content.networks import Networks
-
-if TYPE_CHECKING:
-    from detector.decoding import Source
 
 UPLOAD = "upload-"
 _GRID = 64
@@ -24,10 +20,8 @@ _INK = 0.7
 class ExternalImage:
     """It keeps the reduced pixels alone, so a large file takes no more room than a small one."""
 
-    def __init__(self, source: "Source", networks: Networks) -> None:
-        from detector.decoding import decode
-
-        self.decoded = decode(source)
+    def __init__(self, source: "decoding.Source", networks: Networks) -> None:
+        self.decoded = decoding.decode(source)
         self.drawing = drawn_outline(source)
         self._networks = networks
 
@@ -46,12 +40,11 @@ class ExternalImage:
         return self._networks.analyse(self.decoded)
 
 
-def drawn_outline(source: "Source") -> Polygons:
+def drawn_outline(source: "decoding.Source") -> Polygons:
     """The outline of the shape in a two-colour picture, or in a drawing on paper. A scene has none."""
-    from detector.decoding import decode
     from detector.silhouette.figure import GROUND, figure_outline, is_two_colour
 
-    rgb = np.asarray(decode(source, ground=GROUND).image)
+    rgb = np.asarray(decoding.decode(source, ground=GROUND).image)
     if not is_two_colour(rgb):
         rgb = _evenly_lit(rgb)
     return figure_outline(rgb) if is_two_colour(rgb) else ()

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,13 +11,13 @@ from cachetools import LRUCache, cached
 
 from db.analyses import version_sets
 from db.store import Store
-from detector.findings import Findings
+from detector import Detector, Findings
 from detector.steps import Plan, Strength, strength
 from search.arrays import Vector
-from search.content.prompts import stored_prompts
+from search.content.cutoff import shipped
+from search.content.prompts import STORED
 
 if TYPE_CHECKING:
-    from detector import Detector
     from detector.decoding import Decoded, Source
     from detector.networks.text import TextEncoder
 
@@ -28,7 +28,7 @@ class Networks:
         self.encode = cached(LRUCache(1024), condition=threading.Condition())(self._encode)
         self._store = store
         self._models = models
-        self._detector = cache(self._new_detector)
+        self._detector = cache(partial(Detector, models=models))
         self._text_lock = threading.Lock()  # Two threads must not each load a network.
         self._text_loaded = False
         self._picture_lock = threading.Lock()
@@ -42,7 +42,7 @@ class Networks:
             threading.Thread(target=lambda: list(map(self.encode, texts))).start()
 
     @contextmanager
-    def detector(self, plan: Plan) -> Iterator["Detector"]:
+    def detector(self, plan: Plan) -> Iterator[Detector]:
         """For one thread at a time."""
         with self._picture_lock:
             yield self._detector(plan)
@@ -59,7 +59,7 @@ class Networks:
             return detector.analyse(decoded)
 
     def _encode(self, text: str) -> Vector:
-        if (stored := stored_prompts().get(text)) is not None:
+        if (stored := shipped(STORED).get(text)) is not None:
             return stored
         with self._text_lock:
             vector: Vector = self._text_encoder.encode([text])[0]
@@ -71,8 +71,3 @@ class Networks:
         from detector.networks.text import TextEncoder
 
         return TextEncoder(self._models)
-
-    def _new_detector(self, plan: Plan) -> "Detector":
-        from detector import Detector
-
-        return Detector(plan, models=self._models)

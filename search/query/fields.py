@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 from sqlalchemy import Connection, func, select
@@ -20,7 +20,6 @@ from db.description import Description, taken_span
 from db.schema import pictures
 from db.tokens import field_name
 from detector.clothes import COLOUR_NAMES
-from detector.findings import Third
 from detector.networks.labels import OBJECT_NAMES
 from detector.posture.words import POSES, SHOTS, VIEWS
 from detector.prominence import BLURRED
@@ -56,7 +55,8 @@ class Field:
     reader: Reader
     wording: Wording
     help: str
-    samples: tuple[str, ...]
+    samples: tuple[str, ...] = ()
+    """With none, its choices are the examples."""
     choices: Collection[str] = ()
     """Values to offer. A field with `tags` or `names` offers the collection's own instead."""
     facet: str | None = None
@@ -82,10 +82,10 @@ class Field:
 
     @property
     def examples(self) -> tuple[str, ...]:
-        return tuple(f"{self.name}:{sample}" for sample in self.samples)
+        return tuple(f"{self.name}:{sample}" for sample in self.samples or self.choices)
 
     def read(self, value: Value) -> Node:
-        node = self.reader(value)
+        node = self.reader(replace(value, choices=self.choices))
         if not isinstance(node, Term) or node.wording:
             return node
         name, _, written = node.term.partition(":")
@@ -104,10 +104,14 @@ def _words(name: str, wording: str, help: str, *samples: str, **more: Any) -> Fi
 
 
 def _trait(name: str, trait: Trait, wording: Wording, help: str, *samples: str, **more: Any) -> Field:
-    choices = tuple(trait.words)
-    return Field(
-        name, readers.one_of(choices), wording, help, samples or choices, choices, trait=trait, **more
-    )
+    return Field(name, readers.trait, wording, help, samples, trait.words, trait=trait, **more)
+
+
+def _flags(
+    name: str, wording: Wording, help: str, needs: str | None, **tests: Callable[[Brief], Any]
+) -> Field:
+    columns = {f"{name}:{word}": Found(bool, test) for word, test in tests.items()}
+    return Field(name, readers.flag, wording, help, choices=tuple(tests), needs=needs, columns=columns)
 
 
 def _place_in_frame(person: BriefPerson, picture: Brief) -> list[str]:
@@ -154,14 +158,6 @@ def _years(said: Description) -> Iterable[str]:
     first, last = (int(end[:4]) for end in taken_span(said.taken)) if said.taken else (1, 0)
     return (f"{year:04}" for year in range(first, last + 1))
 
-
-def _has_space(third: str) -> Found:
-    return Found(bool, lambda picture: third in picture.space)
-
-
-_THIRDS: tuple[str, ...] = get_args(Third)
-_COLOURS = ("mono", "colour")
-_ORIENTATIONS = ("portrait", "landscape", "square")
 
 # fmt: off
 _DECLARED = (
@@ -258,20 +254,17 @@ _DECLARED = (
     Field("skin", readers.skin, compares("{} skin"),
           "The share of a colour picture that is skin-coloured", (">30%", "5%..20%"), needs="skin",
           columns={"skin": Found(np.float32, _skin)}),
-    Field("space", readers.flag(_THIRDS), says("space on the {}", top="space at the top"),
-          "That third of the picture holds no person or object, and little detail",
-          _THIRDS, _THIRDS, needs="space",
-          columns={f"space:{third}": _has_space(third) for third in _THIRDS}),
-    Field("colour", readers.flag(_COLOURS, color="colour", monochrome="mono", bw="mono"),
-          says(mono="black and white", colour="in colour"), "Black-and-white or toned, or neither",
-          _COLOURS, _COLOURS, needs="monochrome",
-          columns={"colour:mono": Found(bool, lambda picture: picture.monochrome is True),
-                   "colour:colour": Found(bool, lambda picture: picture.monochrome is False)}),
-    Field("orientation", readers.flag(_ORIENTATIONS, vertical="portrait", horizontal="landscape"),
-          says("{} format"), "The shape of the upright picture", _ORIENTATIONS, _ORIENTATIONS,
-          columns={"orientation:portrait": Found(bool, lambda picture: picture.width < picture.height),
-                   "orientation:landscape": Found(bool, lambda picture: picture.width > picture.height),
-                   "orientation:square": Found(bool, lambda picture: picture.width == picture.height)}),
+    _flags("space", says("space on the {}", top="space at the top"),
+           "That third of the picture holds no person or object, and little detail", "space",
+           left=lambda picture: "left" in picture.space, right=lambda picture: "right" in picture.space,
+           top=lambda picture: "top" in picture.space),
+    _flags("colour", says(mono="black and white", colour="in colour"), "Black-and-white or toned, or neither",
+           "monochrome", mono=lambda picture: picture.monochrome is True,
+           colour=lambda picture: picture.monochrome is False),
+    _flags("orientation", says("{} format"), "The shape of the upright picture", None,
+           portrait=lambda picture: picture.width < picture.height,
+           landscape=lambda picture: picture.width > picture.height,
+           square=lambda picture: picture.width == picture.height),
     _words("title", "title “{}”", "Words in the title", '"low tide"'),
     _words("caption", "caption “{}”", "Words in the caption", "harbour", mistaken_as=("description",)),
     _words("headline", "headline “{}”", "Words in the headline", "election"),
@@ -299,8 +292,9 @@ _DECLARED = (
           ("holidays", "2019/cornwall", "/photos/2019", "*wedding*"),
           facet="Folder", mistaken_as=("path", "dir", "in"), tags=FOLDERS, whole=True),
     Field("type", readers.file_type, lambda kind: f"{kind.upper()} files",
-          "A file's format, whatever its extension",
-          ("jpeg", "raw", "dng"), readers.TYPES, mistaken_as=("format", "ext"), tags=FORMATS),
+          "A file's format, whatever its extension", ("jpeg", "raw", "dng"),
+          ("jpeg", "png", "webp", "tiff", "gif", "bmp", "heic", "avif", "jp2", "jxl", "psd", "raw"),
+          mistaken_as=("format", "ext"), tags=FORMATS),
     Field("rating", readers.rating, compares("{} stars", "{} star", none="unrated", rejected="rejected"),
           "Stars. A comparison never matches an unrated picture", (">=4", "none", "rejected"),
           ("5", ">=4", ">=3", "none", "rejected"), "Stars", ("stars",),
@@ -310,9 +304,10 @@ _DECLARED = (
           columns={"width": Found(np.float32, lambda picture: picture.width)}),
     Field("height", readers.number, compares("{} px high"), "In pixels, upright", ("1000..2000",),
           columns={"height": Found(np.float32, lambda picture: picture.height)}),
-    Field("is", readers.state, says(duplicate="duplicates", stacked="in a stack", rough="first look only"),
+    Field("is", readers.flag, says(duplicate="duplicates", stacked="in a stack", rough="first look only"),
           "Stored more than once; corrected by you; out of reach; not sharp; one of several frames; "
-          "checked by you; given only a first look", readers.STATES, readers.STATES,
+          "checked by you; given only a first look",
+          choices=("duplicate", "corrected", "offline", "blurred", "stacked", "checked", "rough"),
           columns={"is:corrected": Stored(bool, CORRECTED),
                    "is:offline": Stored(bool, pictures.c.offline),
                    "is:blurred": Found(bool, _is_blurred),
@@ -345,7 +340,7 @@ LAYOUT = Layout(
 def catalogue_field(column: str) -> Field:
     name = COLUMN + column if column in FIELDS or column in SPELLINGS else column
     wording = says(f"{column.replace('-', ' ')} “{{}}”")
-    return Field(name, words_in(custom=column), wording, "A column of your catalogue", ())
+    return Field(name, words_in(custom=column), wording, "A column of your catalogue")
 
 
 def term(name: str, written: str) -> Node:

@@ -192,8 +192,6 @@ class Inferred(Node):
     """As it was typed."""
     relaxed: Node | None = field(default=None, compare=False)
     """What takes its place if it leaves nothing."""
-    typos: tuple[tuple[str, str], ...] = field(default=(), compare=False)
-    """Each word that was misspelt, and what it was read as."""
 
     @property
     def children(self) -> tuple[Node, ...]:

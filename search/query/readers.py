@@ -2,7 +2,9 @@
 
 import math
 import os
-from collections.abc import Callable, Collection
+import re
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -20,7 +22,7 @@ from search.query.binding import Bodies, BodyTest
 from search.query.filters import SOMEONE, MetadataTest, Test
 from search.query.joints import is_joints, pose_term, read_joints
 from search.query.nodes import EVERYTHING, Node
-from search.query.values import Misread, Span, Value, closest, quote
+from search.query.values import DECIMAL, Misread, Span, Value, closest, quote
 from search.scope import Scope
 
 Reader = Callable[[Value], Node]
@@ -33,18 +35,15 @@ COUNTS = {
     "unreadable": Span(UNREADABLE, UNREADABLE),
     "uncounted": Span(UNCOUNTED, UNCOUNTED),
 }
-STATES = ("duplicate", "corrected", "offline", "blurred", "stacked", "checked", "rough")
-TYPES = ("jpeg", "png", "webp", "tiff", "gif", "bmp", "heic", "avif", "jp2", "jxl", "psd", "raw")
 
-_AMERICAN = {"center": "centre", "gray": "grey"}
+_METRES = {"m": 1, "km": 1000, "mi": 1609.344}
 _EARTH_RADIUS = 6_371_009
 
 
 def count(value: Value) -> Node:
     column = "count" if value.field == "people" else value.field
     if value.compact.isalpha() and not value.operator:
-        synonyms = {"yes": "any", "no": "none", "unanalyzed": "unanalysed"}
-        chosen = synonyms.get(value.compact, value.compact)
+        chosen = values.SYNONYMS.get(value.compact, value.compact)
         if chosen in COUNTS:
             value.plain()
             return filters.Count(f"{value.field}:{chosen}", column, COUNTS[chosen])
@@ -101,25 +100,19 @@ def pose_like(value: Value) -> Node:
     return similarity.PoseLike(pose_term(joints, not value.operator), value, joints, wording="drawn pose")
 
 
-def one_of(choices: Collection[str]) -> Reader:
-    """For the words of a person's trait."""
-    spellings = {word.replace("-", mark): word for word in choices for mark in ("", "_")} | _AMERICAN
-
-    def read(value: Value) -> Node:
-        chosen = value.choice(choices, **spellings)
-        return BodyTest(f"{value.field}:{chosen}", lambda scope: scope.people_who(value.field, chosen))
-
-    return read
+def trait(value: Value) -> Node:
+    word = value.choice()
+    return BodyTest(f"{value.field}:{word}", lambda scope: scope.people_who(value.field, word))
 
 
-def flag(choices: Collection[str], **synonyms: str) -> Reader:
+def flag(value: Value) -> Node:
     """For a field with a column for each value, named as the term."""
-
-    def read(value: Value) -> Node:
-        term = f"{value.field}:{value.choice(choices, **synonyms)}"
-        return Test(term, lambda scope: scope.columns[term])
-
-    return read
+    term = f"{value.field}:{value.choice()}"
+    if term == "is:duplicate":
+        return filters.Duplicate(term)
+    if term == "is:rough":
+        return Test(term, lambda scope: scope.rough)
+    return Test(term, lambda scope: scope.columns[term], needs="sharpness" if term == "is:blurred" else None)
 
 
 def bodies(value: Value) -> Bodies:
@@ -148,15 +141,6 @@ def _share(value: Value) -> Span:
         message = "Hardly a picture has exactly that share. Give a bound or a range."
         raise Misread(message, f"{value.field}:>={value.compact}")
     return Span(max(span.low, 0), span.high)
-
-
-def state(value: Value) -> Node:
-    term = f"is:{value.choice(STATES, duplicates='duplicate', blurry='blurred')}"
-    if term == "is:duplicate":
-        return filters.Duplicate(term)
-    if term == "is:rough":
-        return Test(term, lambda scope: scope.rough)
-    return Test(term, lambda scope: scope.columns[term], needs="sharpness" if term == "is:blurred" else None)
 
 
 def named_set(value: Value) -> Node:
@@ -207,8 +191,7 @@ def month(value: Value) -> Node:
         first, last = columns["taken_from"] // MONTH, columns["taken_to"] // MONTH
         return (first == last) & (first - first // 100 * 100 == MONTHS.index(chosen) + 1)
 
-    named = {typed: name for n, name in enumerate(MONTHS, 1) for typed in (str(n), f"0{n}", name[:3])}
-    chosen = value.choice(MONTHS, **named)
+    chosen = value.choice()
     return MetadataTest(f"month:{chosen}", test)
 
 
@@ -223,7 +206,14 @@ def near(value: Value) -> Node:
         haversine = np.sin((north - centre) / 2) ** 2 + np.cos(north) * np.cos(centre) * np.sin(east / 2) ** 2
         return mask_of(rows[haversine <= math.sin(angle / 2) ** 2], len(columns["latitude"]))
 
-    latitude, longitude, metres = values.circle(value)
+    value.plain()
+    found = re.fullmatch(rf"({DECIMAL})°?,({DECIMAL})°?(?:,({DECIMAL})(km|mi|m)?)?", value.compact)
+    if not found:
+        raise Misread("near: takes a latitude, a longitude and a radius, as in near:50.1,-5.5,10km.")
+    latitude, longitude = float(found[1]), float(found[2])
+    metres = float(found[3] or 1) * _METRES[found[4] or "km"]
+    if abs(latitude) > 90 or abs(longitude) > 180 or metres < 0:
+        raise Misread("A latitude lies within ±90, a longitude within ±180, and a radius is not negative.")
     return MetadataTest(value.term(value.compact), test)
 
 
@@ -231,9 +221,8 @@ def file_type(value: Value) -> Node:
     from detector.decoding.formats import RAW_FORMATS
 
     raw = tuple(sorted(name.lower() for name in RAW_FORMATS))
-    synonyms = {"jpg": "jpeg", "tif": "tiff", "heif": "heic", "j2k": "jp2"}
-    bare = Value(value.field, value.raw.lstrip("."), value.operator, value.prefix)
-    chosen = bare.compact if bare.compact in raw else bare.choice(TYPES, **synonyms)
+    bare = replace(value, raw=value.raw.lstrip("."))
+    chosen = bare.compact if bare.compact in raw else bare.choice()
     return filters.Tagged(f"type:{chosen}", "type", raw if chosen == "raw" else (chosen,))
 
 

@@ -7,11 +7,11 @@ from typing import TypeVar
 
 import numpy as np
 
-from search.arrays import Mask, Vector, mask_of
+from search.arrays import Vector, mask_of
 from search.caches.columns import hours
 from search.caches.people import PersonRows
 from search.content import poses, shapes
-from search.content.cutoff import Cutoff, cutoffs, for_text, kind_of, reaches
+from search.content.cutoff import Cutoff, cutoffs, fitted, for_text, kind_of
 from search.content.examples import UnusableExample
 from search.errors import QueryError
 from search.picture import Picture
@@ -35,6 +35,8 @@ _SAME_EVENT, _EVENT_HOURS = 0.15, 6
 _NEAREST = 20
 _NEAREST_SHARE = 0.1
 """An unusual example has nobody within reach. It still gets the nearest, up to this number and share."""
+_REACHES = fitted("reach", dict[str, float])
+"""The distances at which results by `pose` and by `shape` end."""
 _FARTHER = 2
 """Where the query's other terms leave nobody within reach, the reach grows so many times."""
 
@@ -112,32 +114,30 @@ class Taught(BodyTerm):
             return Verdict(scope.nothing(), self.own_reason)
         if taught.of_people:
             return BodyTerm.select(replace(self, needs="appearances"), scope, options)
-        matched, sure, scores = self._judged(taught, scope, options)
-
-        def reasons(picture: Picture) -> list[Reason]:
-            return [Reason(self.term, "content", self._text(sure[picture.id]))]
-
-        scores += sure * _SURE
-        return Verdict(matched, reasons, scope.unexamined("embedding") * NOT_KNOWN, scores)
+        fit, doubts = self._judged(taught, scope, options), scope.unexamined("embedding") * NOT_KNOWN
+        why, scores = fit.reasons, np.asarray(fit.scores)
+        return Verdict(fit.rows, lambda picture: why(picture, picture.id), doubts, scores)
 
     def fit(self, scope: Scope, options: MatchOptions) -> Fit:
-        if not ((taught := self._category(scope)) and taught.of_people):
-            return spread(scope, self.select(scope, options))
-        rows, sure, scores = self._judged(taught, scope, options)
-        scores += sure * SCORE
-        return Fit(rows, lambda _, row: [Reason(self.term, "body", self._text(sure[row]))], scores)
+        if (taught := self._category(scope)) and taught.of_people:
+            return self._judged(taught, scope, options)
+        return spread(scope, self.select(scope, options))
 
     def _category(self, scope: Scope) -> Category | None:
         return scope.once(self.term, lambda: category(scope, self.name))
 
-    def _judged(self, taught: Category, scope: Scope, options: MatchOptions) -> tuple[Mask, Mask, Vector]:
+    def _judged(self, taught: Category, scope: Scope, options: MatchOptions) -> Fit:
+        """Its rows are pictures or people, as the category's are."""
         cosines, right, wrong = taught.judge(scope, options.within, options.loose)
         sure = (right | (cosines >= taught.floor)) & ~wrong
         scope.ended |= not options.loose
-        return sure | (options.loose & (cosines > -np.inf) & ~wrong), sure, np.maximum(cosines + 1, 0)
 
-    def _text(self, sure: bool) -> str:
-        return f"{'fits' if sure else 'may fit'} “{self.name}”"
+        def reasons(picture: Picture, row: int) -> list[Reason]:
+            text = f"{'fits' if sure[row] else 'may fit'} “{self.name}”"
+            return [Reason(self.term, "body" if taught.of_people else "content", text)]
+
+        scores = np.maximum(cosines + 1, 0) + sure * (SCORE if taught.of_people else _SURE)
+        return Fit(sure | (options.loose & (cosines > -np.inf) & ~wrong), reasons, scores)
 
 
 class OutfitLike(_ByExample, BodyTerm):
@@ -171,7 +171,7 @@ class _Near(_ByExample, BodyTerm):
     def _nearest(
         self, scope: Scope, options: MatchOptions, kind: str, table: PersonRows, measure: _Measure
     ) -> Fit:
-        usual = reaches()[kind]
+        usual = _REACHES[kind]
         reach = np.inf if options.loose else usual
         distances = measure(table, reach)
         near = np.flatnonzero(distances < reach)

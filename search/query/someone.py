@@ -2,15 +2,13 @@
 
 import re
 from dataclasses import dataclass, replace
-from functools import cache
-from importlib.resources import files
 
 import msgspec
 import numpy as np
 
 from detector.clothes import coloured_garments
 from search.arrays import Vector
-from search.content.cutoff import Cutoff, for_text
+from search.content.cutoff import Cutoff, fitted, for_text
 from search.picture import Picture
 from search.query.binding import SCORE, BodyTerm, Fit
 from search.query.english.counts import KINDS
@@ -43,9 +41,7 @@ class Fitted(msgspec.Struct):
     """Above this, a person wears what was excluded."""
 
 
-@cache
-def fitted() -> Fitted:
-    return msgspec.json.decode(files("search.content").joinpath("someone.json").read_bytes(), type=Fitted)
+_FITTED = fitted("someone", Fitted)
 
 
 def kind_of_description(text: str) -> str:
@@ -98,7 +94,7 @@ class Someone(BodyTerm):
         if not scope.can_compare():
             return self._passing(np.zeros(len(scope.people), bool))
         wanted, *unwanted = _NEGATION.split(self.text)
-        pictures, fit = scope.people.pictures, fitted()
+        pictures, fit = scope.people.pictures, _FITTED
         passing, scores = scope.people["person"], np.ones(len(pictures), np.float32)
         if wanted.strip() not in ("", ANYONE):
             cutoff = fit.cutoffs[kind_of_description(wanted)]

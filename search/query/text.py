@@ -207,11 +207,8 @@ def object_name(text: str) -> str | None:
 
 @cache
 def _objects_by_singular() -> dict[str, str]:
-    plurals = {"knives": "knife", "mice": "mouse"}
-    return {
-        _singular(typed): name
-        for typed, name in [*zip(OBJECT_NAMES, OBJECT_NAMES, strict=True), *plurals.items()]
-    }
+    names = {name: name for name in OBJECT_NAMES} | {"knives": "knife", "mice": "mouse"}
+    return {_singular(typed): name for typed, name in names.items()}
 
 
 def _singular(text: str) -> str:

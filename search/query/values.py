@@ -10,14 +10,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from db.dates import readings
+from db.dates import MONTHS, readings
 from db.description import taken_span
 from db.tokens import fold, printable
 from search.arrays import Mask
 
+SYNONYMS = {
+    "center": "centre", "gray": "grey", "color": "colour", "unanalyzed": "unanalysed", "yes": "any",
+    "no": "none", "monochrome": "mono", "bw": "mono", "vertical": "portrait", "horizontal": "landscape",
+    "blurry": "blurred", "duplicates": "duplicate", "jpg": "jpeg", "tif": "tiff", "heif": "heic",
+    "j2k": "jp2",
+    **{typed: name for n, name in enumerate(MONTHS, 1) for typed in (str(n), f"0{n}", name[:3])},
+}  # fmt: skip
+
 _ENDLESS = 1 << 62  # With an infinity, numpy would turn each whole number into a float.
-_METRES = {"m": 1, "km": 1000, "mi": 1609.344}
-_DECIMAL = r"[-+]?(?:\d{1,9}(?:\.\d*)?|\.\d+)"
+DECIMAL = r"[-+]?(?:\d{1,9}(?:\.\d*)?|\.\d+)"
 
 
 @dataclass(frozen=True)
@@ -28,9 +35,8 @@ class Span:
     high: int = _ENDLESS
 
     def holds(self, values: NDArray[Any]) -> Mask:
-        if self.low == self.high:
-            return np.equal(values, self.low)
-        return (values >= self.low) & (values <= self.high)
+        low, high = self.low, self.high
+        return np.asarray(values == low if low == high else (values >= low) & (values <= high))
 
 
 class Misread(Exception):
@@ -68,6 +74,8 @@ class Value:
     operator: str = ""
     prefix: bool = False
     place: tuple[int, int] = (0, 1)
+    choices: Collection[str] = ()
+    """As its field declares them."""
 
     @property
     def text(self) -> str:
@@ -89,13 +97,14 @@ class Value:
         if self.prefix and not prefix:
             raise Misread(f"{self.field}: takes no “*”.", f"{self.field}:{self.operator}{quote(self.text)}")
 
-    def choice(self, choices: Collection[str], **synonyms: str) -> str:
+    def choice(self) -> str:
         self.plain(operators=("=",))
-        chosen = synonyms.get(self.compact, self.compact)
-        if chosen not in choices:
-            near = closest(chosen, choices)
-            raise Misread(f"{self.field}: is one of {', '.join(choices)}.", near and f"{self.field}:{near}")
-        return chosen
+        meant = re.sub("[-_]", "", SYNONYMS.get(self.compact, self.compact))
+        for each in self.choices:
+            if each.replace("-", "") == meant:
+                return each
+        near = closest(self.compact, self.choices)
+        raise Misread(f"{self.field}: is one of {', '.join(self.choices)}.", near and f"{self.field}:{near}")
 
     def span(self, read: Callable[[str], Span | None], expected: str) -> Span:
         """A comparison or a range. `read` gives all that one end stands for, such as a whole year."""
@@ -127,7 +136,7 @@ def whole_number(text: str) -> Span | None:
 
 def hundredths_of_percent(text: str) -> Span | None:
     """`30%`, `30` and `0.3` are the same share."""
-    if not re.fullmatch(f"{_DECIMAL}%?", text):
+    if not re.fullmatch(f"{DECIMAL}%?", text):
         return None
     number = float(text.rstrip("%"))
     steps = round(number * (10_000 if 0 < number < 1 and not text.endswith("%") else 100))
@@ -140,19 +149,6 @@ def date(text: str) -> Span | None:
     if not found or (".." in found[0] and not re.fullmatch(r"\d{4}s", text)):
         return None
     return Span(*(int(re.sub(r"\D", "", end)) for end in taken_span(found[0])))
-
-
-def circle(value: Value) -> tuple[float, float, float]:
-    """Latitude, longitude and radius in metres."""
-    value.plain()
-    found = re.fullmatch(rf"({_DECIMAL})°?,({_DECIMAL})°?(?:,({_DECIMAL})(km|mi|m)?)?", value.compact)
-    if not found:
-        raise Misread("near: takes a latitude, a longitude and a radius, as in near:50.1,-5.5,10km.")
-    latitude, longitude = float(found[1]), float(found[2])
-    metres = float(found[3] or 1) * _METRES[found[4] or "km"]
-    if abs(latitude) > 90 or abs(longitude) > 180 or metres < 0:
-        raise Misread("A latitude lies within ±90, a longitude within ±180, and a radius is not negative.")
-    return latitude, longitude, metres
 
 
 def named(typed: str, names: Iterable[str]) -> list[str]:

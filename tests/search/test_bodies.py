@@ -8,7 +8,8 @@ from db.userdata import correct
 from detector.networks.text import TextEncoder
 from devtools.made_index import Made, body, build_index, found
 from search import Index
-from search.content.prompts import PROMPTS, stored_prompts
+from search.content.cutoff import shipped
+from search.content.prompts import PROMPTS, STORED
 
 SEATED = body(poses=("sitting",), shot="full", view="front", skin_share=0.4)
 SEATED_NEAR = body(poses=("sitting", "arms-raised"), shot="close-up", view="back", skin_share=0.1)
@@ -74,7 +75,7 @@ def test_a_query_and_its_explanation_match_these_pictures(index, query):
 
 
 def test_an_inferred_pose_also_accepts_what_the_picture_shows_ranked_lower_with_no_network(tmp_path):
-    look = stored_prompts()[PROMPTS["sitting"]]
+    look = shipped(STORED)[PROMPTS["sitting"]]
     kinds = [found(2, embedding=look), found([SEATED] * 2, embedding=-look), found(2, embedding=-look)]
     build_index(tmp_path, [Made(f"{n}.jpg", findings=each) for n, each in enumerate(kinds)]).close()
     index = Index(tmp_path, models=tmp_path / "none")
@@ -85,9 +86,9 @@ def test_an_inferred_pose_also_accepts_what_the_picture_shows_ranked_lower_with_
 
 
 def test_the_stored_prompts_are_what_the_text_network_gives():
-    assert stored_prompts().keys() == set(PROMPTS.values())
+    assert shipped(STORED).keys() == set(PROMPTS.values())
     [encoded] = TextEncoder(threads=1).encode([PROMPTS["lying"]])
-    assert np.dot(encoded, stored_prompts()[PROMPTS["lying"]]) > 0.97
+    assert np.dot(encoded, shipped(STORED)[PROMPTS["lying"]]) > 0.97
 
 
 def test_a_result_names_the_people_who_fit(index):

@@ -21,7 +21,6 @@ from search.query.english.words import (
     PHOTOS,
     PLACES,
     WORN,
-    meant,
     plain,
     split,
 )
@@ -160,8 +159,7 @@ class _Sentence:
             meaning = many if first.least else negated(Bodies(meaning))
         if {"exactly", "only", "just", "alone", "but"} & {*self._words[start:end]}:
             relaxed = None
-        typos = tuple((word, fix) for word in self._typed[start:end] if (fix := meant(word)))
-        yield Inferred(meaning, tuple(also), _joined(self._typed[start:end]), relaxed, typos)
+        yield Inferred(meaning, tuple(also), _joined(self._typed[start:end]), relaxed)
 
     def _meaning(self, piece: Piece) -> Node:
         if _is_description(piece):

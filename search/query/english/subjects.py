@@ -5,7 +5,7 @@ Only people have these, so "a cat sitting", "close-up of a flower" and "Sitting 
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from search.query.english.counts import KINDS, PLURAL, least_of
 from search.query.english.phrases import BODY_FIELDS, Found
@@ -33,14 +33,6 @@ _REACH = 4
 """In "close-up of a very old woman", the person is named within so many words of "of"."""
 
 
-@dataclass(frozen=True)
-class _Subject:
-    start: int
-    end: int
-    value: str = "any"
-    """As `people:` has it."""
-
-
 def attach(words: Sequence[str], first: int, phrases: Mapping[int, Found]) -> dict[int, Found]:
     """The phrases by their start. Each body phrase has its `who`, or is left out if it describes no person.
 
@@ -48,7 +40,7 @@ def attach(words: Sequence[str], first: int, phrases: Mapping[int, Found]) -> di
     """
     kept = {start: each for start, each in phrases.items() if each.field not in BODY_FIELDS}
     subjects = list(_subjects(words, phrases))
-    described: dict[_Subject | None, list[Found]] = {}
+    described: dict[Found | None, list[Found]] = {}
     for phrase in (each for each in phrases.values() if each.field in BODY_FIELDS):
         subject = _subject_of(phrase, words, subjects, kept)
         if words[phrase.start] in _ALSO_NOUNS and not (subject and subject.end == phrase.start):
@@ -92,7 +84,7 @@ def attach(words: Sequence[str], first: int, phrases: Mapping[int, Found]) -> di
     return dict(sorted(kept.items()))
 
 
-def _is_individual(subject: _Subject | None, subjects: Sequence[_Subject], words: Sequence[str]) -> bool:
+def _is_individual(subject: Found | None, subjects: Sequence[Found], words: Sequence[str]) -> bool:
     """Several may include another who is named, and a "woman tennis player" is not two people."""
     if not subject or subject.start == subject.end:  # "One", "another"
         return bool(subject)
@@ -126,7 +118,7 @@ def _runs_on(end: int, words: Sequence[str]) -> bool:
     return end < len(words) and words[end] not in _AFTER
 
 
-def _start_of_name(subject: _Subject, words: Sequence[str], first: int, kept: Mapping[int, Found]) -> int:
+def _start_of_name(subject: Found, words: Sequence[str], first: int, kept: Mapping[int, Found]) -> int:
     """Of "a smiling old woman", but in "dog chasing woman" of the last word alone."""
     start, earliest = subject.start, max([first, *(p.end for p in kept.values() if p.end <= subject.start)])
     while start > max(earliest, subject.start - _QUALITIES - 1) and words[start] not in ARTICLES:
@@ -138,24 +130,24 @@ def _start_of_name(subject: _Subject, words: Sequence[str], first: int, kept: Ma
     return start
 
 
-def _subjects(words: Sequence[str], phrases: Mapping[int, Found]) -> Iterator[_Subject]:
+def _subjects(words: Sequence[str], phrases: Mapping[int, Found]) -> Iterator[Found]:
     place = 0
     while place < len(words):
         phrase = phrases.get(place)
         if phrase and phrase.field == "people":
-            yield _Subject(place, phrase.end, phrase.value)
+            yield phrase
         elif phrase and phrase.field == "reads" and any(map(_PERSON.fullmatch, words[place : phrase.end])):
-            yield _Subject(place, phrase.end)
+            yield Found(place, phrase.end, "people", "any")
         elif phrase and re.match("(?:one|another|the other) ", " ".join(words[place : phrase.end])):
-            yield _Subject(place, place)
+            yield Found(place, place, "people", "any")
         elif not phrase and _PERSON.fullmatch(words[place]):
-            yield _Subject(place, place + 1)
+            yield Found(place, place + 1, "people", "any")
         place = phrase.end if phrase else place + 1
 
 
 def _subject_of(
-    phrase: Found, words: Sequence[str], subjects: Sequence[_Subject], kept: Mapping[int, Found]
-) -> _Subject | None:
+    phrase: Found, words: Sequence[str], subjects: Sequence[Found], kept: Mapping[int, Found]
+) -> Found | None:
     following = words[phrase.end : phrase.end + 1]
     reach = _REACH if following == ["of"] else 0
     follows = phrase.field in ("someone", "at", "prominence")
@@ -164,7 +156,7 @@ def _subject_of(
         if near and _BREAKS.isdisjoint(words[phrase.end + 1 : subject.start + 1]):
             return subject
     if following in (["portrait"], ["portraits"]):
-        return _Subject(phrase.end, phrase.end + 1)
+        return Found(phrase.end, phrase.end + 1, "people", "any")
     before = [subject for subject in subjects if subject.end <= phrase.start]
     ends = {each.end for each in before} | {each.end for each in kept.values()}
     if phrase.start and words[phrase.start - 1] in ARTICLES and _runs_on(phrase.end, words):
