@@ -77,8 +77,9 @@ class _Tally:
 
     def _repeats(self, tags: Tags) -> NDArray[np.int64]:
         """For each tag, the pictures that have it beside an earlier frame of their stack."""
-        rows, size = np.flatnonzero(self._stacked.take(tags.pictures, mode="clip")), len(tags.keys)
-        stacks = self._scope.columns["stack"].take(tags.pictures[rows], mode="clip")
+        stacked = np.append(self._stacked, False)  # The last place takes any new pictures.
+        rows, size = np.flatnonzero(stacked.take(tags.pictures, mode="clip")), len(tags.keys)
+        stacks = self._scope.columns["stack"][tags.pictures[rows]]
         pairs = np.sort(stacks.astype(np.int64) * size + tags.tags[rows])
         return np.bincount(pairs[1:][pairs[1:] == pairs[:-1]] % size, minlength=size)
 

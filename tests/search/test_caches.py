@@ -56,6 +56,16 @@ def test_results_keep_their_pages_while_a_scan_writes(tmp_path):
     assert [picture.id for picture in results] == [1, 3]
 
 
+def test_folded_facets_pass_over_pictures_that_a_scan_added_later(tmp_path):
+    entries = [Made(f"{n}.jpg", Description(keywords=("run",)), found(1)) for n in range(3)]
+    with build_index(tmp_path, entries[:2]) as store, store.write() as connection:
+        pictures.change(connection, [{"picture": n, "stack": 1} for n in (1, 2)])
+    folded = Index(tmp_path).search(stacks=True)
+    build_index(tmp_path, entries[2:]).close()
+    [facet] = (each for each in folded.facets() if each.field == "keyword")
+    assert [(each.label, each.count) for each in facet.values] == [("run", 1)]
+
+
 def test_nothing_of_a_purged_picture_stays_in_the_caches(tmp_path):
     add(tmp_path, "a.jpg")
     add(tmp_path, "b.jpg", keyword="secret")
