@@ -97,6 +97,10 @@ def test_a_result_names_the_people_who_fit(index):
     assert [reason.people for reason in second.why] == [(1,), (1,)]
 
 
+def test_the_reason_for_a_negated_person_is_in_words(index):
+    assert index.search("-(pose:sitting view:back)")[0].why[0].text == "not (sitting, from behind)"
+
+
 def test_pictures_that_wait_for_analysis_are_noted(index):
     assert [note.text for note in index.search("pose:lying").notes] == [
         "1 more picture is not yet analysed, and may match."
