@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
+import msgspec
+
 
 @dataclass(frozen=True)
 class Description:
@@ -56,12 +58,8 @@ def from_json(stored: Mapping[str, Any]) -> Description:
 
 def checked_from_json(stored: Mapping[str, Any]) -> Description:
     """`from_json` for what came from outside the index. Raises ValueError or TypeError."""
+    msgspec.json.decode(msgspec.json.encode(stored), type=Description)  # Valid text, and the right types.
     description = from_json(stored)
-    texts = [*description.custom, *description.custom.values()]
-    for name, value in stored.items():
-        if name not in ("custom", "gps", "rating", "turn"):
-            texts += value if name in _LISTS else [value]
-    "".join(texts).encode()
     if description.taken:
         for second in taken_span(description.taken):
             datetime.fromisoformat(second)
