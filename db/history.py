@@ -84,10 +84,11 @@ def _apply(connection: Connection, diffs: Sequence[Diff]) -> tuple[int, ...]:
             if "picture_id" in columns:
                 ids[table].update(map(itemgetter(columns.index("picture_id")), rows))
 
-    uncovered = lost[schema.keywords] | (lost[schema.ratings] - gained[schema.ratings])
-    pictures.refresh(connection, uncovered)
-    if tagged := (gained[schema.keywords] | gained[schema.ratings]) - uncovered:
-        pictures.retag(connection, tagged, words=bool(gained[schema.keywords]))
+    unrated = lost[schema.ratings] - gained[schema.ratings]
+    pictures.refresh(connection, unrated)
+    worded = lost[schema.keywords] | gained[schema.keywords]
+    if tagged := (worded | gained[schema.ratings]) - unrated:
+        pictures.retag(connection, tagged, words=bool(worded), lost=lost[schema.keywords])
     changed = [*lost.items(), *gained.items()]
     # The caches hold nothing of sets and answers.
     if touched := [

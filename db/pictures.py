@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -157,13 +158,23 @@ def settle(store: Store) -> None:
             connection.execute(delete(unsettled).where(unsettled.c.picture_id == each))
 
 
-def retag(connection: Connection, ids: Collection[int], words: bool) -> None:
-    """`refresh` for pictures that have only gained tags, which go on top of what they show already."""
+def retag(connection: Connection, ids: Collection[int], words: bool, lost: Collection[int]) -> None:
+    """`refresh` where only tags have changed. They go on top of what a picture shows already.
+
+    Those that have `lost` a keyword start again from the keywords of their files and catalogues.
+    """
     for batch in batches(sorted(ids)):
         tag = _tagger(connection, batch)
-        shown = select(descriptions).where(among(descriptions.c.picture_id, batch))
-        rows = connection.execute(shown.where(descriptions.c.copies.is_(None))).all()
-        new = {each: tag(each, from_json(description)) for each, description, _ in rows}
+        query = select(descriptions).where(among(descriptions.c.picture_id, batch))
+        rows = connection.execute(query.where(descriptions.c.copies.is_(None))).all()
+        shown = {each: from_json(description) for each, description, _ in rows}
+        if anew := [each for each in shown if each in lost]:
+            own_files, catalogued = _visible_files(connection, anew), _catalogue_rows(connection, anew)
+            for each in anew:
+                stored = (from_json(row.description) for row in own_files.get(each, ()))
+                own = merge([*catalogued[each], *stored])
+                shown[each] = replace(shown[each], keywords=own.keywords, keyword_paths=own.keyword_paths)
+        new = {each: tag(each, description) for each, description in shown.items()}
         if new:
             connection.exec_driver_sql(
                 "UPDATE descriptions SET description = ? WHERE picture_id = ?",

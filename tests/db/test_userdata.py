@@ -102,8 +102,11 @@ _words = st.lists(
 )
 
 
-@given(steps=st.lists(st.tuples(st.sets(st.integers(1, 5)), _words, _words, st.none() | st.integers(-1, 5))))
-def test_tags_one_after_another_give_what_a_rescan_would(store, steps):
+@given(
+    steps=st.lists(st.tuples(st.sets(st.integers(1, 5)), _words, _words, st.none() | st.integers(-1, 5))),
+    undone=st.integers(0, 2),
+)
+def test_tags_added_and_undone_give_what_a_rescan_would(store, steps, undone):
     def shown():
         described = connection.scalars(select(descriptions.c.description))
         stems = connection.exec_driver_sql("SELECT keyword FROM stems").scalars()
@@ -117,6 +120,9 @@ def test_tags_one_after_another_give_what_a_rescan_would(store, steps):
         for step in steps:
             with suppress(userdata.InvalidUserData):
                 userdata.tag(connection, *step)
+        for _ in range(undone):
+            with suppress(userdata.InvalidUserData):
+                history.undo(connection)
         before = shown()
         refresh(connection, range(1, 6))
         assert shown() == before
