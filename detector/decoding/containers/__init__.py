@@ -13,45 +13,37 @@ from detector.errors import UnreadablePicture
 
 __all__ = ["Container", "split", "strip_metadata"]
 
-_READERS: dict[str, Callable[[memoryview, Container], None]] = {
-    "JPEG": jpeg.read,
-    "PNG": png.read,
-    "WEBP": webp.read,
-    "GIF": gif.read,
-    "BMP": bmp.read,
-    "TIFF": tiff.read,
-    "HEIC": heif.read,
-    "AVIF": heif.read,
-    "JP2": jp2.read,
-    "JXL": jxl.read,
-    "PSD": psd.read,
-    "ORF": tiff.read,
-    "RW2": cameras.read_rw2,
-    "CR3": cameras.read_cr3,
-    "RAF": cameras.read_raf,
-    "MRW": cameras.read_mrw,
-    "CRW": cameras.read_crw,
-    "X3F": cameras.read_x3f,
-}
-_STRIPPERS: dict[str, Callable[[memoryview, Container], Iterable[Bytes]]] = {
-    "JPEG": jpeg.strip,
-    "PNG": png.strip,
-    "WEBP": webp.strip,
-    "GIF": gif.strip,
-    "BMP": bmp.strip,
-    "TIFF": tiff.strip,
-    "HEIC": heif.strip,
-    "AVIF": heif.strip,
-    "JP2": jp2.strip,
-    "JXL": jxl.strip,
+_Read = Callable[[memoryview, Container], None]
+_Strip = Callable[[memoryview, Container], Iterable[Bytes]]
+
+_FORMATS: dict[str, tuple[_Read, _Strip | None]] = {
+    "JPEG": (jpeg.read, jpeg.strip),
+    "PNG": (png.read, png.strip),
+    "WEBP": (webp.read, webp.strip),
+    "GIF": (gif.read, gif.strip),
+    "BMP": (bmp.read, bmp.strip),
+    "TIFF": (tiff.read, tiff.strip),
+    "HEIC": (heif.read, heif.strip),
+    "AVIF": (heif.read, heif.strip),
+    "JP2": (jp2.read, jp2.strip),
+    "JXL": (jxl.read, jxl.strip),
+    "PSD": (psd.read, None),
+    "ORF": (tiff.read, None),
+    "RW2": (cameras.read_rw2, None),
+    "CR3": (cameras.read_cr3, None),
+    "RAF": (cameras.read_raf, None),
+    "MRW": (cameras.read_mrw, None),
+    "CRW": (cameras.read_crw, None),
+    "X3F": (cameras.read_x3f, None),
 }
 
 
 def split(data: bytes) -> Container:
     """The parts of a file. A RAW file's size is left to `measure`."""
     container = Container(family(data))
+    read, _ = _FORMATS[container.format]
     with as_unreadable(container.format):
-        _READERS[container.format](memoryview(data), container)
+        read(memoryview(data), container)
     return container
 
 
@@ -61,7 +53,8 @@ def strip_metadata(data: bytes) -> bytes:
     Raises UnreadablePicture for a format such as camera RAW, which cannot be read without the rest.
     """
     container = split(data)
-    if container.format not in _STRIPPERS:
+    _, strip = _FORMATS.get(container.format, (None, None))
+    if strip is None:
         raise UnreadablePicture(f"metadata cannot be taken out of a {container.format} file")
     with as_unreadable(container.format):
-        return b"".join(_STRIPPERS[container.format](memoryview(data), container))
+        return b"".join(strip(memoryview(data), container))
