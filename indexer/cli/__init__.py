@@ -1,10 +1,10 @@
-"""The `indexer` command: a thin layer on the Python interface, one module a command."""
+"""The `indexer` command: a thin layer on the Python interface."""
 
 import atexit
 import gc
 import os
 import sys
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
 import click
@@ -16,21 +16,22 @@ from indexer.cli.reporting import harmless
 from indexer.scanning.errors import ScanError
 from search.errors import PictureNotFound, QueryError
 
-COMMANDS = (
-    "scan",
-    "search",
-    "inspect",
-    "status",
-    "serve",
-    "export",
-    "tag",
-    "teach",
-    "edit",
-    "undo",
-    "forget",
-    "backup",
-    "restore",
-)
+COMMANDS = {
+    "scan": "scan",
+    "search": "search",
+    "inspect": "inspect",
+    "status": "status",
+    "serve": "serve",
+    "export": "export",
+    "tag": "changes",
+    "teach": "changes",
+    "edit": "edit",
+    "undo": "changes",
+    "forget": "forget",
+    "backup": "backup",
+    "restore": "backup",
+}
+"""Each with the module that holds it."""
 _FOR_THE_USER = (DetectorError, IndexUnavailable, InvalidUserData, OSError, PictureNotFound, ScanError)
 
 
@@ -48,7 +49,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        command: click.Command = resolve_name(f"{__name__}.{COMMANDS[cmd_name]}:{cmd_name}_command")
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -20,7 +20,7 @@ Edit = Callable[["Index", int], object]
 @click.argument("picture", type=int)
 @index_option
 @models_option
-def command(picture: int, index: Path | None, models: Path | None) -> None:
+def edit_command(picture: int, index: Path | None, models: Path | None) -> None:
     """Edit the people of the picture with this id, and list them. `indexer undo` takes an edit back.
 
     \b
@@ -29,7 +29,7 @@ def command(picture: int, index: Path | None, models: Path | None) -> None:
     """
 
 
-@command.result_callback()
+@edit_command.result_callback()
 def _apply(edit: Edit, picture: int, index: Path | None, models: Path | None) -> None:
     from search import Index
 
@@ -43,34 +43,34 @@ def _apply(edit: Edit, picture: int, index: Path | None, models: Path | None) ->
             click.echo(f"{kind} {number}: {' '.join(f'{value:.0f}' for value in each.box)}")
 
 
-@command.command()
+@edit_command.command()
 def show() -> Edit:
     """Change nothing."""
     return lambda index, picture: None
 
 
-@command.command()
+@edit_command.command()
 @_box
 def add(box: tuple[float, ...]) -> Edit:
     """Add someone who was missed."""
     return lambda index, picture: index.add_person(picture, box)
 
 
-@command.command()
+@edit_command.command()
 @_number
 def accept(number: int) -> Edit:
     """Count a candidate."""
     return lambda index, picture: index.accept(picture, number)
 
 
-@command.command()
+@edit_command.command()
 @_number
 def remove(number: int) -> Edit:
     """Remove a false person."""
     return lambda index, picture: index.remove_person(picture, number)
 
 
-@command.command()
+@edit_command.command()
 @_number
 @_box
 def move(number: int, box: tuple[float, ...]) -> Edit:
@@ -78,7 +78,7 @@ def move(number: int, box: tuple[float, ...]) -> Edit:
     return lambda index, picture: index.move_person(picture, number, box=box)
 
 
-@command.command()
+@edit_command.command()
 @_number
 @click.argument("name")
 @click.argument("place", type=float, nargs=2, metavar="X Y")
@@ -87,14 +87,14 @@ def joint(number: int, name: str, place: tuple[float, float]) -> Edit:
     return lambda index, picture: index.move_person(picture, number, joints={name: place})
 
 
-@command.command()
+@edit_command.command()
 @_number
 def count(number: int) -> Edit:
     """Say how many people there are, without boxes."""
     return lambda index, picture: index.correct({picture: number})
 
 
-@command.command()
+@edit_command.command()
 @click.argument("degrees", type=click.Choice([90, 180, 270]))
 def turn(degrees: int) -> Edit:
     """Turn the picture clockwise."""

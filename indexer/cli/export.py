@@ -51,7 +51,7 @@ class _WithFormats(click.Command):
 @stacks_option
 @index_option
 @models_option
-def command(
+def export_command(
     query: tuple[str, ...],
     form: str,
     to: Path,

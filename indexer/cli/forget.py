@@ -15,7 +15,7 @@ from indexer.cli.reporting import counted, harmless, say
 @click.option("--missing", is_flag=True, help="Only files that have vanished; with no PATH, all of them.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask before deleting your own data on the pictures.")
 @index_option
-def command(paths: tuple[str, ...], missing: bool, yes: bool, index: Path | None) -> None:
+def forget_command(paths: tuple[str, ...], missing: bool, yes: bool, index: Path | None) -> None:
     """Delete what the index knows of folders, files or catalogues. The files themselves are not touched."""
     from db import progress, purge
     from db.roots import true_path

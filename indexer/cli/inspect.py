@@ -28,7 +28,7 @@ from indexer.cli.reporting import counted, harmless, say
 )
 @index_option
 @models_option
-def command(
+def inspect_command(
     files: tuple[str, ...],
     engine: Engine,
     thorough: bool | None,

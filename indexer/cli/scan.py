@@ -96,7 +96,9 @@ def _optional_steps(function: Callable[..., None]) -> Callable[..., None]:
 @port_option
 @index_option
 @models_option
-def command(watch: bool, serve: bool, host: str, port: int, models: Path | None, **settings: Any) -> None:
+def scan_command(
+    watch: bool, serve: bool, host: str, port: int, models: Path | None, **settings: Any
+) -> None:
     """Index the pictures in folders; with none, in those scanned before.
 
     Only what is new, changed or stale is read, and no file is ever altered. The kind of analysis, the

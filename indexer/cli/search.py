@@ -53,7 +53,7 @@ class _WithFields(click.Command):
 @click.option("-0", "--null", is_flag=True, help="Print paths that end in a zero byte, for xargs -0.")
 @index_option
 @models_option
-def command(
+def search_command(
     query: tuple[str, ...],
     form: str | None,
     sort: str,

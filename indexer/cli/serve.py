@@ -55,7 +55,7 @@ def tune_for_serving() -> None:
 @models_option
 @host_option
 @port_option
-def command(index: Path | None, models: Path | None, host: str, port: int) -> None:
+def serve_command(index: Path | None, models: Path | None, host: str, port: int) -> None:
     """Search, review and export in a browser. With no pictures yet, it opens a page that asks for some."""
     tune_for_serving()
     from db.roots import all_roots

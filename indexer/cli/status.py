@@ -30,7 +30,7 @@ _LISTED = 50
 @click.command("status")
 @click.option("--format", "form", type=click.Choice(["table", "json"]), default="table", show_default=True)
 @index_option
-def command(form: str, index: Path | None) -> None:
+def status_command(form: str, index: Path | None) -> None:
     """Count the pictures, and list what is offline or unreadable."""
     from search import Index
     from search.status import read_status

@@ -18,8 +18,9 @@ from db.folders import Place
 from db.stamps import file_stamp
 from db.status import Problem
 from db.store import Store
-from indexer.metadata.catalogue import CatalogueError, Row, read_catalogue
+from indexer.metadata.catalogue import Row, read_catalogue
 from indexer.metadata.sidecars import fold
+from indexer.metadata.tables import CatalogueError
 from indexer.scanning.crawl import reaches
 from indexer.scanning.summary import Summary
 

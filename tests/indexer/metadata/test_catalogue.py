@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from db.description import Description
-from indexer.metadata.catalogue import CatalogueError, read_catalogue
+from indexer.metadata.catalogue import read_catalogue
+from indexer.metadata.tables import CatalogueError
 
 TABLE = [
     ["File", "Caption", "Keywords", "Date", "Rating", "Latitude", "Longitude", "Box"],

@@ -5,7 +5,7 @@ from db.schema import catalogue_values
 from db.store import Store
 from devtools.made_files import jpeg
 from indexer.cli import main
-from indexer.metadata.catalogue import CatalogueError
+from indexer.metadata.tables import CatalogueError
 from indexer.scanning.joining import forget_sheet
 
 

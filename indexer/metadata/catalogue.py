@@ -1,4 +1,4 @@
-"""A catalogue's rows as descriptions."""
+"""An archive's spreadsheet of captions: its header, what each column means, and its rows as descriptions."""
 
 import os
 import posixpath
@@ -12,11 +12,39 @@ from typing import Any, NamedTuple, TypeVar
 
 from db.dates import day_comes_first, read_date
 from db.description import Description, merge
+from detector.decoding import is_picture_name
 from indexer.metadata import values
-from indexer.metadata.catalogue.columns import field_of, find_header, rank
-from indexer.metadata.catalogue.table import CatalogueError, Line, read_tables
+from indexer.metadata.tables import CatalogueError, Line, read_tables
 
 T = TypeVar("T")
+
+_FILE = "file"
+_MOST_TITLE_ROWS = 50
+
+# Headings are compared without case, spaces or punctuation. Where a field takes one, the best is first.
+_HEADINGS = {
+    _FILE: "relativepath filepath path sourcefile filename file imagefile imagename image picture photo",
+    "title": "title",
+    "caption": "caption description",
+    "headline": "headline",
+    "keywords": "keywords keyword tags tag subject subjects keywordpaths",
+    "creator": "creator creators photographer author artist byline",
+    "names": "names name people persons person",
+    "copyright": "copyright rights",
+    "credit": "credit creditline",
+    "usage_terms": "usageterms licence license",
+    "city": "city town",
+    "state": "state province stateprovince",
+    "country": "country",
+    "camera": "camera",
+    "taken": "taken datetaken datetimeoriginal date datecreated year",
+    "rating": "rating stars",
+    "latitude": "latitude lat gpslatitude",
+    "longitude": "longitude lon lng long gpslongitude",
+    "latitude_side": "gpslatituderef latituderef",
+    "longitude_side": "gpslongituderef longituderef",
+}
+_FIELDS = {heading: field for field, headings in _HEADINGS.items() for heading in headings.split()}
 
 _MOST_SHOWN = 10
 _MOST_DEGREES = {"latitude": 90, "longitude": 180}
@@ -39,7 +67,7 @@ def read_catalogue(path: str | os.PathLike[str]) -> list[Row]:
     tabs = {
         name: (lines, header)
         for name, lines in read_tables(Path(path)).items()
-        if (header := find_header(lines))
+        if (header := _find_header(lines))
     }
     if not tabs:
         raise CatalogueError(
@@ -64,15 +92,46 @@ def read_catalogue(path: str | os.PathLike[str]) -> list[Row]:
     return rows
 
 
+def _find_header(lines: list[Line]) -> tuple[int, int] | None:
+    """The header's place in `lines`, and the column that names the files."""
+    top = lines[:_MOST_TITLE_ROWS]
+    widths = [sum(map(bool, line.cells)) for line in top]
+    for place, line in enumerate(top):
+        if any(map(is_picture_name, line.cells)):
+            break
+        keys = [_key(cell) for cell in line.cells]
+        named = [keys.index(heading) for heading in _HEADINGS[_FILE].split() if heading in keys]
+        if named and (widths[place] > 1 or max(widths) == 1):  # A lone "Photo" above a table is its title.
+            return place, next(iter(_with_pictures(top[place + 1 :], named)), named[0])
+    # Under any other heading, in any language, the file names give their column away.
+    for place, line in enumerate(top):
+        if columns := _with_pictures([line], list(range(len(line.cells)))):
+            return (
+                (max(range(place), key=lambda above: (widths[above], above)), columns[0]) if place else None
+            )
+    return None
+
+
+def _with_pictures(lines: list[Line], columns: list[int]) -> list[int]:
+    """Those of `columns` that hold file names, and not, say, photo numbers."""
+    cells = [line.cells for line in lines]
+    return [c for c in columns if any(is_picture_name(row[c]) for row in cells if c < len(row))]
+
+
+def _key(heading: str) -> str:
+    return re.sub(r"[\W_]", "", heading.casefold())
+
+
 class _Columns:
     def __init__(self, headings: list[str], file_column: int, lines: list[Line]) -> None:
         self._headings, self._file_column = headings, file_column
         self._fields: dict[str, list[int]] = defaultdict(list)
-        for column, heading in enumerate(headings):
-            if column != file_column and (field := field_of(heading)):
-                self._fields[field].append(column)
+        keys = list(map(_key, headings))
+        for column, key in enumerate(keys):
+            if column != file_column and key in _FIELDS and _FIELDS[key] != _FILE:
+                self._fields[_FIELDS[key]].append(column)
         for field in _SINGLE:
-            self._fields[field].sort(key=lambda column: rank(headings[column]))
+            self._fields[field].sort(key=lambda column: list(_FIELDS).index(keys[column]))
         dates = (cell for line in lines for at in self._fields["taken"] for cell in line.cells[at : at + 1])
         self._day_first = day_comes_first(dates)
 
