@@ -13,18 +13,13 @@ Versions = Mapping[str, str]
 """By step."""
 
 _VISIBLE = pictures.c.file_id.is_not(None)  # Worded as in the index of versions, so that SQLite uses it.
+_DRAWN = func.json_extract(schema.versions.c.steps, "$.thumbnail").is_not(None)
+HAS_THUMBNAIL = pictures.c.versions_id.in_(select(schema.versions.c.id).where(_DRAWN))
 
 
 def version_sets(connection: Connection) -> dict[int, Versions]:
     """What each `pictures.versions_id` stands for."""
     return dict(connection.execute(select(schema.versions)).all())
-
-
-def having_version(step: str, *versions: str) -> ColumnElement[bool]:
-    """The condition that a picture has one of these versions of a step or, if none is given, any."""
-    version = func.json_extract(schema.versions.c.steps, f"$.{step}")
-    fitting = select(schema.versions.c.id).where(version.in_(versions) if versions else version.is_not(None))
-    return pictures.c.versions_id.in_(fitting)
 
 
 def having_versions(connection: Connection, test: Callable[[Versions], object]) -> ColumnElement[bool]:

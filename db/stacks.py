@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, func, insert, select
 
-from db.analyses import having_version
+from db.analyses import HAS_THUMBNAIL
 from db.pictures import among, change, read_counter
 from db.schema import counters, embeddings, files, pictures
 
@@ -32,9 +32,7 @@ def changed_pictures(connection: Connection) -> set[int]:
 
 def neighbourhoods(connection: Connection, ids: Collection[int]) -> Iterator[list[Frame]]:
     """The pictures of each folder and each day that holds one of these, in the order of taking."""
-    frames = select(pictures.c.id, pictures.c.hash, files.c.path, _SECOND + 0).where(
-        having_version("thumbnail")
-    )
+    frames = select(pictures.c.id, pictures.c.hash, files.c.path, _SECOND + 0).where(HAS_THUMBNAIL)
     frames = frames.join_from(pictures, files, files.c.id == pictures.c.file_id)
     for key in (files.c.folder_id, _SECOND.op("/")(86_400)):
         keys = frames.with_only_columns(key).where(among(pictures.c.id, ids)).correlate(None)

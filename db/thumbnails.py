@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from sqlalchemy import Connection, bindparam, select
 
-from db.analyses import having_version, set_versions
+from db.analyses import HAS_THUMBNAIL, set_versions
 from db.errors import IndexUnavailable
 from db.pictures import batches
 from db.schema import pictures, thumbnail_checks
@@ -19,7 +19,7 @@ _FOLDERS = [f"{first:02x}" for first in range(256)]
 _ABSENT = -1
 _UNCHECKED = -2
 _DRAWN = select(pictures.c.id, pictures.c.hash).where(
-    pictures.c.hash.between(bindparam("first"), bindparam("last")), having_version("thumbnail")
+    pictures.c.hash.between(bindparam("first"), bindparam("last")), HAS_THUMBNAIL
 )
 
 

@@ -26,11 +26,7 @@ class Target:
     place: Place
     plan: Plan
     inside: tuple["Target", ...] = ()
-    """The folders in it for which more was asked, the innermost first."""
-
-    def parts(self) -> list["Target"]:
-        """What to analyse, in an order that has no picture analysed twice."""
-        return [*self.inside, self]
+    """The folders in it for which more was asked, the innermost first, so that none is analysed twice."""
 
 
 def enter(store: Store, folders: Sequence[str], told: Told, *, reset: bool) -> list[Place]:

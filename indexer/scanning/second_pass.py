@@ -99,7 +99,7 @@ class Analyser:
         work: dict[Plan, dict[Place, list[int]]] = defaultdict(lambda: defaultdict(list))
         with self.store.read() as connection:
             sets = analyses.version_sets(connection)
-        for part in (part for target in targets for part in target.parts()):
+        for part in (part for target in targets for part in (*target.inside, target)):
             for number, versions in sets.items():
                 plan = part.plan.keeping(versions)
                 if plan.stale(versions) or lacks_thumbnail(versions):
