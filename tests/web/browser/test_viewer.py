@@ -233,3 +233,15 @@ def test_a_group_is_described_one_at_a_time_from_whoever_matched(visit, tmp_path
         press(page, "Describe person 3")
         expect(shown).to_contain_text("green top")
         expect(shown.get_by_text("Same outfit")).to_have_attribute("href", "/?q=outfit-like%3A1%233")
+
+
+def test_paths_of_windows_are_split_at_backslashes_and_others_never(visit, site):
+    paths = [r"C:\photos\2019\june\a.jpg", r"\\nas\photos\june\a.jpg", r"/photos/2019/june/a\b.jpg"]
+    parts = visit(site, "/status").evaluate(
+        """async (paths) => {
+            const { fileName, folderName } = await import(new URL("../format.js", document.scripts[0].src));
+            return paths.map((path) => [folderName(path), fileName(path)]);
+        }""",
+        paths,
+    )
+    assert parts == [[r"2019\june", "a.jpg"], [r"photos\june", "a.jpg"], ["2019/june", r"a\b.jpg"]]

@@ -8,12 +8,17 @@ export const percent = (share) => `${Math.round(share * 100)}%`;
 
 export const spaced = (name) => name.replaceAll("_", " ");
 
-export const fileName = (path) => path.slice(path.lastIndexOf("/") + 1).toWellFormed();
+/** Paths are absolute, so only those of Windows begin with no slash. Elsewhere a name may hold a backslash. */
+const separator = (path) => (path.startsWith("/") ? "/" : "\\");
+
+export const folderOf = (path) => path.slice(0, path.lastIndexOf(separator(path)));
+
+export const fileName = (path) => path.split(separator(path)).at(-1).toWellFormed();
 
 /** Folders differ at the end of their paths, which is the part that a narrow place would cut off. */
-export const pathEnd = (path) => path.split("/").slice(-2).join("/").toWellFormed();
+export const pathEnd = (path) => path.split(separator(path)).slice(-2).join(separator(path)).toWellFormed();
 
-export const folderName = (path) => pathEnd(path.slice(0, path.lastIndexOf("/")));
+export const folderName = (path) => pathEnd(folderOf(path));
 
 /** "July 2019", or as much as is known of a record's `taken`. */
 export function month(taken) {

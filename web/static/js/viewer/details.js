@@ -3,7 +3,7 @@
 import { searchUrl } from "../api.js";
 import { tag } from "../changes.js";
 import { byId, el, fill, iconButton } from "../dom.js";
-import { counted, fileName, number, percent } from "../format.js";
+import { counted, folderOf, number, percent } from "../format.js";
 
 const section = (heading, ...content) => el("section", {}, el("h3", {}, heading), ...content);
 
@@ -42,8 +42,8 @@ function tags(heading, links) {
 }
 
 function file(path, folders) {
-  const folder = folders.find(({ label }) => label === path.slice(0, path.lastIndexOf("/")));
-  return el("p", { class: "path" }, folder && link(folder), "/", fileName(path));
+  const folder = folders.find(({ label }) => label === folderOf(path));
+  return el("p", { class: "path" }, folder && link(folder), path.slice(folder?.label.length).toWellFormed());
 }
 
 function facts(picture, links) {
