@@ -102,3 +102,21 @@ def test_covers_are_shown_before_the_export_and_can_be_added_and_lifted(visit, s
     copy = Image.open(io.BytesIO(zipfile.ZipFile(download.value.path()).read("swim.jpg")))
     added, head = (math.dist(copy.getpixel(place), GREY) < 4 for place in [(80, 60), (320, 155)])
     assert (added, head) == (True, False)
+
+
+def test_the_undo_key_takes_back_a_cover_mark_and_not_the_change_before_it(visit, site):
+    select(page := visit(site, "/?q=people:any"), SWIM)
+    page.keyboard.press("3")
+    expect(tile(page, SWIM).get_by_label("3 stars")).to_be_visible()
+    choose(page, "anonymised")
+    page.keyboard.press("Enter")
+    with page.expect_response(
+        lambda response: response.request.method == "POST" and "covers" in response.url
+    ):
+        page.get_by_role("switch", name="Cover 1").click()
+    assert site.index.picture(SWIM).covers != ((), ())
+    page.keyboard.press("Escape")
+    page.keyboard.press("u")
+    expect(page.locator("#toast")).to_contain_text("Undone")
+    picture = site.index.picture(SWIM)
+    assert (picture.covers, picture.description.rating) == (((), ()), 3)

@@ -1,6 +1,7 @@
 // The covers of anonymised copies, one picture at a time, before they are exported.
 
-import { get, previewUrl, send } from "../api.js";
+import { get, previewUrl } from "../api.js";
+import { change } from "../changes.js";
 import { byId, fill, svg } from "../dom.js";
 import { counted, fileName, number } from "../format.js";
 
@@ -73,7 +74,7 @@ function edit(entry, { covers, added, lifted }, label, error) {
   function save(focused) {
     draw(focused);
     const marks = { added: [...own], lifted: [...off] };
-    saving = saving.catch(() => {}).then(() => send("POST", `/api/pictures/${id}/covers`, marks));
+    saving = change(["POST", `/api/pictures/${id}/covers`, marks]);
     saving.catch((failure) => (error.textContent = failure.message));
   }
 
