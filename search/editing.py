@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 import msgspec
+from sqlalchemy import exists, select
 
 from db import analyses, history, schema, thumbnails, userdata
 from db.errors import InvalidUserData
@@ -201,6 +202,11 @@ class Editing(ABC):
     def delete_search(self, name: str) -> Change:
         with self.store.write() as connection:
             return userdata.delete_search(connection, name)
+
+    def can_undo(self, change: int) -> bool:
+        """False once it has been undone, or has left the history."""
+        with self.store.read() as connection:
+            return bool(connection.scalar(select(exists().where(schema.history.c.id == change))))
 
     def undo(self, change: int | None = None) -> Change:
         """Take back the change with this id, or else the latest."""

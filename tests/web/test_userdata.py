@@ -57,6 +57,7 @@ def test_a_query_is_tagged_and_the_change_is_undone(client):
     assert change["revision"] == client.get("/api/search").json["revision"]
     client.post("/api/undo", json={"change": change["change"]})
     assert ids(client, "keyword:coast OR rating:4") == []
+    assert client.post("/api/undo", json={"change": change["change"]}).status_code == 410
 
 
 def test_a_write_that_changes_nothing_says_so(client):

@@ -128,6 +128,8 @@ def delete_category(*, name: str) -> Json:
 
 @routes.post("/undo")
 def undo(*, change: Whole | None = None) -> Json:
+    if change is not None and not state().index.can_undo(change):
+        abort(410, "That cannot be undone any more.")
     return _done(state().index.undo(change))
 
 

@@ -246,3 +246,17 @@ def test_the_status_page_lists_offline_folders_and_unreadable_files(visit, tmp_p
         expect(page.locator("#folders li", has_text=str(away))).to_contain_text("Offline")
         expect(page.locator("#unreadable li", has_text="<b>torn.jpg")).to_contain_text("empty")
         expect(page.locator("#scan")).to_contain_text("No scan is running")
+
+
+def test_the_undo_key_gets_past_a_change_that_was_undone_elsewhere(visit, site):
+    page = visit(site, "/?q=keyword:beach")
+    for picture_id in (TIDE, FOG):
+        tile(page, picture_id).get_by_role("link").press("2")
+        expect(tile(page, picture_id).get_by_label("2 stars")).to_be_visible()
+    site.index.undo()
+    page.keyboard.press("u")
+    expect(page.locator("#toast")).to_have_text("That cannot be undone any more.")
+    expect(tile(page, FOG).get_by_label("2 stars")).to_be_hidden()
+    page.keyboard.press("u")
+    expect(page.locator("#toast")).to_contain_text("Undone")
+    assert not site.index.search("rating:2")

@@ -36,7 +36,7 @@ export async function request(address, options = {}) {
   // With no right token, this very page asks for one.
   if (response.status === 401) location.replace(`${location.search || "?"}&token=`);
   const details = await response.json().catch(() => ({}));
-  throw new ApiError(details.error ?? `The site answered: ${response.statusText}.`, details);
+  throw new ApiError(details.error ?? `The site answered: ${response.statusText}.`, { ...details, status: response.status });
 }
 
 export const get = async (path, parameters = {}) => (await request(`${path}?${new URLSearchParams(parameters)}`)).json();

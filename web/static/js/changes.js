@@ -39,9 +39,15 @@ export const undo = (ids) =>
     ids ??= undoable.at(-1);
     if (!undoable.includes(ids)) return toast("There is nothing to undo.");
     let answer;
-    for (const id of ids.toReversed()) answer = await send("POST", "/api/undo", { change: id });
+    for (const id of ids.toReversed()) {
+      try {
+        answer = await send("POST", "/api/undo", { change: id });
+      } catch (error) {
+        if (error.details?.status !== 410) throw error; // One that is gone must not bar the way to earlier ones.
+      }
+    }
     undoable.splice(undoable.indexOf(ids), 1);
-    toast(`Undone: ${answer.label}.`);
+    toast(answer ? `Undone: ${answer.label}.` : "That cannot be undone any more.");
     await tell({ ...answer, undone: true });
   });
 
