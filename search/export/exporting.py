@@ -79,14 +79,15 @@ def export(
     exception to cancel the export.
     """
     from search.export.job import Job
-    from search.export.staging import Guard, stage
+    from search.export.staging import Staging
 
     job = Job(results, Options(link, split, keep_metadata, strip_metadata, cover), progress)
     chosen = format_for(format, job.options)
     target = Path(os.path.expanduser(to)).absolute()
-    guard = Guard(results.store, keep_out=chosen.holds_pictures)
+    is_folder, keep_out = chosen.suffix is None, chosen.holds_pictures
+    staging = Staging(results.store, target, is_folder=is_folder, keep_out=keep_out, overwrite=overwrite)
     try:
-        with stage(target, guard, is_folder=chosen.suffix is None, overwrite=overwrite) as staging:
+        with staging:
             resolve_name(f"{__package__}.{chosen.writer}")(job, staging)
             if job.outcome.left_out and not job.outcome.exported:
                 path, cause = job.outcome.left_out[0]

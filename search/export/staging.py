@@ -2,11 +2,10 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
+from typing import Self
 
 from sqlalchemy import select
 
@@ -17,27 +16,72 @@ from detector.decoding import HEAD, holds_picture, is_picture_name
 from search.export.outcome import ExportError
 
 
-class Guard:
-    """Refuses what would touch the scanned pictures or the index."""
+class Staging:
+    """In a `with` block, files are written to `draft`, which becomes `folder` if nothing goes wrong."""
 
-    def __init__(self, store: Store, *, keep_out: bool) -> None:
+    def __init__(
+        self, store: Store, target: Path, *, is_folder: bool, keep_out: bool, overwrite: bool
+    ) -> None:
         """With `keep_out`, not even a new file may go into a scanned folder."""
-        self._store = store
-        self._keep_out = keep_out
+        self.target = target
+        self.folder = target if is_folder else target.parent
+        self._store, self._keep_out, self._overwrite = store, keep_out, overwrite
         self._is_scanned = cache(lambda real: _lies_in(real, self._homes))
+        self._made = {""}
+        """The folders in `draft` that have been checked and made."""
 
-    def check_folder(self, folder: Path) -> None:
+    def __enter__(self) -> Self:
+        self._check_folder(self.folder)
+        home = _nearest_present(self.folder)  # On the target's file system, so that moving is renaming.
+        self._hidden = tempfile.TemporaryDirectory(prefix=".export-", dir=home)
+        self.draft = Path(self._hidden.name, "draft")
+        self.draft.mkdir()
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        with self._hidden:
+            if not failure:
+                self.folder.parent.mkdir(parents=True, exist_ok=True)
+                _move(self.draft, self.folder)
+
+    def file(self, name: str = "") -> Path:
+        """Where to write the file `name` of `folder`, or else `target` itself."""
+        name = name or self.target.name
+        if (folder := os.path.dirname(name)) not in self._made:
+            self._check_folder(self.folder / folder)
+            (self.draft / folder).mkdir(parents=True, exist_ok=True)
+            self._made.add(folder)
+        if os.path.lexists(final := self.folder / name):
+            self._check_replaceable(final)
+        return self.draft / name
+
+    def file_of_part(self, folder: str, part: str, name: str) -> Path:
+        """`file` in a data set's `train` or `val`, or in neither, if `part` is empty."""
+        other = self.folder / folder / {"train": "val", "val": "train"}.get(part, "") / name
+        if part and os.path.lexists(other):
+            raise ExportError(f"{other} is left from an export with another split. Export to a new folder.")
+        return self.file(os.path.join(folder, part, name))
+
+    def _check_folder(self, folder: Path) -> None:
         """Refuses a folder, present or to be made, that files may not be added to."""
         real = _real(folder)
         if _lies_in(real, {self._store.folder}):
             raise ExportError(f"{folder} is part of the index. Export to another folder.")
         if self._keep_out and self._is_scanned(real):
             raise ExportError(f"{folder} is among the scanned pictures. Export to a folder outside them.")
+        if not (present := _nearest_present(folder)).is_dir():
+            raise ExportError(f"{present} is a file, where the export needs a folder.")
 
-    def check_replaceable(self, file: Path) -> None:
-        folder = _real(file.parent)
-        if _is_precious(file) and (self._is_scanned(folder) or folder / file.name in self._linked_files):
-            raise ExportError(f"{file} belongs to the scanned pictures, which an export never replaces.")
+    def _check_replaceable(self, final: Path) -> None:
+        if final.is_dir():
+            raise ExportError(f"{final} is a folder, where the export needs a file's name.")
+        if final.exists() and not final.is_file():
+            raise ExportError(f"{final} exists and is not an ordinary file. Export to another name.")
+        if not self._overwrite:
+            raise ExportError(f"{final} exists. Export to another name, or ask to overwrite it.")
+        folder = _real(final.parent)
+        if _is_precious(final) and (self._is_scanned(folder) or folder / final.name in self._linked_files):
+            raise ExportError(f"{final} belongs to the scanned pictures, which an export never replaces.")
 
     @cached_property
     def _homes(self) -> set[Path]:
@@ -83,64 +127,6 @@ def _is_precious(file: Path) -> bool:
         return False
     with file.open("rb") as opened:
         return holds_picture(opened.read(HEAD))
-
-
-@dataclass(frozen=True)
-class Staging:
-    target: Path
-    folder: Path
-    """Where the files go: `target`, or for an export that is a file, the folder that it lies in."""
-    draft: Path
-    """Becomes `folder`."""
-    guard: Guard
-    overwrite: bool
-    _folders: set[str] = field(default_factory=lambda: {""})
-    """Those in `draft` that have been checked and made."""
-
-    def file(self, name: str = "") -> Path:
-        """Where to write the file `name` of `folder`, or else `target` itself."""
-        name = name or self.target.name
-        if (folder := os.path.dirname(name)) not in self._folders:
-            _check_folder(self.folder / folder, self.guard)
-            (self.draft / folder).mkdir(parents=True, exist_ok=True)
-            self._folders.add(folder)
-        if os.path.lexists(final := self.folder / name):
-            self._check_replaceable(final)
-        return self.draft / name
-
-    def file_of_part(self, folder: str, part: str, name: str) -> Path:
-        """`file` in a data set's `train` or `val`, or in neither, if `part` is empty."""
-        other = self.folder / folder / {"train": "val", "val": "train"}.get(part, "") / name
-        if part and os.path.lexists(other):
-            raise ExportError(f"{other} is left from an export with another split. Export to a new folder.")
-        return self.file(os.path.join(folder, part, name))
-
-    def _check_replaceable(self, final: Path) -> None:
-        if final.is_dir():
-            raise ExportError(f"{final} is a folder, where the export needs a file's name.")
-        if final.exists() and not final.is_file():
-            raise ExportError(f"{final} exists and is not an ordinary file. Export to another name.")
-        if not self.overwrite:
-            raise ExportError(f"{final} exists. Export to another name, or ask to overwrite it.")
-        self.guard.check_replaceable(final)
-
-
-@contextmanager
-def stage(target: Path, guard: Guard, *, is_folder: bool, overwrite: bool) -> Iterator[Staging]:
-    folder = target if is_folder else target.parent
-    _check_folder(folder, guard)
-    home = _nearest_present(folder)  # On the target's file system, so that moving is renaming.
-    with tempfile.TemporaryDirectory(prefix=".export-", dir=home) as hidden:
-        (draft := Path(hidden, "draft")).mkdir()
-        yield Staging(target, folder, draft, guard, overwrite)
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        _move(draft, folder)
-
-
-def _check_folder(folder: Path, guard: Guard) -> None:
-    guard.check_folder(folder)
-    if not (present := _nearest_present(folder)).is_dir():
-        raise ExportError(f"{present} is a file, where the export needs a folder.")
 
 
 def _nearest_present(path: Path) -> Path:
