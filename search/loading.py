@@ -146,13 +146,6 @@ def each_path(store: Store, ids: Ids, prefer: Prefer | None = None) -> Iterator[
         yield from (chosen.get(n) or Place(*own_files[n][0][1:4]).absolute() for n in batch if n in own_files)
 
 
-def each_record(store: Store, ids: Ids) -> Iterator[tuple[int, str | bytes]]:
-    for batch in batches(ids.tolist()):
-        with store.read() as connection:
-            found = dict(records(connection, among(pictures.c.id, batch)))
-        yield from ((each, found[each]) for each in batch if each in found)
-
-
 def catalogue_headings(store: Store, ids: Ids) -> list[str]:
     """Of the catalogues' further columns in which these pictures have a value."""
     with store.read() as connection:

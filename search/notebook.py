@@ -14,11 +14,13 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from db import schema
+from db.pictures import among, batches
 from db.store import Store
 from db.tokens import printable
 from detector.skeleton import JOINTS
 from search.arrays import Ids
-from search.loading import each_record
+from search.loading import records
 from search.picture import Picture
 
 if TYPE_CHECKING:
@@ -66,8 +68,10 @@ class _People(msgspec.Struct):
 
 def _people(store: Store, ids: Ids) -> Iterator[tuple[int, _Person]]:
     decode = msgspec.json.Decoder(_People).decode
-    found = each_record(store, ids)
-    return ((picture_id, person) for picture_id, record in found for person in decode(record).people)
+    for batch in batches(ids.tolist()):
+        with store.read() as connection:
+            found = dict(records(connection, among(schema.pictures.c.id, batch)))
+        yield from ((n, person) for n in batch if n in found for person in decode(found[n]).people)
 
 
 def boxes(store: Store, ids: Ids) -> NDArray[np.float64]:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import cast
 
 import numpy as np
-from cachetools import LRUCache
+from cachetools import LRUCache, cached
 from sqlalchemy import select
 
 from db.roots import locate
@@ -41,8 +41,12 @@ class Examples:
         self.outside_files = outside_files
         self._store = store
         self._networks = networks
-        self._external: LRUCache[object, ExternalImage] = LRUCache(_KEPT)
-        self._lock = threading.Lock()
+
+        @cached(LRUCache(_KEPT), key=lambda name, _: name, lock=threading.Lock())
+        def kept(name: object, source: Callable[[], str | bytes]) -> ExternalImage:
+            return ExternalImage(source(), networks)
+
+        self._open = kept
 
     def add(self, data: bytes) -> str:
         """The name by which a query finds this upload, while it is among the last few."""
@@ -162,14 +166,6 @@ class Examples:
         with _reading(printable(path)):
             status = os.stat(path)
             return self._open((path, status.st_ino, status.st_size, status.st_ctime_ns), lambda: path)
-
-    def _open(self, key: object, source: Callable[[], str | bytes]) -> ExternalImage:
-        with self._lock:
-            image = self._external.get(key)
-        image = image or ExternalImage(source(), self._networks)
-        with self._lock:
-            self._external[key] = image
-        return image
 
 
 def _name(picture: Picture | ExternalImage) -> str:

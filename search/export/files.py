@@ -5,7 +5,6 @@ import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from detector.decoding import strip_metadata
 from search.export.job import Job
@@ -15,13 +14,6 @@ from search.picture import Picture
 
 _LIVE_PHOTOS = (".heic", ".heif", ".jpg", ".jpeg")
 _CLIPS = (".MOV", ".mov", ".MP4", ".mp4")
-
-
-class Original(NamedTuple):
-    name: str
-    path: Path
-    data: bytes | None
-    """What was read and checked; None for a clip."""
 
 
 def export_files(job: Job, staging: Staging) -> None:
@@ -39,8 +31,8 @@ def export_files(job: Job, staging: Staging) -> None:
                 shutil.copystat(path, copy)
 
 
-def originals(job: Job) -> Iterator[Original]:
-    """Each picture's file, and after a Live Photo its clip, under names that do not repeat."""
+def originals(job: Job) -> Iterator[tuple[str, Path, bytes | None]]:
+    """Each picture's unique name, file and checked bytes. After a Live Photo comes its clip, unread."""
 
     def read(picture: Picture) -> tuple[Path, bytes]:
         path, data = picture.open()
@@ -49,13 +41,13 @@ def originals(job: Job) -> Iterator[Original]:
     names = Names()
     for _, (path, data) in job.each(read, in_threads=True):
         name = names.take(path.name)
-        yield Original(name, path, data)
+        yield name, path, data
         if not (clip := _clip(path)):
             continue
         if job.options.strip_metadata:
             job.note("Live Photos come without their clips, whose metadata cannot be taken out.")
         else:
-            yield Original(names.take(Path(name).stem + clip.suffix), clip, None)
+            yield names.take(Path(name).stem + clip.suffix), clip, None
 
 
 def _clip(picture: Path) -> Path | None:
