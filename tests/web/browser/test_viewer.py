@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from PIL import ExifTags, Image
 from playwright.sync_api import expect
@@ -245,3 +247,10 @@ def test_paths_of_windows_are_split_at_backslashes_and_others_never(visit, site)
         paths,
     )
     assert parts == [[r"2019\june", "a.jpg"], [r"photos\june", "a.jpg"], ["2019/june", r"a\b.jpg"]]
+
+
+def test_a_files_whole_path_is_shown_and_its_folder_is_a_link(visit, site):
+    path = Path(site.index.picture(SWIM).path)
+    shown = visit(site, f"/?picture={SWIM}").locator("#details-rest .path").first
+    expect(shown).to_have_text(str(path))
+    expect(shown.get_by_role("link")).to_have_text(str(path.parent))
