@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 
 from detector.assembly.features import Group, measure
-from detector.assembly.labels import LABELS, MISSING
-from detector.assembly.segments import Candidates, Indices, Segments
+from detector.assembly.labels import LABELS
+from detector.assembly.segments import Indices, Segments
 from detector.boxes import Floats
 
 WEIGHTS = Path(__file__).with_name("classifier.npz")
@@ -87,7 +87,7 @@ class PairChecks:
 @dataclass(frozen=True)
 class Classifier:
     checks: tuple[Check, ...]
-    """Of the checks that a new label makes possible, the earlier ones run first."""
+    """Of the checks that a new label makes possible, those on pairs run first, and the rest in this order."""
     missing_costs: Floats
     """What each missing part pays on top of the costs of the checks that need it; inf if it is required."""
     order: tuple[int, ...] = tuple(LABELS)
@@ -107,22 +107,6 @@ class Classifier:
     @cached_property
     def other_checks(self) -> tuple[Check, ...]:
         return tuple(check for check in self.checks if len(check.labels) != 2)
-
-    def score(self, candidates: Candidates, labelings: Indices) -> Floats:
-        """Score complete labelings, rows of a segment for each label, from scratch.
-
-        A feature that needs a missing part is projected away, which assumes its best value; the costs
-        pay for that.
-        """
-        present = labelings != MISSING
-        looks = candidates.appearance[labelings, LABELS]
-        total = np.where(present, looks, -self.missing_costs).sum(axis=1)
-        first, second = np.triu_indices(len(LABELS), 1)
-        total -= candidates.pair_costs()[labelings[:, first], labelings[:, second]].sum(axis=1)
-        for check in self.checks:
-            weights = check.weigh(*(candidates.segments[labelings[:, label]] for label in check.labels))
-            total += np.where(present[:, check.labels].all(axis=1), weights, check.best - check.cost)
-        return np.where(present.sum(axis=1) >= self.least_parts, total, -np.inf)
 
     def arrays(self) -> dict[str, np.ndarray]:
         checks = {"-".join(map(str, c.labels)): np.hstack([c.low, c.high, c.weights]) for c in self.checks}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from detector.assembly.classifier import Classifier
-from detector.assembly.labelings import best_labelings
+from detector.assembly.labelings import Builder
 from detector.assembly.labels import MISSING, NAMES
 from detector.assembly.peaks import ANOTHER_PERSONS, JOINT_OF_PEAK, RIGHT, TWINS, Peaks, with_rivals
 from detector.assembly.segments import Flags, Indices, Segments, joined, same_ends
@@ -93,7 +93,7 @@ class Choice:
 
     def choose(self) -> None:
         if not self.is_plain:
-            best = best_labelings(self.classifier, self.candidates, BEAM).chosen[0]
+            best = Builder(self.classifier, self.candidates).build(BEAM).chosen[0]
             self.chosen = best[best != MISSING]
 
     def give_up(self, taken: Segments) -> None:

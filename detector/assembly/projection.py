@@ -1,7 +1,7 @@
 """Projected classifiers: the most that any completion of a partial labeling could score.
 
 A labeling carries that bound as its running sum. It starts with every feature and every part's appearance at
-its best, and falls as each becomes known, so only the features that need the newest segment are computed.
+its best, and falls as each becomes known, so only the features that need the newest segment are weighed.
 """
 
 from collections.abc import Collection, Iterable
@@ -16,16 +16,6 @@ from detector.boxes import Floats
 _BOUNDS = np.arange(len(LABELS) + 1)
 
 
-def best_appearances(candidates: Candidates) -> Floats:
-    """For each label. Never below 0, so never below what a missing part gets."""
-    return np.asarray(candidates.appearance.max(axis=0, initial=0))
-
-
-def project_everything(classifier: Classifier, candidates: Candidates) -> float:
-    """The bound of the empty labeling."""
-    return classifier.best + float(best_appearances(candidates).sum())
-
-
 def new_checks(checks: Iterable[Check], labelled: Collection[int], label: int) -> list[Check]:
     """The checks that were projected away until `label` joined those already `labelled`."""
     known = {*labelled, label}
@@ -36,9 +26,13 @@ class Tables:
     """What each option, and each pair of options, takes from a labeling's running sum.
 
     An option is a label with a segment that may bear it, or with MISSING. A label's options are adjacent.
+    Many labelings share a pair, so each pair is weighed once, beforehand.
     """
 
     def __init__(self, classifier: Classifier, candidates: Candidates) -> None:
+        best_looks = candidates.appearance.max(axis=0, initial=0)  # Never below what a missing part gets.
+        self.bound = classifier.best + float(best_looks.sum())
+        """That of the empty labeling."""
         # The extra last row is the one that MISSING indexes.
         looks = np.concatenate([candidates.appearance, -classifier.missing_costs[None]])
         labels, rows = (-np.inf < looks.T).nonzero()
@@ -48,7 +42,7 @@ class Tables:
         self.options = np.zeros(looks.shape, np.intp)
         """By segment and label."""
         self.options[rows, labels] = np.arange(len(rows))
-        self.singles: Floats = (looks - best_appearances(candidates))[rows, labels]
+        self.singles: Floats = (looks - best_looks)[rows, labels]
 
         stack = classifier.pair_checks
         checks = stack.places.take(labels, axis=1).take(labels, axis=0)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from detector.assembly.classifier import Classifier
-from detector.assembly.labelings import best_labelings
+from detector.assembly.labelings import Builder
 from detector.assembly.labels import MISSING, NAMES, PARTS, TORSO
 from detector.assembly.segments import Candidates, Indices, Segments, same_evidence
 from detector.boxes import Floats
@@ -47,7 +47,7 @@ def assemble(candidates: Candidates, classifier: Classifier) -> Iterator[Body]:
     """
     for _ in range(MOST_BODIES):
         few = shortlist(candidates, SEGMENTS_A_LABEL)
-        found = best_labelings(classifier, few, BEAM)
+        found = Builder(classifier, few).build(BEAM)
         if not len(found):
             return
         labels = np.flatnonzero(found.chosen[0] != MISSING)

@@ -18,11 +18,11 @@ def greedy_orders(classifier: Classifier, pictures: Sequence[Candidates]) -> Cla
     builders = [Builder(classifier, candidates) for candidates in pictures]
     searches = [(builder, builder.empty()) for builder in builders]
     order: list[int] = []
-    checks: list[Check] = []
+    checks = [check for check in classifier.checks if len(check.labels) == 2]  # These are looked up at once.
     for _ in LABELS:
         # Every person has a torso, so it goes first: a missing part constrains nothing.
         label = next_label(searches, [each for each in LABELS if each not in order]) if order else TORSO
-        checks += order_checks(searches, label, new_checks(classifier.checks, order, label))
+        checks += order_checks(searches, label, new_checks(classifier.other_checks, order, label))
         order.append(label)
         searches = [(builder, builder.extend(labelings, label, BEAM)) for builder, labelings in searches]
     return replace(classifier, checks=tuple(checks), order=tuple(order))
@@ -37,16 +37,11 @@ def next_label(searches: Sequence[Search], labels: Sequence[int]) -> int:
 
 def order_checks(searches: Sequence[Search], label: int, checks: list[Check]) -> list[Check]:
     """Each check in turn is the one that leaves the fewest labelings for the rest."""
-    pending = [
-        (builder, builder.merge(so_far, label), builder.floor(builder.leave_out(so_far, label), BEAM))
-        for builder, so_far in searches
-    ]
+    pending = [(builder, builder.merge(so_far, label)) for builder, so_far in searches]
     ordered = []
     while checks:
-        trials = [
-            [(b, b.filter(merged, [check], floor), floor) for b, merged, floor in pending] for check in checks
-        ]
-        best = min(range(len(checks)), key=lambda index: sum(len(left) for _, left, _ in trials[index]))
+        trials = [[(builder, builder.filter(left, [check])) for builder, left in pending] for check in checks]
+        best = min(range(len(checks)), key=lambda index: sum(len(left) for _, left in trials[index]))
         pending = trials[best]
         ordered.append(checks.pop(best))
     return ordered

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from detector.assembly.classifier import Classifier, shipped_classifier
 from detector.assembly.features import GROUPS, measure
-from detector.assembly.labelings import Builder, TableBuilder
+from detector.assembly.labelings import Builder
 from detector.assembly.labels import LABELS, MISSING, NAMES, TORSO
 from detector.assembly.segments import Candidates, Segments, joined, same_evidence, split_in_halves
 from detector.assembly.several_people import BEAM, SEGMENTS_A_LABEL, assemble, shortlist
@@ -60,13 +60,25 @@ def small_set(seed):
     return Candidates(shaken(STANDING[labels], rng, rng.uniform(1, 9)), appearance)
 
 
+def score_from_scratch(classifier, candidates, labelings):
+    """Of complete labelings. A feature that needs a missing part gets its best value, less its cost."""
+    present = labelings != MISSING
+    total = np.where(present, candidates.appearance[labelings, LABELS], -classifier.missing_costs).sum(axis=1)
+    first, second = np.triu_indices(len(LABELS), 1)
+    total -= candidates.pair_costs()[labelings[:, first], labelings[:, second]].sum(axis=1)
+    for check in classifier.checks:
+        weights = check.weigh(*(candidates.segments[labelings[:, label]] for label in check.labels))
+        total += np.where(present[:, check.labels].all(axis=1), weights, check.best - check.cost)
+    return np.where(present.sum(axis=1) >= classifier.least_parts, total, -np.inf)
+
+
 def brute_force(candidates):
     """Every labeling that uses no evidence twice, with its score from scratch."""
     options = ([*np.flatnonzero(column > -np.inf), MISSING] for column in candidates.appearance.T)
     rows = np.array(list(product(*options)))
     same = np.pad(same_evidence(candidates.segments, candidates.segments), (0, 1))
     rows = rows[~np.any([same[rows[:, a], rows[:, b]] for a, b in combinations(LABELS, 2)], axis=0)]
-    return dict(zip(map(tuple, rows.tolist()), CLASSIFIER.score(candidates, rows), strict=True))
+    return dict(zip(map(tuple, rows.tolist()), score_from_scratch(CLASSIFIER, candidates, rows), strict=True))
 
 
 def scores(labelings):
@@ -83,22 +95,20 @@ def test_the_small_sets_hold_both_accepted_and_rejected_labelings():
     assert sum(0 < len(accepted(each)) < len(each) / 2 for each in scored) >= 5
 
 
-@pytest.mark.parametrize("search", [Builder, TableBuilder])
 @settings(max_examples=20)
 @given(seeds, st.permutations(LABELS))
-def test_the_pruned_search_returns_exactly_what_brute_force_does_in_any_order(search, seed, order):
+def test_the_pruned_search_returns_exactly_what_brute_force_does_in_any_order(seed, order):
     candidates = small_set(seed)
-    found = search(replace(CLASSIFIER, order=tuple(order)), candidates).build()
+    found = Builder(replace(CLASSIFIER, order=tuple(order)), candidates).build()
     assert len(scores(found)) == len(found)
     assert accepted(scores(found)) == pytest.approx(accepted(brute_force(candidates)), abs=1e-3)
 
 
-@pytest.mark.parametrize("search", [Builder, TableBuilder])
 @settings(max_examples=20)
 @given(seeds, st.permutations(LABELS))
-def test_no_projection_rejects_a_subset_of_an_accepted_labeling(search, seed, order):
+def test_no_projection_rejects_a_subset_of_an_accepted_labeling(seed, order):
     candidates = small_set(seed)
-    wanted, builder = accepted(brute_force(candidates)), search(CLASSIFIER, candidates)
+    wanted, builder = accepted(brute_force(candidates)), Builder(CLASSIFIER, candidates)
     labelings = builder.empty()
     for label in order:
         labelings = builder.extend(labelings, label)
@@ -119,9 +129,9 @@ def test_features_ignore_translation_rotation_and_scale(seed, angle, scale):
 
 def test_kinematics_alone_accept_a_body_and_reject_one_with_an_arm_at_its_feet():
     complete = np.array([LABELS])
-    assert CLASSIFIER.score(as_parts(STANDING, odds=0), complete) > 0
+    assert score_from_scratch(CLASSIFIER, as_parts(STANDING, odds=0), complete) > 0
     wrong = STANDING.moved(1, 240j * np.isin(LABELS, (2, 4)))
-    assert CLASSIFIER.score(as_parts(wrong, odds=0), complete) < 0
+    assert score_from_scratch(CLASSIFIER, as_parts(wrong, odds=0), complete) < 0
 
 
 def test_a_body_gives_its_segments_and_joints_by_name():
@@ -141,8 +151,9 @@ def test_a_hidden_part_is_not_assumed_perfect_for_free():
     without_head = np.array([[0, MISSING, *LABELS[2:]]])
     free = Classifier(tuple(replace(check, cost=0) for check in CLASSIFIER.checks), np.zeros(10, np.float32))
     candidates = as_parts(STANDING)
-    whole = CLASSIFIER.score(candidates, np.array([LABELS]))
-    assert CLASSIFIER.score(candidates, without_head) < whole < free.score(candidates, without_head)
+    whole = score_from_scratch(CLASSIFIER, candidates, np.array([LABELS]))
+    paid, unpaid = (score_from_scratch(each, candidates, without_head) for each in (CLASSIFIER, free))
+    assert paid < whole < unpaid
 
 
 def test_two_people_never_share_a_segment_even_when_one_arm_would_suit_both():

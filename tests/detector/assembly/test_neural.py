@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from skimage import data
 
-from detector.assembly.labelings import Builder, TableBuilder
+from detector.assembly.labelings import Builder
 from detector.assembly.labels import NAMES, PARTS
 from detector.assembly.neural import Choice, candidate_segments, choose, shipped_model
 from detector.assembly.peaks import Peaks
@@ -18,6 +18,7 @@ from detector.networks.body.crops import MASK_STRIDE, Frame
 from detector.networks.body.network import BodyNetwork
 from detector.networks.body.sight import BodySight
 from detector.skeleton import BONES, JOINTS
+from tests.detector.assembly.test_assembly import score_from_scratch
 
 LEFT = {
     "shoulder": (32, 95),
@@ -130,12 +131,14 @@ def test_people_never_share_a_segment_and_each_joint_is_where_its_segments_end(s
 
 @settings(max_examples=5)
 @given(seeds)
-def test_looking_checks_up_finds_the_same_bodies_as_computing_them(seed):
+def test_looking_checks_up_gives_the_same_scores_as_computing_them(seed):
     sight, model = vague_sight(np.random.default_rng(seed)), shipped_model()
     candidates = Choice(Peaks(sight), [], model).candidates
-    looked_up, computed = (each(model.classifier, candidates).build(200) for each in (TableBuilder, Builder))
-    assert looked_up.sums[0] == pytest.approx(computed.sums[0], abs=1e-3)
-    assert looked_up.sums == pytest.approx(model.classifier.score(candidates, looked_up.chosen), abs=1e-3)
+    found = Builder(model.classifier, candidates).build(200)
+    assert len(found)
+    assert found.sums == pytest.approx(
+        score_from_scratch(model.classifier, candidates, found.chosen), abs=1e-3
+    )
 
 
 def test_peaks_that_all_coincide_on_an_empty_mask_give_finite_results():
