@@ -44,5 +44,5 @@ def signed_area(polygon: Floats) -> float:
     return float(cross(polygon, shifted(polygon, 1)).sum() / 2)
 
 
-def fill(canvas: NDArray[np.uint8], polygon: Floats, value: int = 1) -> None:
-    cv2.fillPoly(canvas, [np.rint(polygon * 16).astype(np.int32)], (value,), shift=4)
+def fill(canvas: NDArray[np.uint8], polygon: Floats) -> None:
+    cv2.fillPoly(canvas, [np.rint(polygon * 16).astype(np.int32)], (1,), shift=4)

@@ -9,7 +9,7 @@ from detector.silhouette.assembly import Match, unsided
 from detector.silhouette.geometry import direction
 from detector.silhouette.joints import Estimate, fit_transform, update_joints
 from detector.silhouette.model import CONNECTS_TO, ENDS, SUBPARTS, Model
-from detector.skeleton import SIDES
+from detector.skeleton import JOINTS, SIDES
 
 
 @dataclass(frozen=True)
@@ -43,8 +43,9 @@ def predict_length(part: str, known: list[tuple[str, float]], model: Model) -> t
 
 def predict_missed_parts(match: Match, model: Model) -> list[Predicted]:
     """Each part that was not identified and that no merged part but the trunk covers, parents first."""
-    transform = fit_transform(match, model)
-    joints, _ = update_joints(match, transform, model)
+    transform = fit_transform(match, model, seen={})
+    estimates, _ = update_joints(match, transform, model, seen={})
+    joints = dict(zip(JOINTS, map(Estimate, *estimates), strict=True))
     known = identified_lengths(match, transform.scale)
     missed = [] if "head" in match.parts else [("", "head")]
     for limb in ("arm",) if "lower" in match.parts else ("arm", "leg"):

@@ -18,10 +18,8 @@ from detector.silhouette.geometry import Mask
 from detector.silhouette.joints import place_joints
 from detector.silhouette.model import SUBPARTS, Model, learned_model
 from detector.silhouette.several_people import separate
-from detector.verdict import Thresholds
 
 Verdict = Literal["person", "undecided", "not_person"]
-_VERDICTS: Mapping[Presence, Verdict] = {"person": "person", "unsure": "undecided", "clear": "not_person"}
 
 
 @dataclass(frozen=True)
@@ -49,10 +47,12 @@ class Reading:
 
 def decide(similarity: float, model: Model) -> Verdict:
     """The two thresholds."""
-    return _VERDICTS[Thresholds(model.threshold("not_person"), model.threshold("person")).verdict(similarity)]
+    if similarity >= model.threshold("person"):
+        return "person"
+    return "not_person" if similarity < model.threshold("not_person") else "undecided"
 
 
-def read_shape(mask: Mask, edges: Mask | None = None, *, model: Model | None = None) -> list[Reading]:
+def read_shape(mask: Mask, edges: Mask | None = None) -> list[Reading]:
     """Read the shapes in a mask, most like a person first.
 
     Each contour gives one reading, or one for each person if it holds several. A mask with no region of
@@ -66,7 +66,7 @@ def read_shape(mask: Mask, edges: Mask | None = None, *, model: Model | None = N
         raise ValueError(f"a mask has two dimensions, not {mask.ndim}")
     if edges is not None and edges.shape != mask.shape:
         raise ValueError(f"the edges' shape {edges.shape} is not the mask's, {mask.shape}")
-    model = model or learned_model()
+    model = learned_model()
     readings = []
     for contour in find_contours(mask.astype(bool, copy=False)):
         matches = separate(identify(contour, model), model)
@@ -84,7 +84,7 @@ def _reading(match: Match, recovered: list[Aligned], size: tuple[int, ...], mode
     def framed(polygon: Floats) -> Floats:
         return np.clip(contour.in_pixels(polygon), 0, (width - 1, height - 1))
 
-    placed, inferred = place_joints(match, model)
+    placed, inferred = place_joints(match, model, seen={})
     joints = {name: at for name, at in placed.items() if 0 <= at.x < width and 0 <= at.y < height}
     outline = framed(contour.points)
     return Reading(
