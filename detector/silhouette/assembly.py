@@ -10,7 +10,7 @@ from detector.silhouette.contour import Contour, smooth
 from detector.silhouette.decomposition import Decomposition, decompose
 from detector.silhouette.geometry import Mask, as_complex, as_points
 from detector.silhouette.guidance import admissible_branches
-from detector.silhouette.hypotheses import MISSING, SLOTS, hypothesise, trunk_kinds
+from detector.silhouette.hypotheses import MISSING, hypothesise, trunk_kinds
 from detector.silhouette.measurements import measure_branches, measure_subparts
 from detector.silhouette.model import SUBPARTS, TRUNKS, VIEWS, Model, weight
 from detector.silhouette.similarity import log_goodness, similarity
@@ -93,15 +93,12 @@ def assemble(shape: Decomposition, measured: Floats, model: Model, admissible: M
 
 
 def _name_parts(branches: list[int], leftwards: Floats) -> dict[str, int]:
-    parts: dict[str, int] = {}
-    for part in dict.fromkeys(SLOTS):
-        found = [each for slot, each in zip(SLOTS, branches, strict=True) if slot == part and each != MISSING]
-        if SLOTS.count(part) == 1:
-            parts |= dict(zip([part], found, strict=False))
-        elif found:
-            found.sort(key=lambda branch: -leftwards[branch])
-            sides = SIDES if len(found) == 2 or leftwards[found[0]] > 0 else SIDES[1:]
-            parts |= {f"{side}_{part}": branch for side, branch in zip(sides, found, strict=False)}
+    head, lower, *limbs = branches
+    parts = {name: branch for name, branch in (("head", head), ("lower", lower)) if branch != MISSING}
+    for limb, pair in ("leg", limbs[:2]), ("arm", limbs[2:]):
+        found = sorted((each for each in pair if each != MISSING), key=lambda branch: -leftwards[branch])
+        sides = SIDES[1:] if len(found) == 1 and leftwards[found[0]] <= 0 else SIDES
+        parts |= {f"{side}_{limb}": branch for side, branch in zip(sides, found, strict=False)}
     return parts
 
 

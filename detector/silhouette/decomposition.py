@@ -11,7 +11,7 @@ from detector.boxes import Floats
 from detector.silhouette.contour import Contour
 from detector.silhouette.cuts import Cut, short_cuts
 from detector.silhouette.geometry import Indices, Mask
-from detector.silhouette.grouping import cut_ends, group_parts, nesting, parents
+from detector.silhouette.grouping import cut_ends, group_parts, nesting
 from detector.silhouette.minima import curvature, negative_curvature_minima
 from detector.silhouette.ribbons import Ribbons, fit_ribbons
 
@@ -62,14 +62,6 @@ class Decomposition:
             keep[self.cuts[index].arc(count)[1:-1]] = False
         arc = np.arange(count) if outer is None else self.cuts[outer].arc(count)
         return self.contour.points[arc[keep[arc]]]
-
-    def parts(self) -> list[Floats]:
-        """The natural parts as polygons, the core first. They cover the contour without overlap."""
-        above = parents(self.holds)
-        return [
-            self.without(None if index < 0 else index, np.flatnonzero(above == index).tolist())
-            for index in range(-1, len(self.cuts))
-        ]
 
 
 def decompose(contour: Contour) -> Decomposition:

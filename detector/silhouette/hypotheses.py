@@ -1,9 +1,8 @@
 """The coarse match hypotheses: which branch is the head, which are legs and which are arms."""
 
 from dataclasses import dataclass
-from functools import cached_property, reduce
-from itertools import combinations, compress, pairwise
-from operator import or_
+from functools import cached_property
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -48,8 +47,7 @@ class Hypotheses:
 
 def trunk_kinds(branches: Indices) -> Indices:
     """For each hypothesis, its trunk's index in TRUNKS."""
-    found = branches != MISSING
-    kinds: Indices = found @ _KINDS
+    kinds: Indices = (branches != MISSING) @ _KINDS
     return kinds
 
 
@@ -61,36 +59,23 @@ def hypothesise(
     `admissible` says which branches may be a head, merged legs, a leg and an arm, in four rows.
     """
     heads, lowers, legs, arms = _shortlists(measured, model, admissible)
-    # Sets of branches as the bits of a number. The last entries serve MISSING.
-    bits = [*(1 << branch for branch in range(len(measured))), 0]
-    overlaps = [*(sum(compress(bits, row)) for row in (shape.holds | shape.holds.T).tolist()), 0]
-    areas = [*shape.ribbons.area.tolist(), 0.0]
+    overlaps = np.zeros((len(measured) + 1,) * 2, bool)  # The last entries serve MISSING.
+    overlaps[:-1, :-1] = shape.holds | shape.holds.T
 
     def up_to_two(limbs: list[int]) -> list[tuple[int, int]]:
-        pairs = [(one, other) for one, other in combinations(limbs, 2) if not overlaps[one] & bits[other]]
+        pairs = [pair for pair in combinations(limbs, 2) if not overlaps[pair]]
         return [(limb, MISSING) for limb in (MISSING, *limbs)] + pairs
 
     below = [(MISSING, *pair) for pair in up_to_two(legs)] + [(each, MISSING, MISSING) for each in lowers]
     # A head that the joints vouch for is one, however poorly the rest fits a whole body.
     tops = heads if heads and admissible is not None else [MISSING, *heads]
-    rows: list[tuple[tuple[int, ...], int, float]] = [((head,), overlaps[head], areas[head]) for head in tops]
-    for options in (below, up_to_two(arms)):
-        described = [
-            (
-                option,
-                sum(bits[i] for i in option),
-                reduce(or_, (overlaps[i] for i in option)),
-                sum(areas[i] for i in option),
-            )
-            for option in options
-        ]
-        rows = [
-            (row + option, taken | overlap, cut_off + area)
-            for row, taken, cut_off in rows
-            for option, own, overlap, area in described
-            if not taken & own and cut_off + area < 1 - _SMALLEST_TRUNK
-        ]
-    return measure_hypotheses(shape, measured, np.array([row for row, _, _ in rows]))
+    rows = np.array(tops)[:, None]
+    for options in np.array(below), np.array(up_to_two(arms)):
+        taken = overlaps[rows].any(axis=1)
+        old, new = (~taken[:, options].any(axis=2)).nonzero()
+        rows = np.concatenate([rows[old], options[new]], axis=1)
+    cut_off = np.append(shape.ribbons.area, 0)[rows].sum(axis=1)
+    return measure_hypotheses(shape, measured, rows[cut_off < 1 - _SMALLEST_TRUNK])
 
 
 def _shortlists(measured: Floats, model: Model, admissible: Mask | None) -> list[list[int]]:

@@ -32,10 +32,6 @@ class Trunks:
     length: Floats
     measured: Floats
 
-    def coordinates(self, rows: Indices, points: Complexes) -> Complexes:
-        """u + iv"""
-        return (points - self.centre[rows]) / (self.up * self.length)[rows]
-
 
 def measure_branches(shape: Decomposition) -> Floats:
     """A row for each branch: its own ribbon, its cut, and the rest of the body as seen from its joint."""
@@ -140,7 +136,7 @@ def _measure_body(points: Floats, whole: list[float]) -> list[float]:
 def measure_placement(shape: Decomposition, trunks: Trunks, rows: Indices, branches: Indices) -> Floats:
     """Where branches join the trunks of the hypotheses in `rows`, and where they point."""
     spines = as_complex(shape.ribbons.spine)
-    place = trunks.coordinates(rows, spines[branches, 0])
+    place = (spines[branches, 0] - trunks.centre[rows]) / (trunks.up * trunks.length)[rows]  # u + iv
     axes = np.sign(spines[:, -1] - spines[:, 0])[branches] / trunks.up[rows]
     outwards = axes.imag * np.tanh(20 * place.imag)
     return np.array([place.real, np.abs(place.imag), axes.real, outwards, *trunks.measured[rows, :2].T]).T

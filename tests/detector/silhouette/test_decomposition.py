@@ -10,7 +10,7 @@ from detector.silhouette.contour import find_contours
 from detector.silhouette.cuts import Cut
 from detector.silhouette.decomposition import decompose
 from detector.silhouette.geometry import signed_area
-from detector.silhouette.grouping import group_parts
+from detector.silhouette.grouping import group_parts, parents
 from tests.detector.silhouette import figures
 
 places = st.tuples(st.integers(5, 194), st.integers(5, 194))
@@ -28,6 +28,15 @@ def decomposed(mask):
     return decompose(next(find_contours(mask)))
 
 
+def natural_parts(shape):
+    """As polygons, the core first."""
+    above = parents(shape.holds)
+    return [
+        shape.without(None if index < 0 else index, np.flatnonzero(above == index).tolist())
+        for index in range(-1, len(shape.cuts))
+    ]
+
+
 def dumbbell():
     canvas = np.zeros((200, 400), np.uint8)
     cv2.circle(canvas, (80, 100), 60, 1, -1)
@@ -39,7 +48,7 @@ def dumbbell():
 @given(strokes)
 def test_the_parts_cover_the_shape_without_overlap(path):
     shape = decomposed(scribble(path))
-    points, parts = shape.contour.points, shape.parts()
+    points, parts = shape.contour.points, natural_parts(shape)
     assert sum(abs(signed_area(part)) for part in parts) == pytest.approx(signed_area(points))
     probes = np.random.default_rng(0).uniform(points.min(axis=0), points.max(axis=0), (150, 2)).tolist()
 
@@ -62,7 +71,7 @@ def test_a_convex_shape_is_one_part():
     shape = decomposed(
         cv2.ellipse(np.zeros((200, 300), np.uint8), (150, 100), (120, 50), 20, 0, 360, 1, -1) > 0
     )
-    assert (len(shape.minima), len(shape.parts())) == (0, 1)
+    assert (len(shape.minima), len(natural_parts(shape))) == (0, 1)
 
 
 def test_a_dumbbell_is_cut_across_both_ends_of_its_bar():
