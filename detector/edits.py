@@ -6,7 +6,7 @@ Edits name the detector's people by their boxes, so they hold when another model
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from detector.findings import Box, Candidate, Face, Findings, Person
+from detector.findings import Box, Candidate, Face, Findings, Framed, Person
 from detector.scaling import scaled, turned_to
 
 SAME_PERSON = 0.5
@@ -26,11 +26,9 @@ class Mark:
 
 
 @dataclass(frozen=True)
-class Edits:
-    width: int
-    height: int
-    turned: int = 0
-    """These three are of the picture as it was shown when the boxes were drawn."""
+class Edits(Framed):
+    """In the picture as it was shown when the boxes were drawn."""
+
     marks: tuple[Mark, ...] = ()
     covers_added: tuple[Box, ...] = ()
     covers_lifted: tuple[Box, ...] = ()

@@ -133,13 +133,19 @@ class Skin:
 
 
 @dataclass(frozen=True)
-class Record:
-    """The part of an analysis that is stored and given out as JSON. What no step has filled is None."""
+class Framed:
+    """Something whose coordinates lie in a picture of this size and turn."""
 
     width: int
     height: int
     turned: int = 0
     """Degrees clockwise, added to what the file says. The size and all coordinates follow it."""
+
+
+@dataclass(frozen=True)
+class Record(Framed):
+    """The part of an analysis that is stored and given out as JSON. What no step has filled is None."""
+
     presence: Presence | None = None
     people: tuple[Person, ...] = ()
     """Most prominent first."""

@@ -5,33 +5,22 @@ from dataclasses import is_dataclass, replace
 from itertools import chain
 from math import sqrt
 from numbers import Real
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
-from detector.findings import Box, Joint, Point, Segment
-
-
-class Framed(Protocol):
-    """A dataclass whose coordinates lie in a picture of this size and turn."""
-
-    @property
-    def width(self) -> int: ...
-    @property
-    def height(self) -> int: ...
-    @property
-    def turned(self) -> int: ...
-
+from detector.findings import Box, Framed, Joint, Point, Segment
 
 F = TypeVar("F", bound=Framed)
 
 
 def mapped(value: Any, change: Callable[[Any], Any]) -> Any:
     """`value` with `change` applied to each box, joint, segment, polygon and plain value in it."""
-    if is_dataclass(value):
-        return type(value)(**{name: mapped(each, change) for name, each in vars(value).items()})  # type: ignore[misc]
+    if isinstance(value, tuple):
+        is_numbers = value and isinstance(value[0], Real)
+        return change(value) if is_numbers else tuple(mapped(each, change) for each in value)
     if isinstance(value, dict):
         return {name: mapped(each, change) for name, each in value.items()}
-    if isinstance(value, tuple) and not (value and isinstance(value[0], Real)):
-        return tuple(mapped(each, change) for each in value)
+    if is_dataclass(value):
+        return type(value)(**mapped(vars(value), change))  # type: ignore[misc]
     return change(value)
 
 
