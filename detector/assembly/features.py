@@ -1,22 +1,12 @@
 """Kinematic features of one, two or three segments, invariant to translation, rotation and scale."""
 
-from itertools import combinations
-
 import numpy as np
 
-from detector.assembly.labels import ARMS, LABELS, LEGS, LIMBS, TORSO
 from detector.assembly.segments import Segments
 from detector.boxes import Floats
 
 Group = tuple[int, ...]
 """The labels on whose segments some features depend."""
-
-_WITH_TORSO = (*LIMBS, *zip(*ARMS, strict=True), *zip(*LEGS, strict=True))
-GROUPS: tuple[Group, ...] = (
-    *combinations(LABELS, 1),
-    *combinations(LABELS, 2),
-    *((TORSO, *pair) for pair in _WITH_TORSO),
-)
 
 
 def measure(*parts: Segments) -> Floats:

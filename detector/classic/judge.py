@@ -1,6 +1,5 @@
 """From the evidence for a body to its score, and from a picture's scores to its verdict."""
 
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -8,6 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from detector.boxes import Floats
 from detector.classic.sightings import Sighting
 from detector.colour import Colour
 from detector.colour.planes import working_planes
@@ -21,20 +21,14 @@ PERSON = 0.5
 """Training shifts both models so that their thresholds fall on this score."""
 
 
-@dataclass(frozen=True)
-class Judge:
-    """Two logistic models: for figures on a plain background, and for bodies in clutter."""
+def judge(sighting: Sighting) -> float:
+    """By one of two logistic models: for figures on a plain background, or for bodies in clutter."""
+    model = Perceptron((_shipped()["figure" if sighting.outline else "clutter"],))
+    return float(0.5 + 0.5 * np.tanh(model(sighting.evidence[None])[0] / 2))
 
-    figure: Perceptron
-    clutter: Perceptron
-    clear: float
 
-    def score(self, sighting: Sighting) -> float:
-        model = self.figure if sighting.outline else self.clutter
-        return float(0.5 + 0.5 * np.tanh(model(sighting.evidence[None])[0] / 2))
-
-    def verdict(self, best_score: float, doubt: float) -> Presence:
-        return Thresholds(self.clear, PERSON).verdict(max(best_score, doubt))
+def verdict(evidence: float) -> Presence:
+    return Thresholds(float(_shipped()["clear"]), PERSON).verdict(evidence)
 
 
 def doubt(rgb: NDArray[np.uint8], colour: Colour) -> float:
@@ -50,8 +44,6 @@ def doubt(rgb: NDArray[np.uint8], colour: Colour) -> float:
 
 
 @cache
-def shipped_judge() -> Judge:
+def _shipped() -> dict[str, Floats]:
     with np.load(WEIGHTS) as arrays:
-        return Judge(
-            Perceptron((arrays["figure"],)), Perceptron((arrays["clutter"],)), float(arrays["clear"])
-        )
+        return dict(arrays)

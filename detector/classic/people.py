@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from detector.classic.judge import CANDIDATE, PERSON, doubt, shipped_judge
+from detector.classic.judge import CANDIDATE, PERSON, doubt, judge, verdict
 from detector.classic.outlines import box_around, cut_outline
 from detector.classic.sightings import Sighting, find_sightings
 from detector.classic.views import View, find_views
@@ -23,7 +23,7 @@ def find_people(rgb: NDArray[np.uint8], colour: Colour) -> Findings:
     return Findings(
         width=rgb.shape[1],
         height=rgb.shape[0],
-        presence=shipped_judge().verdict(max((score for _, score in scored), default=0), doubt(rgb, colour)),
+        presence=verdict(max([doubt(rgb, colour), *(score for _, score in scored)])),
         people=tuple(sorted(people, key=lambda person: -person.box.width * person.box.height)),
         candidates=tuple(sorted(doubtful, key=lambda candidate: -candidate.score)),
     )
@@ -32,7 +32,7 @@ def find_people(rgb: NDArray[np.uint8], colour: Colour) -> Findings:
 def judged_sightings(view: View) -> Iterator[tuple[Sighting, float]]:
     """Bodies come best first, so the search ends with the first that is not a person."""
     for sighting in find_sightings(view):
-        score = shipped_judge().score(sighting)
+        score = judge(sighting)
         yield sighting, score
         if score < PERSON:
             return

@@ -37,12 +37,19 @@ _SALIENCE = np.array([1, 0.8, 1.1, 1, 1] + [1.5] * 7)
 
 def colour_shares(rgb: NDArray[np.uint8], person: Person, sight: BodySight) -> Floats:
     """Of the top and of the bottom, the share that has each of `COLOUR_NAMES`. Bare skin has none."""
-    anchors, counts_for = _anchors(person)
+    at = {name: np.array(joint[:2]) for name, joint in person.joints.items()}
+    anchors = [
+        (at[near] + share * (at[far] - at[near]), counts_for)
+        for near, far, shares, counts_for in _BONES
+        if near in at and far in at
+        for share in shares
+    ]
     cells = np.argwhere(sight.mask[::2, ::2]) * 2
     if not (anchors and len(cells)):
         return np.zeros((2, len(COLOUR_NAMES)), np.float32)
-    points, places = sight.grid_to_picture(cells[:, ::-1].astype(float)), np.array(anchors)
-    weights = np.array(counts_for)[(np.square(places).sum(axis=1) - 2 * points @ places.T).argmin(axis=1)].T
+    places, counts_for = map(np.array, zip(*anchors, strict=True))
+    points = sight.grid_to_picture(cells[:, ::-1].astype(float))
+    weights = counts_for[(np.square(places).sum(axis=1) - 2 * points @ places.T).argmin(axis=1)].T
     x, y = points.astype(int).clip(0, (rgb.shape[1] - 1, rgb.shape[0] - 1)).T
     names, clothed = _names()[*(rgb[y, x] >> 3).T], weights * (sight.skin[*cells.T] < 0.5)
     counts = np.array([np.bincount(names, row, len(COLOUR_NAMES)) for row in clothed])
@@ -54,17 +61,6 @@ def colour_shares(rgb: NDArray[np.uint8], person: Person, sight: BodySight) -> F
 def named(shares: Floats) -> Colours:
     scores = shares * _SALIENCE
     return Colours(*(COLOUR_NAMES[row.argmax()] if row.max() >= _LEAST_SHARE else None for row in scores))
-
-
-def _anchors(person: Person) -> tuple[list[Floats], list[Floats]]:
-    at = {name: np.array(joint[:2]) for name, joint in person.joints.items()}
-    found = [
-        (at[near] + share * (at[far] - at[near]), counts_for)
-        for near, far, shares, counts_for in _BONES
-        if near in at and far in at
-        for share in shares
-    ]
-    return [place for place, _ in found], [counts_for for _, counts_for in found]
 
 
 @cache

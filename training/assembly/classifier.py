@@ -8,14 +8,15 @@ Writes detector/assembly/classifier.npz.
 import argparse
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 
 from detector.assembly.classifier import WEIGHTS, Check, Classifier
-from detector.assembly.features import GROUPS, Group
+from detector.assembly.features import Group
 from detector.assembly.labelings import Builder
-from detector.assembly.labels import HEAD, LABELS, LIMBS, MISSING, TORSO
+from detector.assembly.labels import ARMS, HEAD, LABELS, LEGS, LIMBS, MISSING, TORSO
 from detector.assembly.segments import Candidates, Segments, joined
 from detector.assembly.several_people import BEAM, SEGMENTS_A_LABEL, shortlist
 from detector.classic.appearance import find_candidates
@@ -29,6 +30,12 @@ from training.assembly.boosting import boost, bounding_box, hide_parts, in_box, 
 from training.assembly.orders import greedy_orders
 from training.assembly.positives import body_segments, flip_book, jittered, mirrored, on_one_torso, stacked
 
+_WITH_TORSO = (*LIMBS, *zip(*ARMS, strict=True), *zip(*LEGS, strict=True))
+GROUPS: tuple[Group, ...] = (
+    *combinations(LABELS, 1),
+    *combinations(LABELS, 2),
+    *((TORSO, *pair) for pair in _WITH_TORSO),
+)
 LEAST_PARTS = 4
 """A person needs a torso and three more parts."""
 KEPT = 0.8

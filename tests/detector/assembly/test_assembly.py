@@ -7,12 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from detector.assembly.classifier import Classifier, shipped_classifier
-from detector.assembly.features import GROUPS, measure
+from detector.assembly.features import measure
 from detector.assembly.labelings import Builder
 from detector.assembly.labels import LABELS, MISSING, NAMES, TORSO
 from detector.assembly.segments import Candidates, Segments, joined, same_evidence, split_in_halves
 from detector.assembly.several_people import BEAM, SEGMENTS_A_LABEL, assemble, shortlist
 from training.assembly import boosting
+from training.assembly.classifier import GROUPS
 from training.assembly.positives import jittered, mirrored, stacked
 from training.assembly.ranking import boost_pairs
 
