@@ -23,8 +23,8 @@ from training.body.network import BodyNetwork
 from training.body.people import Subject, is_held_out, subjects
 from training.loop import DEVICE, fit
 
-SHARES = {"poses-train": 0.45, "scenes-train": 0.48, "dressed-train": 0.07}
-PRETRAINED_RATE, NEW_RATE, SMALL_RATE = 4e-3, 1.5e-3, 3e-3
+SHARES = {"poses-train": 0.4, "scenes-train": 0.54, "dressed-train": 0.06}
+PRETRAINED_RATE, NEW_RATE, SMALL_RATE = 2.5e-3, 1e-3, 3e-3
 
 
 def batches(sets: Sequence[Sequence[Subject]], size: int, rng: np.random.Generator) -> Iterator[list]:
@@ -67,7 +67,7 @@ def main(data: Path, wheel: Path, work: Path, minutes: float, loaders: int, batc
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda each: each.extent, everyone))
     taught = [[each for each in some if not is_held_out(each.picture)] for some in sets.values()]
-    network = BodyNetwork(wheel).to(DEVICE)
+    network = BodyNetwork(wheel).to(DEVICE, memory_format=torch.channels_last)
     if (work / "body.pt").exists():
         network.load_state_dict(torch.load(work / "body.pt", DEVICE))
     stream = partial(batches, taught, batch)

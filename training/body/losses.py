@@ -28,7 +28,8 @@ def batched(examples: Sequence[Example]) -> list[Tensor]:
 def losses(network: BodyNetwork, *arrays: Tensor) -> Tensor:
     """Of the joints, the person mask and the skin mask."""
     batch = Example(*arrays)
-    maps, absent, masks = network(batch.pixels, batch.mark)
+    with torch.autocast(DEVICE.type, torch.bfloat16):
+        maps, absent, masks = (each.float() for each in network(batch.pixels, batch.mark))
     is_absent = batch.joints[..., 0].isnan()
     cells = batch.joints.nan_to_num() / JOINT_STRIDE - 0.5
     across, down = (

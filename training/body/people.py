@@ -86,18 +86,20 @@ class Subject:
 def subjects(folder: Path) -> list[Subject]:
     names = datasets.keypoint_names(folder)
     has_skin = datasets.categories(folder).get(SKIN) == "skin"
-    return [
+    everyone = (
         Subject(picture, person, *_joints(datasets.keypoints(person, names), names), has_skin)
         for picture in datasets.load(folder)
         for person in picture.people
-        if not person["iscrowd"] and _is_usable(person)
-    ]
+        if not person["iscrowd"]
+    )
+    return list(filter(_is_usable, everyone))
 
 
-def _is_usable(person: dict[str, Any]) -> bool:
+def _is_usable(subject: Subject) -> bool:
+    person = subject.annotation
     if person.get("segmentation"):
         return person["bbox"][3] >= LEAST_HEIGHT and person["area"] > 100
-    return person.get("num_keypoints", 0) >= (5 if "area_is_box" in person else 8)
+    return np.isfinite(subject.joints[:, 0]).sum() >= (4 if "area_is_box" in person else 8)
 
 
 def _joints(labelled: dict[str, Any], names: list[str]) -> tuple[Floats, Floats]:

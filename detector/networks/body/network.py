@@ -12,8 +12,13 @@ from detector.networks.body.peaks import find_peaks
 from detector.networks.body.sight import BodySight
 from detector.networks.hardware import CPU, Hardware
 from detector.networks.session import Session
+from detector.skeleton import MIRRORED
 
 MODEL = DATA / "body.onnx"
+_DOUBTFUL = 2.5
+"""If the network expects so many joints to lie off their best peaks, it also looks at the mirror image."""
+
+Grid = NDArray[np.float32]
 
 
 class BodyNetwork:
@@ -26,15 +31,26 @@ class BodyNetwork:
         source = rgb if detail is None else detail
         reduction = np.divide(rgb.shape[1::-1], source.shape[1::-1])
         pixels = warp(source, frame.matrix * (*reduction, 1), frame.size)
-        outputs = self._session(pixels=pixels[None], mark=frame.mark(box)[None])
-        places, masks = outputs["places"][0], outputs["masks"][0]
+        maps, absent, masks = self._look(pixels, frame.mark(box))
+        peaks = find_peaks(maps)
+        if (1 - absent - peaks[:, 0, 2]).sum() > _DOUBTFUL:
+            again = self._look(pixels[:, ::-1], frame.mark(box)[:, ::-1])
+            maps, absent = (
+                (maps + again[0][list(MIRRORED), :, ::-1]) / 2,
+                (absent + again[1][list(MIRRORED)]) / 2,
+            )
+            masks, peaks = (masks + again[2][..., ::-1]) / 2, find_peaks(maps)
 
         size = rgb.shape[1], rgb.shape[0]
-        width, height = frame.size
-        peaks = find_peaks(places[:, :-1].reshape(-1, height // JOINT_STRIDE, width // JOINT_STRIDE))
         peaks[..., :2] = frame.to_picture((peaks[..., :2] + 0.5) * JOINT_STRIDE).clip(0, size)
         corners = np.array([(0, 0), size]) * frame.scale + frame.shift
         (left, top), (right, bottom) = np.rint(corners / MASK_STRIDE).clip(min=0).astype(int)
         person = np.zeros_like(masks[0])
         person[top:bottom, left:right] = masks[0, top:bottom, left:right]
-        return BodySight(box, frame, size, peaks, places[:, -1], person, masks[1])
+        return BodySight(box, frame, size, peaks, absent, person, masks[1])
+
+    def _look(self, pixels: NDArray[np.uint8], mark: Grid) -> tuple[Grid, Grid, Grid]:
+        """Each joint's map, its chance of being out of view, and the masks of person and skin."""
+        outputs = self._session(pixels=pixels[None].copy(), mark=mark[None].copy())
+        places, cells = outputs["places"][0], np.array(pixels.shape[:2]) // JOINT_STRIDE
+        return places[:, :-1].reshape(-1, *cells), places[:, -1], outputs["masks"][0]
