@@ -1,8 +1,9 @@
 """A closer look at a picture with many small people, at a bounded cost."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from detector.faces import Heads
+from detector.faces import FaceFinder, Heads
 from detector.networks.detections import Detections
 from detector.networks.labels import PERSON
 from detector.networks.windows import Window, grid
@@ -11,14 +12,21 @@ MOST_CROPS, SEVERAL = 20, 11
 """With more boxes, or so many heads in them, all of the picture is searched for heads."""
 GROUP_SIDE, CROWD_SIDE = 512, 2048
 """The long side of that search, and the most for a second one in a crowd."""
+_IN_THE_MIDDLE = 2
 _MANY = 15
 _TOO_MANY = 18
 """From this many heads the box detector misses people, or joins them."""
 _A_WINDOW = 9
 _MOST_WINDOWS = 16
 _LIKELY = 0.4
-_CLEAR_HEAD = 22
+_CLEAR_HEAD = 16
 """In pixels."""
+
+
+def is_dense(faces: FaceFinder, rgb: NDArray[np.uint8]) -> bool:
+    """By a sample of its middle. To the box detector a dense crowd may be one person, or a pattern."""
+    middle = tuple(slice(2 * side // 5, 3 * side // 5 + 1) for side in rgb.shape[:2])
+    return bool(faces.look(rgb[middle], GROUP_SIDE / max(rgb.shape)).head_scores.sum() >= _IN_THE_MIDDLE)
 
 
 def crowd_side(seen: Detections, heads: Heads, size: tuple[int, int]) -> int | None:

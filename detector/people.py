@@ -7,12 +7,22 @@ import numpy as np
 from PIL import Image
 
 from detector.bodies import Pixels, enough_pixels, with_bodies
-from detector.crowds import CROWD_SIDE, GROUP_SIDE, MOST_CROPS, SEVERAL, crowd_side, crowd_windows, merged
+from detector.crowds import (
+    CROWD_SIDE,
+    GROUP_SIDE,
+    MOST_CROPS,
+    SEVERAL,
+    crowd_side,
+    crowd_windows,
+    is_dense,
+    merged,
+)
 from detector.effigies import shows_effigy
 from detector.faces import LEVELS, Heads
 from detector.faces.finder import distinct
 from detector.findings import Findings
 from detector.networks.detections import Detections
+from detector.networks.doubt import closer_view, reconsidered
 from detector.networks.gate import gate_odds
 from detector.networks.labels import PERSON
 from detector.networks.rules import shipped_rules
@@ -23,7 +33,8 @@ from detector.work import Work
 
 _SUSPECTED = 0.2
 """From this score a box is searched for a head."""
-_DECODING_MARGIN = 0.7
+_MOST_ZOOM = 1.5
+_DECODING_MARGIN = 1.0
 """How far the ordinary evidence may move when the picture is decoded at another size."""
 
 
@@ -38,11 +49,11 @@ def _people(work: Work, seen: Detections) -> Findings:
     detail = enough_pixels(work, suspects)
     zoom = detail.shape[1] / size[0]
     heads = work.networks.faces.find(detail, suspects[:MOST_CROPS] * zoom).moved(1 / zoom)
-    # To the box detector a dense crowd may be one person, or a pattern.
-    if thorough or len(suspects) > MOST_CROPS or heads.head_scores.sum() >= SEVERAL:
+    are_many = len(suspects) > MOST_CROPS or heads.head_scores.sum() >= SEVERAL
+    if thorough or are_many or is_dense(work.networks.faces, work.rgb):
         seen, heads, detail = _among_many(work, seen, heads, detail)
 
-    if shows_effigy(Work.features([work])[0].embedding):
+    if shows_effigy(work, seen.likeliest_person if seen.evidence >= rules.person else None):
         seen = seen._replace(evidence=min(seen.evidence, rules.unsure))
         heads = heads._replace(scores=heads.scores.clip(max=LEVELS.doubtful))
     has_face = (heads.scores >= LEVELS.alone).any()
@@ -65,7 +76,20 @@ def _detect(batch: Sequence[Work], thorough: bool) -> list[Detections]:
         views += [untoned(part, work.colour.monochrome) for part in parts or [work.decoded.image]]
         odds += [gate_odds(each.features) for each in networks.looks(parts) or [look]]
     seen = iter(networks.boxes.detect(views, odds, thorough))
-    return [Detections.joined([window.place(next(seen)) for window in cut] or [next(seen)]) for cut in cuts]
+    wholes = (Detections.joined([window.place(next(seen)) for window in cut] or [next(seen)]) for cut in cuts)
+    return [_reconsidered(work, whole, thorough) for work, whole in zip(batch, wholes, strict=True)]
+
+
+def _reconsidered(work: Work, seen: Detections, thorough: bool) -> Detections:
+    monochrome = work.colour.monochrome
+
+    def second_look() -> float:
+        view = closer_view(work.decoded.image, seen.likeliest_person)
+        odds = gate_odds(work.networks.look(view).features)
+        return work.networks.boxes.detect([untoned(view, monochrome)], [odds])[0].evidence
+
+    rules = shipped_rules(monochrome, thorough)
+    return seen._replace(evidence=reconsidered(seen.evidence, (rules.clear, rules.person), second_look))
 
 
 def _among_many(
@@ -78,7 +102,7 @@ def _among_many(
         return seen, distinct([heads, everywhere], work.rgb), detail
     image = work.decoded.at(CROWD_SIDE).image
     detail = np.asarray(image)
-    heads = faces.search(detail, closer).moved(size[0] / image.width)
+    heads = faces.search(detail, min(closer, int(_MOST_ZOOM * max(image.size)))).moved(size[0] / image.width)
     if cut := crowd_windows(heads, size):
         views = [untoned(window.cut(image), work.colour.monochrome) for window in cut]
         odds = gate_odds(Work.features([work])[0].features)

@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from detector.findings import Box, Findings, Person
-from detector.steps import Strength
 
 if TYPE_CHECKING:
     from detector.work import Work
@@ -37,8 +36,6 @@ def judge_prominence(work: Work) -> Findings:
     ]
     rivals = [_NEAR_THE_LARGEST_THING * _size(thing.box, found) * thing.score for thing in found.objects]
     least = max(_LEAST_SIZE * (1 + len(weights) / _CROWD), _NEAR_THE_BEST * max(weights, default=0), *rivals)
-    if weights and _shows_effigy(work):
-        least = math.inf
     people = tuple(
         replace(person, prominence="main" if weight >= least else "bystander")
         for person, weight in zip(found.people, weights, strict=True)
@@ -46,12 +43,6 @@ def judge_prominence(work: Work) -> Findings:
     main = [(weight, sharp) for weight, sharp in zip(weights, own, strict=True) if weight >= least]
     sharpness = sum(w * sharp for w, sharp in main) / sum(w for w, _ in main) if main else whole
     return replace(found, people=people, sharpness=sharpness)
-
-
-def _shows_effigy(work: Work) -> bool:
-    from detector.effigies import shows_effigy
-
-    return work.strength >= Strength.NEURAL and shows_effigy(work.features([work])[0].embedding, surely=False)
 
 
 def _size(box: Box, found: Findings) -> float:

@@ -93,6 +93,7 @@ STEPS = (
         strength=Strength.QUICK,
         function="detector.quick:presence",
         gives=("presence",),
+        batched=False,
     ),
     Step("people", "classic/1", Strength.CLASSIC, "detector.core_steps:classic_people", gives=_BODIES),
     _PEOPLE,

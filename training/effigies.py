@@ -1,4 +1,4 @@
-"""Embed descriptions of effigies and of people, and set the levels from which a picture shows an effigy.
+"""Embed descriptions of effigies and of people, and set the level from which a picture shows an effigy.
 
     python -m training.effigies DATA
 
@@ -27,8 +27,8 @@ PEOPLE = (
     *("a person next to a statue", "tourists at a monument", "a child holding a doll"),
     *("a person with a stuffed toy", "a child playing with toys", "a street", "a room"),
 )
-DOUBTED = np.array([0.012, 0.003])
-"""The shares of pictures with a noticeable person that may be taken for an effigy's: perhaps, and surely."""
+DOUBTED = 0.012
+"""The share of pictures with a noticeable person that may, as a whole, be taken for an effigy's."""
 
 
 def main(data: Path) -> None:
@@ -38,9 +38,9 @@ def main(data: Path) -> None:
     )
     detector, scenes = Detector(), datasets.load(data / "scenes-train")
     embeddings = np.array([detector.embed(each.path) for each in scenes if each.noticeable])
-    levels = np.quantile(lifelessness(embeddings, effigies, people), 1 - DOUBTED)
-    print("levels", levels)
-    np.savez(WEIGHTS, effigies=effigies.astype(np.float16), people=people.astype(np.float16), levels=levels)
+    level = np.quantile(lifelessness(embeddings, effigies, people), 1 - DOUBTED)
+    print("level", level)
+    np.savez(WEIGHTS, effigies=effigies.astype(np.float16), people=people.astype(np.float16), level=level)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,13 @@
 """Training the gate, which judges presence from the picture tower's patches."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 
 import numpy as np
 import torch
 from torch import nn
 
+from detector.networks.doubt import reconsidered
 from detector.networks.gate import BEST_PATCHES, gate_odds
 from detector.perceptron import Perceptron
 from devtools.datasets import FOLDS, Labelled
@@ -54,3 +56,22 @@ def held_out_odds(
     """Each picture's odds from the gate that has not seen it."""
     pairs = zip(features, scenes, strict=True)
     return np.array([gate_odds(patches.astype(np.float32), [gates[scene.fold]]) for patches, scene in pairs])
+
+
+def stacked(gates: Sequence[Perceptron]) -> dict[str, np.ndarray]:
+    """As `shipped_gates` reads them."""
+    stacks = (np.array(each, np.float16) for each in zip(*(gate.layers for gate in gates), strict=True))
+    return Perceptron(tuple(stacks)).arrays()
+
+
+def settled(
+    first: Sequence[float],
+    second_look: Callable[[int], float],
+    thresholds: Callable[[np.ndarray], Sequence[float]],
+) -> tuple[np.ndarray, Sequence[float]]:
+    """The odds after second looks, and their thresholds, which in turn decide who gets a second look."""
+    odds, second_look = np.array(first), cache(second_look)
+    for _ in range(4):
+        levels = thresholds(odds)
+        odds = np.array([reconsidered(each, levels, partial(second_look, n)) for n, each in enumerate(first)])
+    return odds, thresholds(odds)

@@ -11,16 +11,19 @@ import argparse
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageOps
 
+from detector.colour import read_colour
 from detector.decoding import decode
 from detector.networks import gate
 from detector.networks.detections import Detections
 from detector.networks.detr import Detr, rescoring
 from detector.networks.detr.predictions import Predictions
+from detector.networks.doubt import closer_view
 from detector.networks.engine import Networks
 from detector.networks.models import prepare
 from detector.networks.rules import RULES, Rules
@@ -30,10 +33,10 @@ from detector.perceptron import Perceptron
 from detector.record import findings_record
 from devtools import datasets, figures
 from devtools.datasets import Labelled
-from training.gate import held_out_odds, train_gates
+from training.gate import held_out_odds, settled, stacked, train_gates
 from training.rescoring import Example, held_out_predictions, train_rescorer
 
-FALSE_ALARMS = 0.0075
+FALSE_ALARMS = 0.012
 """Down to here fewer false alarms cost hardly any people found; below it they cost many."""
 MONOCHROME_FALSE_ALARMS = 0.02
 """Without colour the evidence is weaker. Black-and-white archives should not pay in people missed."""
@@ -43,6 +46,11 @@ LEAK = 0.009
 def is_fair(scene: Labelled) -> bool:
     """DETR learned from train2017. Pictures without people are too few to leave those of it out."""
     return scene.entry.get("coco_split") != "train2017" or not scene.people
+
+
+def is_surely_empty(scene: Labelled) -> bool:
+    """Some of INRIA's pictures of nobody hold distant people, so they teach but set no threshold."""
+    return not scene.people and "inria" not in scene.entry["origin"]
 
 
 def original(scene: Labelled) -> Image.Image:
@@ -92,18 +100,30 @@ def kept_examples(data: Path, cache: Path) -> list[Example]:
     return [Example(*each) for each in zip(fair, predictions, odds, strict=True)]
 
 
-def set_rules(examples: Sequence[Example], rescored: Sequence[Detections], false_alarms: float) -> Rules:
-    evidence = np.array([each.evidence for each in rescored])
-    has_person = np.array([bool(each.scene.people) for each in examples])
-    clear, person = (
-        np.quantile(evidence[has_person], LEAK),
-        np.quantile(evidence[~has_person], 1 - false_alarms),
+def second_look(networks: Networks, image: Image.Image, seen: Detections, unseeing: Perceptron) -> float:
+    """As a scan takes it, but with a gate that has not seen the picture."""
+    view = closer_view(image, seen.likeliest_person)
+    odds = gate.gate_odds(networks.look(view).features, [unseeing])
+    monochrome = read_colour(np.asarray(image)).monochrome
+    return networks.boxes.detect([untoned(view, monochrome)], [odds])[0].evidence
+
+
+def set_rules(
+    scenes: Sequence[Labelled], rescored: Sequence[Detections], gates: Sequence[Perceptron], monochrome: bool
+) -> Rules:
+    has_person, networks = np.array([bool(each.people) for each in scenes]), Networks(prepare())
+    is_empty = np.array([is_surely_empty(each) for each in scenes])
+    picture, false_alarms = (printed, MONOCHROME_FALSE_ALARMS) if monochrome else (original, FALSE_ALARMS)
+    evidence, (clear, person) = settled(
+        [each.evidence for each in rescored],
+        lambda row: second_look(networks, picture(scenes[row]), rescored[row], gates[scenes[row].fold]),
+        lambda odds: (np.quantile(odds[has_person], LEAK), np.quantile(odds[is_empty], 1 - false_alarms)),
     )
-    judged = list(zip(examples, rescored, strict=True))
+    judged = [(a, b._replace(evidence=c)) for a, b, c in zip(scenes, rescored, evidence, strict=True)]
 
     def count_right(rules: Rules) -> float:
-        pairs = [(each.scene, findings_record(rules.apply(seen, (1000, 1000)))) for each, seen in judged]
-        measured = figures.presence_figures(pairs)
+        pairs = [(scene, findings_record(rules.apply(seen, (1000, 1000)))) for scene, seen in judged]
+        measured = figures.presence_figures(list(compress(pairs, has_person | is_empty)))
         print(rules, {name: round(value, 1) for name, value in measured.items()})
         return measured["count right"]
 
@@ -115,7 +135,6 @@ def main(data: Path, cache: Path) -> None:
     scenes = datasets.load(data / "scenes-train")
     fair = [scene for scene in scenes if is_fair(scene)]
     prints = [scene for number, scene in enumerate(fair) if number % (3 if scene.people else 2) == 0]
-    # These are easier than other pictures of nobody, so they teach the gate and set no threshold.
     empty = datasets.load(data / "empty-train")
     cache.mkdir(parents=True, exist_ok=True)
     predictions = predictions_of(map(original, fair), False, cache / "predictions.npz")
@@ -131,10 +150,9 @@ def main(data: Path, cache: Path) -> None:
     np.save(cache / "odds.npy", odds[: len(fair)])
     examples = [Example(*each) for each in zip(fair + prints, predictions, odds, strict=True)]
     rescored = held_out_predictions(examples)
-    rules = set_rules(examples[: len(fair)], rescored[: len(fair)], FALSE_ALARMS)
-    monochrome_rules = set_rules(examples[len(fair) :], rescored[len(fair) :], MONOCHROME_FALSE_ALARMS)
-    stacks = (np.array(each, np.float16) for each in zip(*(each.layers for each in gates), strict=True))
-    np.savez(gate.WEIGHTS, **Perceptron(tuple(stacks)).arrays())
+    rules = set_rules(fair, rescored[: len(fair)], gates, monochrome=False)
+    monochrome_rules = set_rules(prints, rescored[len(fair) :], gates, monochrome=True)
+    np.savez(gate.WEIGHTS, **stacked(gates))
     np.savez(rescoring.WEIGHTS, **train_rescorer(examples).arrays())
     RULES.write_text(
         json.dumps({"colour": asdict(rules), "monochrome": asdict(monochrome_rules)}, indent=2) + "\n"

@@ -14,16 +14,17 @@ import numpy as np
 
 from detector import Detector
 from detector.decoding import decode
-from detector.networks.detr import Detr
-from detector.networks.detr.thorough import look_closely
+from detector.networks.engine import Networks
+from detector.networks.gate import shipped_gates
 from detector.networks.models import prepare
-from detector.networks.rules import THOROUGH_SHIFTS
-from training.presence import FALSE_ALARMS, LEAK, kept_examples
+from detector.networks.rules import THOROUGH_SHIFTS, shipped_rules
+from training.gate import settled
+from training.presence import FALSE_ALARMS, is_surely_empty, kept_examples, second_look
 
 THOROUGH_LEAK = 0.005
 FAINTEST = 60
 """So many pictures with people are looked at. The others are taken to be far from `clear`."""
-STRATA = ((0, 24, 1), (24, 120, 6), (120, 600, 8), (600, None, 20))
+STRATA = ((0, 24, 1), (24, 120, 6), (120, None, 12))
 """Of the pictures without people, most person-like first: from, to, and one in how many is looked at."""
 
 
@@ -31,27 +32,24 @@ def main(data: Path, cache: Path) -> None:
     fair, predictions, odds = zip(*kept_examples(data, cache), strict=True)
     ordinary = np.array([seen.evidence(gate) for seen, gate in zip(predictions, odds, strict=True)])
     rising = np.argsort(ordinary)
-    has_person = np.array([bool(fair[row].people) for row in rising])
-    peopled, empty = rising[has_person], rising[~has_person][::-1]
+    peopled = [row for row in rising if fair[row].people]
+    empty = [row for row in rising[::-1] if is_surely_empty(fair[row])]
     sample = {row: every for start, end, every in STRATA for row in empty[start:end][every // 2 :: every]}
-    detr, side = Detr(prepare(), threads=1), Detector(thorough=True).side
-
-    def thorough(row: int) -> float:
-        [passes] = look_closely(detr.predict, [decode(fair[row].path, side).image])
-        return passes.evidence(odds[row])
-
-    faint, others = np.sort([*map(thorough, peopled[:FAINTEST])]), np.array([*map(thorough, sample)])
-    weights = list(sample.values())
-    for leaked, threshold in enumerate(faint[: round(LEAK * len(peopled))]):
-        cleared = np.average(others < threshold, weights=weights)
-        print(f"below {threshold:.2f}: leak {leaked / len(peopled):.2%}, cleared {cleared:.0%}")
-    clear = np.interp(THOROUGH_LEAK * len(peopled), range(FAINTEST), faint)
-    person = np.quantile(others, 1 - FALSE_ALARMS, weights=weights, method="inverted_cdf")
-    shifts = {
-        "clear": round(clear - np.quantile(ordinary[peopled], LEAK), 2),
-        "person": round(person - np.quantile(ordinary[empty], 1 - FALSE_ALARMS), 2),
-    }
-    print(f"clear {clear:.2f}, person {person:.2f}", shifts)
+    rows, weights = [*peopled[:FAINTEST], *sample], list(sample.values())
+    networks, side = Networks(prepare()), Detector(thorough=True).side
+    images = [decode(fair[row].path, side).image for row in rows]
+    seen = networks.boxes.detect(images, [odds[row] for row in rows], thorough=True)
+    evidence, (clear, person) = settled(
+        [each.evidence for each in seen],
+        lambda n: second_look(networks, images[n], seen[n], shipped_gates()[fair[rows[n]].fold]),
+        lambda odds: (
+            np.interp(THOROUGH_LEAK * len(peopled), range(FAINTEST), np.sort(odds[:FAINTEST])),
+            np.quantile(odds[FAINTEST:], 1 - FALSE_ALARMS, weights=weights, method="inverted_cdf"),
+        ),
+    )
+    rules = shipped_rules()
+    shifts = {"clear": round(clear - rules.clear, 2), "person": round(person - rules.person, 2)}
+    print(f"cleared {np.average(evidence[FAINTEST:] < clear, weights=weights):.0%}", shifts)
     THOROUGH_SHIFTS.write_text(json.dumps(shifts, indent=2) + "\n")
 
 

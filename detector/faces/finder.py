@@ -15,9 +15,9 @@ from detector.networks.session import Session
 from detector.pixels import resize_to_side
 
 MODEL = DATA / "faces.onnx"
-_GLANCE, _CLOSE_LOOK = 150, 105
+_GLANCE, _CLOSE_LOOK = 120, 80
 """The side of a square with as many pixels as the network gets of a whole picture, and of one person."""
-_WORTH_A_CROP = 1.6
+_WORTH_A_CROP = 1.4
 """A person is cropped if that shows them so many times larger than the glance did."""
 _SEARCH_SIDE = 1280
 """A search enlarges a smaller picture towards this."""
@@ -67,9 +67,9 @@ class FaceFinder:
     def find(self, rgb: NDArray[np.uint8], people: Iterable[Sequence[float]] = ()) -> Heads:
         """A glance at the whole picture, and a closer look into each box that may hold a person."""
         zoom = min(_MOST_ZOOM, _GLANCE / np.sqrt(rgb.shape[0] * rgb.shape[1]))
-        parts = [glance := self._look(rgb, zoom)]
+        parts = [glance := self.look(rgb, zoom)]
         if (is_huge := fill(glance, rgb)).any():  # It may be half of a face that overflows the picture.
-            parts = [glance.take(~is_huge), self._look(rgb, zoom / 2)]
+            parts = [glance.take(~is_huge), self.look(rgb, zoom / 2)]
         for x, y, width, height in people:
             margin = 0.04 * max(width, height) + 2
             left, top = int(max(0, x - margin)), int(max(0, y - margin))
@@ -77,7 +77,7 @@ class FaceFinder:
             crop = rgb[top : int(y + min(height, 2 * width) + margin), left : int(x + width + margin)]
             closer = _CLOSE_LOOK / np.sqrt(max(1, crop.shape[0] * crop.shape[1]))
             if crop.size and closer > _WORTH_A_CROP * zoom:
-                parts.append(self._look(crop, min(closer, _MOST_ZOOM)).moved(1, (left, top)))
+                parts.append(self.look(crop, min(closer, _MOST_ZOOM)).moved(1, (left, top)))
         return distinct(parts, rgb)
 
     def search(self, rgb: NDArray[np.uint8], side: int | None = None) -> Heads:
@@ -92,7 +92,7 @@ class FaceFinder:
                 return distinct(parts, rgb)
             level, least = resize_to_side(level, side := side // 2), _LEAST_IN_COPY
 
-    def _look(self, rgb: NDArray[np.uint8], zoom: float) -> Heads:
+    def look(self, rgb: NDArray[np.uint8], zoom: float) -> Heads:
         """At about this zoom: one that wastes little on padding."""
         shape = np.array(rgb.shape[:2])
         room = np.rint(shape * zoom / maps.MULTIPLE).clip(min=1) * maps.MULTIPLE

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from detector.boxes import Floats
+from detector.networks.labels import PERSON
 
 LEAST_OBJECT = 0.5
 """The score from which an object is reported."""
@@ -23,6 +24,10 @@ class Detections(NamedTuple):
     """COCO's class ids."""
     evidence: float
     """The log-odds, roughly, that anybody is in the picture."""
+
+    @property
+    def likeliest_person(self) -> Floats:
+        return np.asarray(self.boxes[np.where(self.labels == PERSON, self.scores, -1).argmax()])
 
     @classmethod
     def joined(cls, parts: Sequence["Detections"]) -> "Detections":

@@ -11,7 +11,7 @@ from detector.errors import ModelsUnavailable
 from detector.networks import DATA as DATA
 from detector.networks import hub
 
-_EDITION = "networks-5"
+_EDITION = "networks-6"
 """Raise this when a change alters the converted files."""
 
 Report = Callable[[str], None]

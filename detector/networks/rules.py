@@ -19,6 +19,8 @@ THOROUGH_SHIFTS = DATA / "thorough.json"
 _SAME_BOX = 0.7
 """Boxes that overlap by more than this show the same thing."""
 _LEAST_CANDIDATE = 0.05
+_SPECK, _SPECK_SURCHARGE = 0.004, 0.2
+"""A box under this share of the picture needs so much more to count, since few would miss such a figure."""
 
 
 @dataclass(frozen=True)
@@ -42,9 +44,10 @@ class Rules:
         # An unsure picture always has a spot to show in review.
         least = _LEAST_CANDIDATE if presence == "clear" else min(_LEAST_CANDIDATE, scores.max())
         rows = _distinct(boxes, scores, least)
-        count = max(1, int((scores[rows] >= self.counted).sum())) if presence == "person" else 0
+        is_enough = scores >= self.counted + _SPECK_SURCHARGE * (areas(seen.boxes) < _SPECK)
+        counted = [row for row in rows if presence == "person" and (is_enough[row] or row == rows[0])]
         prominence = areas(boxes) * scores
-        counted = sorted(rows[:count], key=lambda row: -prominence[row])
+        counted.sort(key=lambda row: -prominence[row])
 
         def scored_box(row: int) -> tuple[Box, float]:
             return Box(*boxes[row].tolist()), float(seen.scores[row])
@@ -58,7 +61,7 @@ class Rules:
             *size,
             presence=presence,
             people=tuple(Person(*scored_box(row)) for row in counted),
-            candidates=tuple(Candidate(*scored_box(row)) for row in rows[count:]),
+            candidates=tuple(Candidate(*scored_box(row)) for row in rows if row not in counted),
             objects=tuple(sorted(things, key=lambda thing: -thing.score)),
         )
 

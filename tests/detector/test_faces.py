@@ -10,9 +10,9 @@ from skimage import data
 from detector import Detector
 from detector.boxes import overlaps
 from detector.drawing import draw
-from detector.effigies import shows_effigy
 from detector.faces import SURE, FaceFinder
 from detector.findings import Box, Findings
+from detector.networks.engine import Networks
 from detector.networks.text import TextEncoder
 
 ASTRONAUT = Image.fromarray(data.astronaut())
@@ -68,7 +68,7 @@ def test_a_person_in_a_box_that_the_user_drew_gets_their_face(detector):
     assert (face.person, face.box.x > 300) == (1, True)
 
 
-@pytest.mark.parametrize(("columns", "rows"), [(8, 3), (15, 7)])
+@pytest.mark.parametrize(("columns", "rows"), [(8, 3), (15, 7), (12, 12)])
 def test_a_crowd_is_counted_within_a_tenth_and_its_faces_are_found(detector, columns, rows):
     found = detector.detect(tiled(columns, rows))
     assert found.count == pytest.approx(columns * rows, rel=0.1)
@@ -100,10 +100,18 @@ def test_faces_are_drawn(detector):
     assert Box(left, top, right - left, bottom - top).overlap(faces[0].box) > 0.7
 
 
-def test_a_likeness_in_stone_is_left_unsure_and_has_no_face(detector, monkeypatch):
-    assert not shows_effigy(detector.embed(ASTRONAUT), surely=False)
-    [statue] = TextEncoder(threads=1).encode(["an old granite statue in a park"])
-    assert shows_effigy(statue)
-    monkeypatch.setattr("detector.people.shows_effigy", lambda embedding: True)
+@pytest.mark.parametrize(("stony_looks", "presence", "faces"), [(2, "unsure", 0), (1, "person", 1)])
+def test_a_statue_is_left_unsure_but_someone_beside_one_counts(
+    detector, monkeypatch, stony_looks, presence, faces
+):
+    """The first look is at the whole picture, and the second at the figure."""
+    stone = iter(TextEncoder(threads=1).encode(["an old granite statue in a park"] * stony_looks))
+    looks = Networks.looks
+
+    def in_stone(*given):
+        return [each._replace(embedding=next(stone, each.embedding)) for each in looks(*given)]
+
+    monkeypatch.setattr(Networks, "looks", in_stone)
     found = detector.detect(ASTRONAUT)
-    assert (found.presence, found.people, found.faces, found.face_presence) == ("unsure", (), (), "unsure")
+    assert (found.presence, found.face_presence) == (presence, presence)
+    assert len(found.people) == len(found.faces) == faces

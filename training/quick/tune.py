@@ -19,12 +19,12 @@ from torch.nn import functional
 from detector import Detector
 from detector.networks import DATA, hub
 from detector.networks.engine import picture_inputs
-from detector.networks.shapes import GRID, PATCH, QUICK_GRID, WIDTH
+from detector.networks.shapes import GRID, MERGES, PATCH, QUICK_GRID, WIDTH
 from devtools import datasets
 
 SETS = ("scenes-train", "actions-train", "poses-train", "empty-train")
 MOST_OF_A_SET = 1500
-RANK, BATCH, STEPS = 8, 16, 420
+RANK, BATCH, STEPS = 8, 16, 600
 POSITIONS = "embeddings.position_embedding.weight"
 
 
@@ -53,18 +53,21 @@ class QuickTower(nn.Module):
         x = pixels.permute(0, 3, 1, 2) / 127.5 - 1
         x = functional.conv2d(x, *self._affine("embeddings.patch_embedding"), stride=PATCH)
         x = x.flatten(2).mT + self.positions
-        for block in (f"encoder.layers.{number}" for number in range(12)):
+        sizes = torch.ones_like(x[..., :1])
+        for number in range(12):
+            block = f"encoder.layers.{number}"
             y = self._norm(f"{block}.layer_norm1", x)
-            y = _attend(*(self._linear(f"{block}.self_attn.{part}_proj", y) for part in "qkv"))
-            x = x + self._linear(f"{block}.self_attn.out_proj", y)
+            queries, keys, values = (self._linear(f"{block}.self_attn.{part}_proj", y) for part in "qkv")
+            x = x + self._linear(f"{block}.self_attn.out_proj", _attend(sizes, queries, keys, values))
+            if removed := MERGES[QUICK_GRID].get(number):
+                totals = _merged(torch.cat([x * sizes, sizes], dim=2), keys, removed)
+                x, sizes = totals[..., :-1] / totals[..., -1:], totals[..., -1:].detach()
             x = x + self._mlp(block, self._norm(f"{block}.layer_norm2", x))
         x = self._norm("post_layernorm", x)
         sources = self.weights["head.probe"].expand(len(x), -1, -1), x, x
         weights, biases = (self.weights[f"head.attention.in_proj_{n}"].chunk(3) for n in ("weight", "bias"))
-        x = self._linear(
-            "head.attention.out_proj", _attend(*map(functional.linear, sources, weights, biases))
-        )
-        x = x[:, 0].float()
+        x = _attend(sizes, *map(functional.linear, sources, weights, biases))
+        x = self._linear("head.attention.out_proj", x)[:, 0].float()
         return functional.normalize(x + self._mlp("head", self._norm("head.layernorm", x)))
 
     def _affine(self, name: str) -> tuple[Tensor, Tensor]:
@@ -82,9 +85,21 @@ class QuickTower(nn.Module):
         return self._linear(f"{block}.mlp.fc2", functional.gelu(self._linear(f"{block}.mlp.fc1", x)))
 
 
-def _attend(*queries_keys_values: Tensor) -> Tensor:
-    heads = (each.unflatten(2, (12, -1)).transpose(1, 2) for each in queries_keys_values)
-    return functional.scaled_dot_product_attention(*heads).transpose(1, 2).flatten(2)
+def _attend(sizes: Tensor, *inputs: Tensor) -> Tensor:
+    queries, keys, values = (each.unflatten(2, (12, -1)).transpose(1, 2) for each in inputs)
+    scores = queries @ keys.mT / keys.shape[-1] ** 0.5 + sizes.log().mT[:, None]
+    return (scores.softmax(dim=3) @ values).transpose(1, 2).flatten(2)
+
+
+def _merged(rows: Tensor, keys: Tensor, removed: int) -> Tensor:
+    """The sums of the rows that detector/networks/convert/merging.py joins."""
+    with torch.no_grad(), torch.autocast("cpu", enabled=False):
+        unit = functional.normalize(keys.float(), dim=2)
+        cosines, partners = (unit[:, ::2] @ unit[:, 1::2].mT).max(dim=2, keepdim=True)
+        order = cosines.argsort(dim=1, descending=True)
+    even = rows[:, ::2].take_along_dim(order, dim=1)
+    targets = partners.take_along_dim(order[:, :removed], dim=1).expand(-1, -1, rows.shape[2])
+    return torch.cat([rows[:, 1::2].scatter_add(1, targets, even[:, :removed]), even[:, removed:]], dim=1)
 
 
 def tune(paths: list[Path], wanted: np.ndarray) -> dict[str, np.ndarray]:

@@ -30,8 +30,8 @@ def picture_tower(g: Layers, weights: Weights, grid: int = GRID) -> dict[str, st
         block = f"vision_model.encoder.layers.{number}"
         x, keys = _attention(g, weights, block, tokens.tensor, tokens.attention_bias(g))
         tokens = tokens._replace(tensor=x)
-        if grid == GRID and number in MERGES:
-            tokens = merge(g, tokens, keys, MERGES[number])
+        if removed := MERGES[grid].get(number):
+            tokens = merge(g, tokens, keys, removed)
         tokens = tokens._replace(tensor=_mlp(g, weights, block, tokens.tensor))
         if number in GATE_BLOCKS:
             plain = Norm(Affine(np.ones(WIDTH), np.zeros(WIDTH)), _EPSILON)

@@ -10,7 +10,7 @@ from detector.networks.labels import PERSON
 WORTH_A_LOOK = 0.1
 """The chance of being a person from which a box is refined and rescored."""
 _SURE = 1e-5
-_DETR_WEIGHT = 0.5
+_DETR_WEIGHT = 0.75
 """Against the gate's 1. DETR has a hundred chances to see a person in nothing."""
 
 

@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from detector.networks.detections import Detections
 from detector.networks.detr.predictions import Predictions
 from detector.networks.detr.rescoring import rescored
 from detector.networks.labels import PERSON
@@ -41,3 +42,12 @@ def test_a_person_seen_twice_counts_once_and_a_doubtful_one_is_a_candidate():
 def test_the_gate_decides_a_doubtful_box():
     verdicts = [judge([(0.5, 0.5, 0.2, 0.8, 0.5)], odds).presence for odds in (-10, 0, 10)]
     assert verdicts == ["clear", "unsure", "person"]
+
+
+def test_a_speck_needs_a_better_score_than_a_large_figure_to_count():
+    rules = shipped_rules()
+    boxes = np.array([(0, 0, 0.2, 0.9), (0.4, 0, 0.2, 0.9), (0.8, 0.5, 0.02, 0.05)])
+    scores = np.array([0.9, rules.counted + 0.1, rules.counted + 0.1])
+    findings = rules.apply(Detections(boxes, scores, np.full(3, PERSON), evidence=10), (100, 100))
+    assert [each.box.x for each in findings.people] == [0, 40]
+    assert [each.box.x for each in findings.candidates] == [80]
