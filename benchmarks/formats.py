@@ -20,16 +20,17 @@ from typing import NamedTuple
 
 import pillow_heif
 import rawpy
-from indexer.scanning.method import Method
 from PIL import Image
 
 from benchmarks.timing import timed
+from db.outcomes import Waiting
 from db.stamps import file_stamp
+from detector.steps import Plan
 from devtools import datasets
 from devtools.copies import KINDS
 from devtools.made_pictures import dng, save
 from indexer.scanning.pool import LocalPool
-from indexer.scanning.tasks import Analysed, AnalyseFiles, ReadFile, Subject
+from indexer.scanning.tasks import Analysed, AnalyseFiles, Method, ReadFile
 
 
 def _heic(image: Image.Image) -> bytes:
@@ -66,9 +67,8 @@ class Timing(NamedTuple):
     def _both_passes(self) -> None:
         file, name = str(self.file), self.file.name
         reading = ReadFile(file, name, file_stamp(os.stat(file)), ()).run()
-        subject = Subject(file, name, reading.stamp, reading.hash, 1, reading.hash)
-        method = Method("neural", False, "cpu", None)
-        [outcome] = AnalyseFiles((subject,), frozenset({"thumbnail"}), method).run()
+        waiting, plan = Waiting(file, 1, name, 1, reading.hash, 1, reading.stamp, reading.hash), Plan()
+        [outcome] = AnalyseFiles((waiting,), plan.versions, Method(plan, "cpu", None)).run()
         assert isinstance(outcome, Analysed), outcome
 
     def _plain_decode(self) -> None:
