@@ -1,8 +1,11 @@
 """A training loop that fits its schedule to the minutes given, on a GPU if there is one."""
 
+import argparse
+import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -23,6 +26,17 @@ class _Stream(IterableDataset):
 
     def __iter__(self) -> Iterator[Sequence[np.ndarray]]:
         return self._batches(np.random.default_rng(torch.initial_seed()))
+
+
+def arguments(description: str, *paths: str) -> dict[str, Any]:
+    """Of a script that calls `fit`. Loaders would only take a processor's cores from the network."""
+    parser, on_gpu = argparse.ArgumentParser(description=description), DEVICE.type == "cuda"
+    for name in paths:
+        parser.add_argument(name, type=Path)
+    parser.add_argument("--minutes", type=float, default=9 if on_gpu else 75)
+    parser.add_argument("--loaders", type=int, default=os.cpu_count() // 2 if on_gpu else 0)
+    parser.add_argument("--batch", type=int, default=64 if on_gpu else 16)
+    return vars(parser.parse_args())
 
 
 def fit(

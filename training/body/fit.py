@@ -6,7 +6,6 @@
 training.body.export then writes the network into the package.
 """
 
-import argparse
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -21,7 +20,7 @@ from training.body.examples import example
 from training.body.losses import batched, losses, scores
 from training.body.network import BodyNetwork
 from training.body.people import Subject, is_held_out, subjects
-from training.loop import DEVICE, fit
+from training.loop import DEVICE, arguments, fit
 
 SHARES = {"poses-train": 0.4, "scenes-train": 0.54, "dressed-train": 0.06}
 PRETRAINED_RATE, NEW_RATE, SMALL_RATE = 2.5e-3, 1e-3, 3e-3
@@ -79,10 +78,4 @@ def main(data: Path, wheel: Path, work: Path, minutes: float, loaders: int, batc
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("data", "wheel", "work"):
-        parser.add_argument(name, type=Path)
-    parser.add_argument("--minutes", type=float, default=9)
-    parser.add_argument("--loaders", type=int, default=7)
-    parser.add_argument("--batch", type=int, default=64)
-    main(**vars(parser.parse_args()))
+    main(**arguments(__doc__, "data", "wheel", "work"))

@@ -6,7 +6,6 @@
 It follows training.faces.teacher. training.faces.export then writes it into the package.
 """
 
-import argparse
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -21,7 +20,7 @@ from training.augmenting import preload
 from training.faces.examples import Mosaics
 from training.faces.labels import is_held_out, marked
 from training.faces.network import FaceNetwork
-from training.loop import DEVICE, fit
+from training.loop import DEVICE, arguments, fit
 
 SETS = ("scenes-train", "actions-train", "dressed-train", "poses-train", "empty-train")
 _PARTS = ((maps.SIZE, 1.0), (maps.CENTRE, 2.0), (maps.PLACES, 0.8), (maps.VISIBLE, 0.15), (maps.BODY, 0.2))
@@ -73,10 +72,4 @@ def main(data: Path, resnet: Path, work: Path, minutes: float, loaders: int, bat
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("data", "resnet", "work"):
-        parser.add_argument(name, type=Path)
-    parser.add_argument("--minutes", type=float, default=9)
-    parser.add_argument("--loaders", type=int, default=9)
-    parser.add_argument("--batch", type=int, default=96)
-    main(**vars(parser.parse_args()))
+    main(**arguments(__doc__, "data", "resnet", "work"))
