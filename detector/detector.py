@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from detector.decoding import Decoded, Source
     from detector.networks.engine import Networks
     from detector.networks.hardware import Hardware
-    from detector.overlays import Layer, Region
     from detector.work import Work
 
 
@@ -137,12 +136,6 @@ class Detector:
         found = work.finished()
         appearances = None if found.appearances is None else found.appearances[:1]
         return replace(found, people=(replace(found.people[0], box=Box(*box)),), appearances=appearances)
-
-    def overlay(self, layer: Layer, findings: Findings, pixels: Callable[[], Source]) -> list[Region]:
-        """The regions of a layer that no record holds. `pixels` gives the picture, if the layer needs it."""
-        from detector.overlays import regions
-
-        return regions(layer, findings, pixels)
 
     def _begin(self, decoded: Decoded, known: Findings | None, turn: int | None) -> Work:
         from detector.work import Work

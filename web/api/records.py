@@ -41,14 +41,13 @@ def picture(picture_id: int, *, asked: Asked) -> Response:
 
 @routes.get("/pictures/<int:picture_id>/overlay")
 def overlay(picture_id: int, *, layer: str) -> Json:
-    from detector import Detector
-    from detector.overlays import Layer
+    from detector.overlays import Layer, regions
 
     if layer not in get_args(Layer):
         abort(400, f"“layer” is one of: {', '.join(get_args(Layer))}.")
     found = state().index.picture(picture_id)
     image = partial(pixels, found, or_thumbnail=True)
-    return {"regions": Detector().overlay(cast(Layer, layer), found.findings, image)}
+    return {"regions": regions(cast(Layer, layer), found.findings, image)}
 
 
 def cache_key(picture: Picture) -> str:
