@@ -8,12 +8,15 @@ from detector.networks.detections import Detections
 from detector.networks.labels import PERSON
 from detector.networks.windows import Window, grid
 
-MOST_CROPS, SEVERAL = 20, 11
-"""With more boxes, or so many heads in them, all of the picture is searched for heads."""
+SUSPECTED = 0.2
+"""From this score a box is searched for a head."""
+MANY, SEVERAL = 15, 11
+"""With so many people, or so many heads in their boxes, all of the picture is searched for heads."""
 GROUP_SIDE, CROWD_SIDE = 512, 2048
 """The long side of that search, and the most for a second one in a crowd."""
-_IN_THE_MIDDLE = 2
-_MANY = 15
+_SAMPLED_SIDE = 1024
+_A_SUSPECT, _A_SAMPLED = 0.75, 6
+"""How many people a suspected box stands for, and a head in the sample at the least."""
 _TOO_MANY = 18
 """From this many heads the box detector misses people, or joins them."""
 _A_WINDOW = 9
@@ -23,16 +26,21 @@ _CLEAR_HEAD = 16
 """In pixels."""
 
 
-def is_dense(faces: FaceFinder, rgb: NDArray[np.uint8]) -> bool:
-    """By a sample of its middle. To the box detector a dense crowd may be one person, or a pattern."""
-    middle = tuple(slice(2 * side // 5, 3 * side // 5 + 1) for side in rgb.shape[:2])
-    return bool(faces.look(rgb[middle], GROUP_SIDE / max(rgb.shape)).head_scores.sum() >= _IN_THE_MIDDLE)
+def rough_count(faces: FaceFinder, seen: Detections, detail: NDArray[np.uint8]) -> float:
+    """From the boxes, or from the heads in a sample of the middle.
+
+    The box detector doubts each member of a dense crowd, or takes them all for one person or a pattern.
+    """
+    scores = seen.scores[seen.labels == PERSON]
+    middle = detail[tuple(slice(2 * side // 5, 3 * side // 5 + 1) for side in detail.shape[:2])]
+    sample = faces.look(middle, min(1, _SAMPLED_SIDE / max(detail.shape))).head_scores.sum()
+    return float(max(scores.sum(), _A_SUSPECT * np.count_nonzero(scores >= SUSPECTED), _A_SAMPLED * sample))
 
 
-def crowd_side(seen: Detections, heads: Heads, size: tuple[int, int]) -> int | None:
+def crowd_side(people: float, heads: Heads, size: tuple[int, int]) -> int | None:
     """The long side at which a crowd's smaller heads show clearly. None if there is no crowd."""
-    people, found = seen.scores[seen.labels == PERSON].sum(), heads.head_scores.sum()
-    if max(people, found) < _MANY:
+    found = heads.head_scores.sum()
+    if max(people, found) < MANY:
         return None
     if found < people / 2:  # Most were too small to be seen at all.
         return CROWD_SIDE

@@ -10,12 +10,13 @@ from detector.bodies import Pixels, enough_pixels, with_bodies
 from detector.crowds import (
     CROWD_SIDE,
     GROUP_SIDE,
-    MOST_CROPS,
+    MANY,
     SEVERAL,
+    SUSPECTED,
     crowd_side,
     crowd_windows,
-    is_dense,
     merged,
+    rough_count,
 )
 from detector.effigies import shows_effigy
 from detector.faces import LEVELS, Heads
@@ -31,9 +32,9 @@ from detector.space import empty_thirds
 from detector.steps import Strength, strength
 from detector.work import Work
 
-_SUSPECTED = 0.2
-"""From this score a box is searched for a head."""
+_MOST_CROPS = 20
 _MOST_ZOOM = 1.5
+_NO_ACCIDENT = 3
 _DECODING_MARGIN = 1.0
 """How far the ordinary evidence may move when the picture is decoded at another size."""
 
@@ -45,20 +46,22 @@ def find_people(batch: Sequence[Work]) -> list[Findings]:
 def _people(work: Work, seen: Detections) -> Findings:
     thorough, size = work.strength is Strength.THOROUGH, work.decoded.image.size
     rules = shipped_rules(work.colour.monochrome, thorough)
-    suspects = seen.boxes[(seen.labels == PERSON) & (seen.scores >= _SUSPECTED)] * (size * 2)
+    suspects = seen.boxes[(seen.labels == PERSON) & (seen.scores >= SUSPECTED)] * (size * 2)
     detail = enough_pixels(work, suspects)
     zoom = detail.shape[1] / size[0]
-    heads = work.networks.faces.find(detail, suspects[:MOST_CROPS] * zoom).moved(1 / zoom)
-    are_many = len(suspects) > MOST_CROPS or heads.head_scores.sum() >= SEVERAL
-    if thorough or are_many or is_dense(work.networks.faces, work.rgb):
-        seen, heads, detail = _among_many(work, seen, heads, detail)
+    heads = work.networks.faces.find(detail, suspects[:_MOST_CROPS] * zoom).moved(1 / zoom)
+    count = rough_count(work.networks.faces, seen, detail)
+    if thorough or count >= MANY or heads.head_scores.sum() >= SEVERAL:
+        seen, heads, detail = _among_many(work, seen, heads, detail, count)
 
     if shows_effigy(work, seen.likeliest_person if seen.evidence >= rules.person else None):
         seen = seen._replace(evidence=min(seen.evidence, rules.unsure))
         heads = heads._replace(scores=heads.scores.clip(max=LEVELS.doubtful))
-    has_face = (heads.scores >= LEVELS.alone).any()
-    if seen.evidence < rules.clear and (has_face or (thorough and _ordinary_doubts(work))):
+    faces = np.count_nonzero(heads.scores >= LEVELS.alone)
+    if seen.evidence < rules.clear and (faces or (thorough and _ordinary_doubts(work))):
         seen = seen._replace(evidence=rules.unsure)
+        if faces < _NO_ACCIDENT:  # Where the other networks see nobody, it may be a dog's or a bun's.
+            heads = heads._replace(scores=heads.scores.clip(max=LEVELS.alone))
     found = with_bodies(work, rules.apply(seen, size), heads, detail)
     return replace(found, space=empty_thirds(work.rgb, found))
 
@@ -93,12 +96,12 @@ def _reconsidered(work: Work, seen: Detections, thorough: bool) -> Detections:
 
 
 def _among_many(
-    work: Work, seen: Detections, heads: Heads, detail: Pixels
+    work: Work, seen: Detections, heads: Heads, detail: Pixels, count: float
 ) -> tuple[Detections, Heads, Pixels]:
     """With the heads from all of the picture. In a crowd, both heads and boxes come from a closer look."""
     faces, size = work.networks.faces, work.decoded.image.size
     everywhere = faces.search(work.rgb, GROUP_SIDE * (2 if work.strength is Strength.THOROUGH else 1))
-    if not (closer := crowd_side(seen, everywhere, size)):
+    if not (closer := crowd_side(count, everywhere, size)):
         return seen, distinct([heads, everywhere], work.rgb), detail
     image = work.decoded.at(CROWD_SIDE).image
     detail = np.asarray(image)

@@ -15,7 +15,7 @@ from detector.networks.session import Session
 from detector.pixels import resize_to_side
 
 MODEL = DATA / "faces.onnx"
-_GLANCE, _CLOSE_LOOK = 120, 80
+_GLANCE, _CLOSE_LOOK = 120, 100
 """The side of a square with as many pixels as the network gets of a whole picture, and of one person."""
 _WORTH_A_CROP = 1.4
 """A person is cropped if that shows them so many times larger than the glance did."""

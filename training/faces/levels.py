@@ -17,7 +17,7 @@ from devtools.face_figures import holds, labelled_faces
 from devtools.pictures import read_rgb
 from training.faces.labels import is_held_out
 
-MISSED = 0.045
+MISSED = 0.035
 """The share of labelled faces that may score under `joined`."""
 STRAYS = {"doubtful": 0.15, "alone": 0.03, "sure": 0.005}
 """The share of pictures in which something that is no part of a person may reach each level."""
