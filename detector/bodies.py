@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from detector.assembly.neural import candidate_segments, choose
 from detector.boxes import overlaps
-from detector.faces.finder import Heads, fill
-from detector.faces.owners import LEVELS, face_presence, owners, reported
+from detector.faces.finder import Heads
+from detector.faces.owners import are_people, face_presence, owners, reported
 from detector.findings import Box, Candidate, Findings, Person
 from detector.networks.body.rivalry import exclusive, repeats
 from detector.networks.body.sight import BodySight
@@ -47,7 +47,7 @@ def with_bodies(work: Work, found: Findings, heads: Heads, detail: Pixels) -> Fi
 
     sights = _sights(work, detail, people, first.values())
     owned = {row: n for n, row in owners(heads, [each.box for each in people], sights).items()}
-    for row in np.flatnonzero(heads.scores >= np.where(fill(heads, work.rgb), LEVELS.alone, LEVELS.sure)):
+    for row in np.flatnonzero(are_people(heads, work.rgb)):
         if (number := owned.get(int(row))) is None:
             people.append(Person(_box_for(heads.take([row]), candidates), _WITH_A_FACE))
         else:

@@ -21,6 +21,7 @@ from detector.crowds import (
 from detector.effigies import shows_effigy
 from detector.faces import LEVELS, Heads
 from detector.faces.finder import distinct
+from detector.faces.owners import are_people
 from detector.findings import Findings
 from detector.networks.detections import Detections
 from detector.networks.doubt import closer_view, reconsidered
@@ -57,7 +58,7 @@ def _people(work: Work, seen: Detections) -> Findings:
     if shows_effigy(work, seen.likeliest_person if seen.evidence >= rules.person else None):
         seen = seen._replace(evidence=min(seen.evidence, rules.unsure))
         heads = heads._replace(scores=heads.scores.clip(max=LEVELS.doubtful))
-    faces = np.count_nonzero(heads.scores >= LEVELS.alone)
+    faces = np.count_nonzero(are_people(heads, work.rgb))
     if seen.evidence < rules.clear and (faces or (thorough and _ordinary_doubts(work))):
         seen = seen._replace(evidence=rules.unsure)
         if faces < _NO_ACCIDENT:  # Where the other networks see nobody, it may be a dog's or a bun's.

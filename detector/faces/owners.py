@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from detector.boxes import Floats, intersections, overlaps
-from detector.faces.finder import Heads, within
+from detector.faces.finder import Heads, fill, within
 from detector.faces.maps import POINTS
 from detector.findings import Box, Face, Findings, Joint, Presence
 from detector.networks import DATA
@@ -33,6 +34,11 @@ class Levels(NamedTuple):
 
 LEVELS = Levels(**json.loads(LEVELS_FILE.read_bytes()))
 SURE = LEVELS.alone
+
+
+def are_people(heads: Heads, rgb: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    """Which faces are a person with or without a body. One that fills the picture needs less."""
+    return np.asarray(heads.scores >= np.where(fill(heads, rgb), LEVELS.alone, LEVELS.sure))
 
 
 def owners(heads: Heads, boxes: Sequence[Box], sights: Mapping[int, BodySight]) -> dict[int, int]:

@@ -19,7 +19,7 @@ from training.faces.labels import is_held_out
 
 MISSED = 0.035
 """The share of labelled faces that may score under `joined`."""
-STRAYS = {"doubtful": 0.15, "alone": 0.03, "sure": 0.005}
+STRAYS = {"doubtful": 0.15, "alone": 0.03, "sure": 0.002}
 """The share of pictures in which something that is no part of a person may reach each level."""
 
 
