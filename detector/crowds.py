@@ -15,6 +15,8 @@ MANY, SEVERAL = 15, 11
 GROUP_SIDE, CROWD_SIDE = 512, 2048
 """The long side of that search, and the most for a second one in a crowd."""
 _SAMPLED_SIDE = 1024
+_DENSE = 19
+"""Fewer people are not worth a search at `CROWD_SIDE`, which costs as much as the rest of the analysis."""
 _A_SUSPECT, _A_SAMPLED = 0.75, 6
 """How many people a suspected box stands for, and a head in the sample at the least."""
 _TOO_MANY = 18
@@ -43,7 +45,7 @@ def crowd_side(people: float, heads: Heads, size: tuple[int, int]) -> int | None
     if max(people, found) < MANY:
         return None
     if found < people / 2:  # Most were too small to be seen at all.
-        return CROWD_SIDE
+        return CROWD_SIDE if people >= _DENSE else _SAMPLED_SIDE
     small = np.quantile(heads.boxes[:, 3], 0.25).clip(min=1)
     return int(np.clip(max(size) * _CLEAR_HEAD / small, GROUP_SIDE, CROWD_SIDE))
 
