@@ -50,7 +50,7 @@ class Networks:
         return run_batched(self._picture_tower, inputs, self._hardware.batch, ImageFeatures)
 
     def quick_looks(self, images: Sequence[Image.Image]) -> list[ImageFeatures]:
-        """At a third of the cost, and with features of its own kind."""
+        """At under a third of the cost, and with features of its own kind."""
         inputs = [picture_inputs(image, QUICK_GRID) for image in images]
         return run_batched(self._quick_tower, inputs, self._hardware.batch, ImageFeatures)
 
