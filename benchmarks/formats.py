@@ -25,6 +25,8 @@ from PIL import Image
 from benchmarks.timing import timed
 from db.outcomes import Waiting
 from db.stamps import file_stamp
+from detector.findings import Findings
+from detector.record import to_json
 from detector.steps import Plan
 from devtools import datasets
 from devtools.copies import KINDS
@@ -68,6 +70,7 @@ class Timing(NamedTuple):
         file, name = str(self.file), self.file.name
         reading = ReadFile(file, name, file_stamp(os.stat(file)), ()).run()
         waiting, plan = Waiting(file, 1, name, 1, reading.hash, 1, reading.stamp, reading.hash), Plan()
+        waiting = waiting._replace(record=to_json(Findings(1, 1)).decode())  # So only the thumbnail is due.
         [outcome] = AnalyseFiles((waiting,), plan.versions, Method(plan, "cpu", None)).run()
         assert isinstance(outcome, Analysed), outcome
 
