@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from PIL import Image
@@ -25,10 +26,12 @@ from detector.faces.owners import are_people
 from detector.findings import Findings
 from detector.networks.detections import Detections
 from detector.networks.doubt import closer_view, reconsidered
+from detector.networks.engine import Networks
 from detector.networks.gate import gate_odds
 from detector.networks.labels import PERSON
 from detector.networks.rules import shipped_rules
 from detector.networks.windows import windows
+from detector.perceptron import Perceptron
 from detector.space import empty_thirds
 from detector.steps import Strength, strength
 from detector.work import Work
@@ -86,14 +89,22 @@ def _detect(batch: Sequence[Work], thorough: bool) -> list[Detections]:
 
 def _reconsidered(work: Work, seen: Detections, thorough: bool) -> Detections:
     monochrome = work.colour.monochrome
-
-    def second_look() -> float:
-        view = closer_view(work.decoded.image, seen.likeliest_person)
-        odds = gate_odds(work.networks.look(view).features)
-        return work.networks.boxes.detect([untoned(view, monochrome)], [odds])[0].evidence
-
     rules = shipped_rules(monochrome, thorough)
-    return seen._replace(evidence=reconsidered(seen.evidence, (rules.clear, rules.person), second_look))
+    look = partial(second_look, work.networks, work.decoded.image, seen, monochrome)
+    return seen._replace(evidence=reconsidered(seen.evidence, (rules.clear, rules.person), look))
+
+
+def second_look(
+    networks: Networks,
+    image: Image.Image,
+    seen: Detections,
+    monochrome: bool,
+    gates: Sequence[Perceptron] = (),
+) -> float:
+    """The evidence of a closer view of the likeliest person. Training gives gates of its own."""
+    view = closer_view(image, seen.likeliest_person)
+    odds = gate_odds(networks.look(view).features, gates)
+    return networks.boxes.detect([untoned(view, monochrome)], [odds])[0].evidence
 
 
 def _among_many(

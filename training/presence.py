@@ -23,12 +23,11 @@ from detector.networks import gate
 from detector.networks.detections import Detections
 from detector.networks.detr import Detr, rescoring
 from detector.networks.detr.predictions import Predictions
-from detector.networks.doubt import closer_view
 from detector.networks.engine import Networks
 from detector.networks.models import prepare
 from detector.networks.rules import RULES, Rules
 from detector.networks.shapes import GATE_BLOCKS, GRID, WIDTH
-from detector.people import untoned
+from detector.people import second_look, untoned
 from detector.perceptron import Perceptron
 from detector.record import findings_record
 from devtools import datasets, figures
@@ -100,12 +99,9 @@ def kept_examples(data: Path, cache: Path) -> list[Example]:
     return [Example(*each) for each in zip(fair, predictions, odds, strict=True)]
 
 
-def second_look(networks: Networks, image: Image.Image, seen: Detections, unseeing: Perceptron) -> float:
-    """As a scan takes it, but with a gate that has not seen the picture."""
-    view = closer_view(image, seen.likeliest_person)
-    odds = gate.gate_odds(networks.look(view).features, [unseeing])
-    monochrome = read_colour(np.asarray(image)).monochrome
-    return networks.boxes.detect([untoned(view, monochrome)], [odds])[0].evidence
+def held_out_look(networks: Networks, image: Image.Image, seen: Detections, unseeing: Perceptron) -> float:
+    """A second look with a gate that has not seen the picture."""
+    return second_look(networks, image, seen, read_colour(np.asarray(image)).monochrome, [unseeing])
 
 
 def set_rules(
@@ -116,7 +112,7 @@ def set_rules(
     picture, false_alarms = (printed, MONOCHROME_FALSE_ALARMS) if monochrome else (original, FALSE_ALARMS)
     evidence, (clear, person) = settled(
         [each.evidence for each in rescored],
-        lambda row: second_look(networks, picture(scenes[row]), rescored[row], gates[scenes[row].fold]),
+        lambda row: held_out_look(networks, picture(scenes[row]), rescored[row], gates[scenes[row].fold]),
         lambda odds: (np.quantile(odds[has_person], LEAK), np.quantile(odds[is_empty], 1 - false_alarms)),
     )
     judged = [(a, b._replace(evidence=c)) for a, b, c in zip(scenes, rescored, evidence, strict=True)]

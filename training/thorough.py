@@ -19,7 +19,7 @@ from detector.networks.gate import shipped_gates
 from detector.networks.models import prepare
 from detector.networks.rules import THOROUGH_SHIFTS, shipped_rules
 from training.gate import settled
-from training.presence import FALSE_ALARMS, is_surely_empty, kept_examples, second_look
+from training.presence import FALSE_ALARMS, held_out_look, is_surely_empty, kept_examples
 
 THOROUGH_LEAK = 0.005
 FAINTEST = 60
@@ -41,7 +41,7 @@ def main(data: Path, cache: Path) -> None:
     seen = networks.boxes.detect(images, [odds[row] for row in rows], thorough=True)
     evidence, (clear, person) = settled(
         [each.evidence for each in seen],
-        lambda n: second_look(networks, images[n], seen[n], shipped_gates()[fair[rows[n]].fold]),
+        lambda n: held_out_look(networks, images[n], seen[n], shipped_gates()[fair[rows[n]].fold]),
         lambda odds: (
             np.interp(THOROUGH_LEAK * len(peopled), range(FAINTEST), np.sort(odds[:FAINTEST])),
             np.quantile(odds[FAINTEST:], 1 - FALSE_ALARMS, weights=weights, method="inverted_cdf"),

@@ -31,15 +31,14 @@ class BodyNetwork:
         source = rgb if detail is None else detail
         reduction = np.divide(rgb.shape[1::-1], source.shape[1::-1])
         pixels = warp(source, frame.matrix * (*reduction, 1), frame.size)
-        maps, absent, masks = self._look(pixels, frame.mark(box))
+        mark = frame.mark(box)
+        maps, absent, masks = self._look(pixels, mark)
         peaks = find_peaks(maps)
         if (1 - absent - peaks[:, 0, 2]).sum() > _DOUBTFUL:
-            again = self._look(pixels[:, ::-1], frame.mark(box)[:, ::-1])
-            maps, absent = (
-                (maps + again[0][list(MIRRORED), :, ::-1]) / 2,
-                (absent + again[1][list(MIRRORED)]) / 2,
-            )
-            masks, peaks = (masks + again[2][..., ::-1]) / 2, find_peaks(maps)
+            mirror_maps, mirror_absent, mirror_masks = self._look(pixels[:, ::-1], mark[:, ::-1])
+            peaks = find_peaks((maps + mirror_maps[list(MIRRORED), :, ::-1]) / 2)
+            absent = (absent + mirror_absent[list(MIRRORED)]) / 2
+            masks = (masks + mirror_masks[..., ::-1]) / 2
 
         size = rgb.shape[1], rgb.shape[0]
         peaks[..., :2] = frame.to_picture((peaks[..., :2] + 0.5) * JOINT_STRIDE).clip(0, size)
